@@ -1,0 +1,1 @@
+"""Language packs and ready-made models. NOTICE.md credits their sources."""

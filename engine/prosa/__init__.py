@@ -1,0 +1,1 @@
+"""Prosa: linguistic indices and trained scorers for English and Portuguese texts."""

@@ -1,0 +1,1 @@
+"""Annotators: from texts to `Tokens`."""

@@ -1,0 +1,29 @@
+"""What every annotator offers."""
+
+import enum
+from typing import Protocol
+
+import polars as pl
+
+from prosa_kernels.model.tokens import Tokens
+
+#: A longer text is flagged `too_long`, and callers pass it on as null.
+MAX_TEXT_BYTES = 10_000_000
+
+
+class Stage(enum.IntEnum):
+    """How far to annotate. Each stage includes the earlier ones."""
+
+    WORDS = 1  # tokens, words, sentences and paragraphs
+    TAGS = 2  # tags, morphology and lemmas
+    TREES = 3  # heads and relations
+
+
+class Annotator(Protocol):
+    language: str
+    #: What outputs and models record, such as "builtin" or "spacy:en_core_web_sm 3.8.0".
+    name: str
+
+    def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
+        """Annotate a batch of strings. A null is an empty text. Safe to call from several threads."""
+        ...

@@ -1,0 +1,1 @@
+"""What Prosa knows about each language."""

@@ -1,0 +1,111 @@
+"""The on-disk store of compiled kernels.
+
+numba's own cache looks only at a kernel's file, ignores bounds checking, needs a writable folder at import
+and shares one index file between racing processes. Here each compiled kernel is one file, named by a digest
+of everything that its machine code depends on.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import config, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+_PACKAGE = Path(__file__).parent
+_OWN_IMPORT = re.compile(rb"^(?:from|import) prosa_kernels([^(\n]*(?:\([^)]*\))?)", re.MULTILINE)
+
+#: Called with a kernel's name just before it is compiled, so that a front end can explain the wait.
+compile_listeners: list[Callable[[str], None]] = []
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """The first writable of PROSA_CACHE_DIR, the user's cache and a private temporary folder."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    for base in (os.environ.get("PROSA_CACHE_DIR"), os.path.expanduser(f"{user_cache}/prosa")):
+        if base and not base.startswith("~") and _prepare(Path(base, "kernels")):
+            return Path(base, "kernels")
+    if hasattr(os, "getuid"):
+        shared = Path(tempfile.gettempdir(), f"prosa-kernels-{os.getuid()}")
+        # Cached kernels are code: never load them from a folder that somebody else can fill.
+        if _prepare(shared) and (info := shared.lstat()).st_uid == os.getuid() and not info.st_mode & 0o022:
+            return shared
+    return None
+
+
+def _prepare(folder: Path) -> bool:
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
+
+
+@functools.cache
+def _sources() -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))}
+
+
+@functools.cache
+def _imported_by(module: Path) -> set[Path]:
+    """The kernel files that `module` may import: all whose name occurs in its import statements."""
+    names = set(re.findall(r"\w+", b" ".join(_OWN_IMPORT.findall(_sources()[module])).decode()))
+    return {path for path in _sources() if path.stem in names or path.stem == "__init__"}
+
+
+@functools.cache
+def _source_digest(module: Path) -> bytes:
+    """A digest of `module` and of every kernel file that it reaches through imports."""
+    reached, pending = {module}, [module]
+    while pending:
+        found = _imported_by(pending.pop()) - reached
+        reached |= found
+        pending += found
+    return hashlib.sha256(b"\0".join(_sources()[path] for path in sorted(reached))).digest()
+
+
+class KernelCache(NullCache):
+    """Stands in for a numba dispatcher's cache."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__.removeprefix('prosa_kernels.')}.{function.__qualname__}"
+        # Read at import: files that an upgrade replaces later must not name the code that is in memory.
+        self._sources = _source_digest(Path(function.__code__.co_filename))
+
+    def _file(self, signature: Any, codegen: Any) -> Path | None:
+        if (folder := cache_folder()) is None:
+            return None
+        toolchain = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
+        build = repr((signature, toolchain, bool(getattr(config, "BOUNDSCHECK", False))))
+        return folder / f"{self._name}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
+
+    def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
+        target_context.refresh()
+        if file := self._file(sig, target_context.codegen()):
+            # A missing or truncated file is a miss.
+            with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+                return CompileResult._rebuild(target_context, *pickle.loads(file.read_bytes()))
+        for listener in compile_listeners:
+            listener(self._name)
+        return None
+
+    def save_overload(self, sig: Any, cres: CompileResult) -> None:
+        if cres.library.has_dynamic_globals:
+            raise TypeError(f"{self._name} reads a large global array and cannot be cached: pass it in")
+        if file := self._file(sig, cres.codegen):
+            draft = file.with_name(f"{file.name}.{os.urandom(8).hex()}")
+            try:
+                draft.write_bytes(serialize.dumps(cres._reduce()))
+                draft.replace(file)
+            except OSError:  # A full disk costs the next run a compilation, and nothing more.
+                draft.unlink(missing_ok=True)

@@ -1,0 +1,56 @@
+"""The decorators that compile kernels, and the array type that they take."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+from prosa_kernels.cache import KernelCache
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# With NumPy's error model 0.0 / 0 is NaN, which the index frame turns into null.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    dispatcher: Any = _compile(function, **options)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
+
+
+def kernel(function: Function) -> Function:
+    """A loop that Python calls. The caller allocates its output and scratch arrays.
+
+    Without allocation there is no reference counting, which otherwise dominates short helpers and doubles
+    the time to compile.
+    """
+    return _cached(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that creates or returns arrays."""
+    return _cached(function)
+
+
+def helper(function: Function) -> Function:
+    """A small step of a kernel, inlined into it. It cannot allocate, and Python cannot call it."""
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+
+
+def subroutine(function: Function) -> Function:
+    """A `helper` that is too long to copy into each caller."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view. numba compiles once per kind of array, so kernel inputs are always read-only."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,1 @@
+"""The arrays that annotators fill and indices read."""
