@@ -1,0 +1,1 @@
+"""The indices: each is declared beside the kernel that computes it."""

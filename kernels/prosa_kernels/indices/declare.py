@@ -1,0 +1,175 @@
+"""How an index is declared. The listing, the docs page and the output schema derive from this."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from prosa_kernels.jit import Array
+from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import WordData
+
+#: The annotation that a block needs; the values are those of `prosa.annotate.Stage`.
+WORDS, TAGS, TREES = 1, 2, 3
+
+COH_METRIX = "McNamara, Graesser, McCarthy & Cai 2014"
+
+Made = TypeVar("Made")
+
+
+class Scale(NamedTuple):
+    """The unit and range of an index."""
+
+    unit: str
+    low: float = 0
+    high: float = math.inf
+    integer: bool = False
+
+
+COUNT = Scale("count", integer=True)
+SHARE = Scale("share", 0, 1)
+INCIDENCE = Scale("per 1,000 words")
+
+
+@dataclass(frozen=True)
+class Index:
+    """One column of the output."""
+
+    name: str
+    definition: str
+    scale: Scale
+    citation: str
+    corresponds: str  # The Coh-Metrix index or the study's feature that it stands for.
+    differs: str  # How it differs from that.
+    education_rows: tuple[int, ...]  # Its numbers among the 76 features of the education study.
+    only_in: str | None  # The one language that it is defined for.
+    block: "Block"
+    column: int
+
+    @property
+    def family(self) -> str:
+        return self.block.family
+
+
+class Lists(Protocol):
+    """The part of a language pack that blocks read."""
+
+    language: str
+
+    def rows(self, name: str) -> list[list[str]]: ...
+
+
+class Batch:
+    """What a block reads. Each text of `tokens` is one row of the output, and may have no words."""
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        language: str,
+        pack: Lists | None,
+        word_data: Callable[[], WordData],
+        sources: Any = None,
+    ) -> None:
+        self.tokens = tokens
+        self.language = language
+        self.sources = sources
+        self.rows = len(tokens.text_words) - 1
+        self.types = len(tokens.types.hash)
+        self._pack = pack
+        self._word_data = word_data
+        self._made: dict[Callable[..., Any], Any] = {}
+
+    @property
+    def pack(self) -> Lists:
+        """One object per language, so `functools.cache` can keep what is built from its lists."""
+        assert self._pack, "the block must be declared with pack=True"
+        return self._pack
+
+    @property
+    def word_data(self) -> WordData:
+        return self.shared(_gather)
+
+    def shared(self, make: Callable[["Batch"], Made]) -> Made:
+        """`make(self)`, computed once however many blocks ask for it."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return self._made[make]
+
+    def values(self, index: Index) -> Array:
+        """One index of each row, for indices that are built on others."""
+        return self.shared(index.block.compute)[:, index.column]
+
+
+def _gather(batch: Batch) -> WordData:
+    return batch._word_data()
+
+
+Fill = Callable[[Batch, Array], None]
+
+
+class Block:
+    """Indices that are computed together, and what they need. A family has one block or several.
+
+    `pack` means word data or the pack's lists. `citation` and `differs` are defaults for its indices.
+    """
+
+    fill: Fill
+
+    def __init__(
+        self,
+        family: str,
+        stage: int,
+        *,
+        pack: bool = False,
+        source: bool = False,
+        citation: str = COH_METRIX,
+        differs: str = "",
+    ) -> None:
+        self.family = family
+        self.stage = stage
+        self.needs_pack = pack
+        self.needs_source = source
+        self.indices: list[Index] = []
+        self._citation = citation
+        self._differs = differs
+
+    def add(
+        self,
+        name: str,
+        definition: str,
+        scale: Scale,
+        corresponds: str = "",
+        *,
+        education: tuple[int, ...] = (),
+        citation: str | None = None,
+        differs: str | None = None,
+        only_in: str | None = None,
+    ) -> int:
+        """Declare an index, and return its column in the block."""
+        column = len(self.indices)
+        citation = citation or self._citation
+        differs = self._differs if differs is None else differs
+        self.indices.append(
+            Index(name, definition, scale, citation, corresponds, differs, education, only_in, self, column)
+        )
+        return column
+
+    def __getitem__(self, name: str) -> Index:
+        return next(index for index in self.indices if index.name == name)
+
+    def filled_by(self, fill: Fill) -> Fill:
+        """Register the function that allocates scratch arrays and calls the block's kernel.
+
+        It receives a float64 array (rows, columns) of NaN. What is NaN or infinite afterwards becomes null.
+        Rows without words are overwritten: 0 for counts, null for the rest.
+        """
+        self.fill = fill
+        return fill
+
+    def compute(self, batch: Batch) -> Array:
+        out = np.empty((batch.rows, len(self.indices)))
+        out.fill(np.nan)
+        self.fill(batch, out)
+        return out

@@ -1,0 +1,157 @@
+"""Counts and lengths of words, sentences and paragraphs."""
+
+from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
+from prosa_kernels.indices.moments import standard_deviation
+from prosa_kernels.jit import Array, kernel
+from prosa_kernels.model.tags import is_content
+from prosa_kernels.model.tokens import Tokens
+
+LONG_WORD_LETTERS = 7
+POLYSYLLABLE = 3
+
+LENGTHS = Block("descriptive", WORDS)
+WORD_COUNT = LENGTHS.add(
+    "words",
+    "Number of words. A contraction, a hyphenated compound and a number are one word each.",
+    COUNT,
+    "Coh-Metrix DESWC",
+    education=(1,),
+    differs="Coh-Metrix counts its parser's tokens, so `didn't` is two words there.",
+)
+SENTENCES = LENGTHS.add("sentences", "Number of sentences.", COUNT, "Coh-Metrix DESSC", education=(2,))
+PARAGRAPHS = LENGTHS.add(
+    "paragraphs",
+    "Number of paragraphs.",
+    COUNT,
+    "Coh-Metrix DESPC",
+    differs="A line break inside a sentence does not end a paragraph.",
+)
+LETTERS = LENGTHS.add(
+    "letters", "Number of letters and digits in words.", COUNT, citation="Smith & Senter 1967"
+)
+SENTENCE_LENGTH = LENGTHS.add(
+    "words_per_sentence", "Mean sentence length.", Scale("words", 1), "Coh-Metrix DESSL", education=(3,)
+)
+SENTENCE_LENGTH_SD = LENGTHS.add(
+    "words_per_sentence_sd", "Sample SD of sentence length.", Scale("words"), "Coh-Metrix DESSLd"
+)
+PARAGRAPH_LENGTH = LENGTHS.add(
+    "sentences_per_paragraph", "Mean paragraph length.", Scale("sentences", 1), "Coh-Metrix DESPL"
+)
+PARAGRAPH_LENGTH_SD = LENGTHS.add(
+    "sentences_per_paragraph_sd", "Sample SD of paragraph length.", Scale("sentences"), "Coh-Metrix DESPLd"
+)
+WORD_LENGTH = LENGTHS.add(
+    "letters_per_word", "Mean letters and digits in a word.", Scale("letters"), "Coh-Metrix DESWLlt"
+)
+WORD_LENGTH_SD = LENGTHS.add(
+    "letters_per_word_sd",
+    "Sample SD of letters and digits in a word.",
+    Scale("letters"),
+    "Coh-Metrix DESWLltd",
+)
+LONG_WORDS = LENGTHS.add(
+    "long_word_ratio", "Share of words with seven or more letters.", SHARE, citation="Björnsson 1968"
+)
+
+
+@kernel
+def _lengths(tokens: Tokens, out: Array) -> None:
+    for text in range(len(out)):
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        sentences = tokens.text_sentences[text + 1] - tokens.text_sentences[text]
+        paragraphs = tokens.text_paragraphs[text + 1] - tokens.text_paragraphs[text]
+        letters = letter_squares = long_words = sentence_squares = paragraph_squares = 0
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            length = tokens.types.letters[tokens.word_form[word]]
+            letters += length
+            letter_squares += length * length
+            long_words += length >= LONG_WORD_LETTERS
+        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            length = tokens.sentence_words[sentence + 1] - tokens.sentence_words[sentence]
+            sentence_squares += length * length
+        for paragraph in range(tokens.text_paragraphs[text], tokens.text_paragraphs[text + 1]):
+            length = tokens.paragraph_sentences[paragraph + 1] - tokens.paragraph_sentences[paragraph]
+            paragraph_squares += length * length
+        out[text, WORD_COUNT] = words
+        out[text, SENTENCES] = sentences
+        out[text, PARAGRAPHS] = paragraphs
+        out[text, LETTERS] = letters
+        out[text, SENTENCE_LENGTH] = words / sentences
+        out[text, SENTENCE_LENGTH_SD] = standard_deviation(sentences, words, sentence_squares)
+        out[text, PARAGRAPH_LENGTH] = sentences / paragraphs
+        out[text, PARAGRAPH_LENGTH_SD] = standard_deviation(paragraphs, sentences, paragraph_squares)
+        out[text, WORD_LENGTH] = letters / words
+        out[text, WORD_LENGTH_SD] = standard_deviation(words, letters, letter_squares)
+        out[text, LONG_WORDS] = long_words / words
+
+
+@LENGTHS.filled_by
+def _fill_lengths(batch: Batch, out: Array) -> None:
+    _lengths(batch.tokens, out)
+
+
+SYLLABLES = Block("descriptive", WORDS, pack=True)
+SYLLABLE_COUNT = SYLLABLES.add("syllables", "Number of spoken syllables.", COUNT, citation="Flesch 1948")
+WORD_SYLLABLES = SYLLABLES.add(
+    "syllables_per_word",
+    "Mean syllables in a word.",
+    Scale("syllables", 1),
+    "Coh-Metrix DESWLsy",
+    education=(4,),
+)
+WORD_SYLLABLES_SD = SYLLABLES.add(
+    "syllables_per_word_sd", "Sample SD of syllables in a word.", Scale("syllables"), "Coh-Metrix DESWLsyd"
+)
+POLYSYLLABLES = SYLLABLES.add(
+    "polysyllabic_word_ratio",
+    "Share of words with three or more syllables.",
+    SHARE,
+    citation="McLaughlin 1969",
+)
+
+
+@kernel
+def _syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
+    for text in range(len(out)):
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        total = squares = polysyllables = 0
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            count = syllables[tokens.word_form[word]]
+            total += count
+            squares += count * count
+            polysyllables += count >= POLYSYLLABLE
+        out[text, SYLLABLE_COUNT] = total
+        out[text, WORD_SYLLABLES] = total / words
+        out[text, WORD_SYLLABLES_SD] = standard_deviation(words, total, squares)
+        out[text, POLYSYLLABLES] = polysyllables / words
+
+
+@SYLLABLES.filled_by
+def _fill_syllables(batch: Batch, out: Array) -> None:
+    _syllables(batch.tokens, batch.word_data.syllables, out)
+
+
+CONTENT = Block("descriptive", TAGS, pack=True, citation="Scarton & Aluísio 2010")
+CONTENT_SYLLABLES = CONTENT.add(
+    "syllables_per_content_word",
+    "Mean syllables in a noun, proper noun, lexical verb, adjective or adverb.",
+    Scale("syllables", 1),
+    education=(12,),
+)
+
+
+@kernel
+def _content_syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
+    for text in range(len(out)):
+        total = words = 0
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            content = is_content(tokens.tag[tokens.word_head[word]])
+            total += content * syllables[tokens.word_form[word]]
+            words += content
+        out[text, CONTENT_SYLLABLES] = total / words
+
+
+@CONTENT.filled_by
+def _fill_content_syllables(batch: Batch, out: Array) -> None:
+    _content_syllables(batch.tokens, batch.word_data.syllables, out)
