@@ -1,1 +1,55 @@
-"""Prosa: linguistic indices and trained scorers for English and Portuguese texts."""
+"""Prosa: linguistic indices and trained scorers for English and Portuguese texts.
+
+Each public name is imported on first use, so that `import prosa` and `prosa --help` load no heavy library.
+"""
+
+import importlib
+import sys
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from prosa.errors import InputError as InputError
+from prosa.errors import ProsaError as ProsaError
+
+if TYPE_CHECKING:
+    from prosa.api.extract import extract as extract
+
+__version__ = "0.1.0"
+
+#: Each public name, and its module in `prosa.api`.
+_HOMES: dict[str, str] = {
+    "extract": "extract",
+}
+
+__all__ = ["InputError", "ProsaError"]
+__all__ += _HOMES
+
+
+def _public(name: str) -> Any:
+    return getattr(importlib.import_module(f"prosa.api.{_HOMES[name]}"), name)
+
+
+class _CallablePackage(ModuleType):
+    """`prosa.annotate` and `prosa.indices` are both a package and the function of that command."""
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return _public(self.__name__.removeprefix("prosa."))(*arguments, **options)
+
+
+class _Prosa(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'prosa' has no attribute '{name}'")
+        return vars(self).setdefault(name, _public(name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing a subpackage binds it here, over any function of the same name.
+        if name in _HOMES and type(value) is ModuleType:
+            value.__class__ = _CallablePackage
+        super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*vars(self), *_HOMES})
+
+
+sys.modules[__name__].__class__ = _Prosa

@@ -1,0 +1,48 @@
+"""Results on stdout: a table for a terminal, CSV for a pipe, JSON on request."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.3f}"
+    # Control characters in a user's text must not reach the terminal as commands.
+    return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
+    """A table for people, with the numbers aligned on the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    rows = list(rows)
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, name in enumerate(header):
+        numeric = any(isinstance(row[position], int | float) for row in rows)
+        table.add_column(_cell(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(
+        table
+    )
+
+
+def print_frame(frame: "pl.DataFrame", as_json: bool = False) -> None:
+    """All of a small frame."""
+    if as_json:
+        print(frame.write_json())
+    elif sys.stdout.isatty():
+        print_table(frame.columns, frame.iter_rows())
+    else:
+        sys.stdout.write(frame.write_csv())

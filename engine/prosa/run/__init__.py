@@ -1,0 +1,1 @@
+"""Where work runs: shards, threads and Ray actors, and resumable datasets."""
