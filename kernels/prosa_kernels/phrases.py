@@ -1,0 +1,196 @@
+"""Finding listed words and phrases in a batch: leftmost, longest, and never across punctuation.
+
+Each word of a list is a symbol, and the phrases form a trie of symbols. A word that ends in `*` is a stem,
+which stands for every word that begins with it. Each type of a batch is looked up once, so a word that is
+in no phrase costs one array read.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from prosa_kernels.hashing import (
+    MISSING,
+    SEED,
+    Hash,
+    HashTable,
+    absorb,
+    build_table,
+    finish,
+    hash_strings,
+    lookup,
+)
+from prosa_kernels.jit import Array, frozen, helper, kernel, subroutine
+from prosa_kernels.model.shapes import CONTINUES_WORD
+from prosa_kernels.model.tokens import Tokens, Types
+
+WILDCARD = "*"
+
+
+class Phrases(NamedTuple):
+    """A compiled list. Node s of the trie, for each symbol s, is that symbol opening a phrase."""
+
+    words: HashTable  # hash of a whole word -> symbol
+    stems: HashTable  # hash of a stem -> symbol
+    longest_stem: int  # bytes
+    broader: Array  # int32 per symbol: the longest shorter stem that it begins with, or MISSING
+    edges: HashTable  # (node, symbol) -> node
+    # One entry per node.
+    parent: Array  # int32, MISSING for an opening symbol
+    symbol: Array  # int32
+    entry: Array  # int32: the phrase that ends here, or MISSING
+    continues: Array  # bool: a longer phrase passes through
+
+
+class Matches(NamedTuple):
+    """The phrases found in a batch, in order. All int32."""
+
+    entry: Array  # position in the list given to `compile_phrases`
+    first: Array  # the first word
+    length: Array  # in words
+    text_matches: Array  # text t has matches text_matches[t] : text_matches[t + 1]
+
+
+def compile_phrases(phrases: Sequence[Sequence[str]]) -> Phrases:
+    """Compile phrases, each a sequence of normalised lower-case words. The first of equal phrases wins."""
+    symbols = {word: symbol for symbol, word in enumerate(dict.fromkeys(w for p in phrases for w in p))}
+    stems = {word[:-1]: s for word, s in symbols.items() if len(word) > 1 and word.endswith(WILDCARD)}
+    words = {word: s for word, s in symbols.items() if stems.get(word[:-1]) != s}
+
+    broader = [MISSING] * len(symbols)
+    for word, own in symbols.items() if stems else ():
+        prefixes = (word[:size] for size in range(len(word) - (0 if word in words else 2), 0, -1))
+        broader[own] = next((stems[prefix] for prefix in prefixes if prefix in stems), MISSING)
+
+    edges: dict[tuple[int, int], int] = {}
+    entries: dict[int, int] = {}
+    for entry, phrase in enumerate(phrases):
+        if phrase:
+            node = symbols[phrase[0]]
+            for word in phrase[1:]:
+                node = edges.setdefault((node, symbols[word]), len(symbols) + len(edges))
+            entries.setdefault(node, entry)
+
+    nodes = range(len(symbols) + len(edges))
+    parent = _integers([MISSING] * len(symbols) + [node for node, _ in edges])
+    symbol = _integers([*symbols.values(), *(symbol for _, symbol in edges)])
+    keys = np.empty(len(nodes), np.uint64)
+    _key_edges(parent, symbol, keys)
+    return Phrases(
+        words=build_table(hash_strings(words), _integers(list(words.values()))),
+        stems=build_table(hash_strings(stems), _integers(list(stems.values()))),
+        longest_stem=max((len(stem.encode()) for stem in stems), default=0),
+        broader=_integers(broader),
+        edges=build_table(keys[len(symbols) :], _integers(list(edges.values()))),
+        parent=parent,
+        symbol=symbol,
+        entry=_integers([entries.get(node, MISSING) for node in nodes]),
+        continues=frozen(np.isin(nodes, parent)),
+    )
+
+
+def _integers(values: list[int]) -> Array:
+    return frozen(np.array(values, np.int32))
+
+
+@helper
+def _edge_key(node: int, symbol: int) -> Hash:
+    return finish(np.uint64(node << 32 | symbol))
+
+
+@kernel
+def _key_edges(parent: Array, symbol: Array, keys: Array) -> None:
+    for node in range(len(keys)):
+        keys[node] = _edge_key(np.int64(parent[node]), np.int64(symbol[node]))
+
+
+@kernel
+def _find_symbols(phrases: Phrases, types: Types, symbols: Array) -> None:
+    for row in range(len(symbols)):
+        symbol = lookup(phrases.words, types.hash[row])
+        if symbol == MISSING:
+            state = SEED
+            start = types.offsets[row]
+            for position in range(start, min(types.offsets[row + 1], start + phrases.longest_stem)):
+                state = absorb(state, types.text[position])
+                stem = lookup(phrases.stems, finish(state))
+                if stem != MISSING:
+                    symbol = stem
+        symbols[row] = symbol
+
+
+def type_symbols(phrases: Phrases, types: Types) -> Array:
+    """Each type's most specific symbol: the word itself, else its longest stem, else MISSING."""
+    symbols = np.empty(len(types.hash), np.int32)
+    _find_symbols(phrases, types, symbols)
+    return frozen(symbols)
+
+
+@subroutine
+def longest_phrase(phrases: Phrases, symbols: Array, ids: Array, start: int, end: int) -> tuple[int, int]:
+    """The entry and length of the longest phrase that opens the type ids ids[start:end], or (MISSING, 0).
+
+    Among phrases of one length, a whole word beats a stem and a longer stem a shorter one. The search is
+    depth first; the trie's parent links stand in for a stack.
+    """
+    entry, length = np.int64(MISSING), 0
+    node, depth = np.int64(MISSING), 0
+    symbol = np.int64(symbols[ids[start]])
+    while symbol != MISSING or node != MISSING:
+        if symbol == MISSING:
+            symbol = phrases.broader[phrases.symbol[node]]
+            node = phrases.parent[node]
+            depth -= 1
+            continue
+        child = symbol if node == MISSING else lookup(phrases.edges, _edge_key(node, symbol))
+        if child == MISSING:
+            symbol = phrases.broader[symbol]
+            continue
+        node = child
+        depth += 1
+        if depth > length and phrases.entry[node] != MISSING:
+            entry, length = phrases.entry[node], depth
+        more = phrases.continues[node] and start + depth < end
+        symbol = symbols[ids[start + depth]] if more else MISSING
+    return entry, length
+
+
+@helper
+def _follows_directly(tokens: Tokens, word: int) -> bool:
+    """Whether no punctuation stands between a word and the one before it."""
+    before = tokens.word_first[word] - 1
+    return before == tokens.word_first[word - 1] or tokens.shape[before] & CONTINUES_WORD != 0
+
+
+@kernel
+def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, matches: Matches) -> None:
+    found = 0
+    for text in range(len(tokens.text_sentences) - 1):
+        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            word = run_end = np.int64(tokens.sentence_words[sentence])
+            end = tokens.sentence_words[sentence + 1]
+            while word < end:
+                length = 0
+                if symbols[ids[word]] != MISSING:
+                    run_end = max(run_end, word + 1)
+                    while run_end < end and _follows_directly(tokens, run_end):
+                        run_end += 1
+                    entry, length = longest_phrase(phrases, symbols, ids, word, run_end)
+                    if length:
+                        matches.entry[found] = entry
+                        matches.first[found] = word
+                        matches.length[found] = length
+                        found += 1
+                word += max(length, 1)
+        matches.text_matches[text + 1] = found
+
+
+def match_phrases(phrases: Phrases, tokens: Tokens, ids: Array) -> Matches:
+    """The matches among a batch's words. `ids` has a type id per word: `word_form`, `word_lemma` or a mix."""
+    entry, first, length = np.empty((3, len(ids)), np.int32)
+    offsets = np.zeros(len(tokens.text_sentences), np.int32)
+    symbols = type_symbols(phrases, tokens.types)
+    _match_words(phrases, symbols, tokens, frozen(ids), Matches(entry, first, length, offsets))
+    found = offsets[-1]
+    return Matches(frozen(entry[:found]), frozen(first[:found]), frozen(length[:found]), frozen(offsets))
