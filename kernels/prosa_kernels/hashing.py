@@ -104,9 +104,9 @@ def empty_table(entries: int) -> HashTable:
     return HashTable(np.zeros(size, np.uint64), np.full(size, MISSING, np.int32))
 
 
-def build_table(keys: Array, values: Array | None = None) -> HashTable:
+def build_table(keys: Array, values: Array | None = None, room: int = 0) -> HashTable:
     """A read-only table from each key to its value, by default its position. The last of equal keys wins."""
-    table = empty_table(len(keys))
+    table = empty_table(max(len(keys), room))
     values = np.arange(len(keys)) if values is None else values
     _insert_each(table, frozen(np.ascontiguousarray(keys)), frozen(np.ascontiguousarray(values, np.int32)))
     return HashTable(frozen(table.keys), frozen(table.values))

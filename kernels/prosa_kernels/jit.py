@@ -4,12 +4,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numpy.typing import NDArray
 
 from prosa_kernels.cache import KernelCache
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: A cast to int64. numba compiles a helper again for each narrower type and each literal that it is passed.
+wide = cast(Callable[[Any], int], np.int64)
 
 # With NumPy's error model 0.0 / 0 is NaN, which the index frame turns into null.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

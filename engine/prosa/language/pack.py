@@ -8,9 +8,15 @@ import numpy as np
 
 import prosa_data
 from prosa.errors import InputError
+from prosa_kernels.hashing import HashTable
 from prosa_kernels.jit import Array
 
 LANGUAGES = ("en", "pt")
+DATA = Path(prosa_data.__file__).parent
+
+
+def map_array(file: Path) -> Array:
+    return np.asarray(np.load(file, mmap_mode="r"))
 
 
 class Pack:
@@ -22,10 +28,15 @@ class Pack:
         self.language: str = description["language"]
         self.name: str = description["name"]
         self.version: str = description["version"]
+        self.splits_hyphens: bool = description["splits_hyphens"]
 
     def array(self, name: str) -> Array:
         """The read-only array in NAME.npy."""
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+        return map_array(self.folder / f"{name}.npy")
+
+    def table(self, name: str) -> HashTable:
+        """The hash table in NAME_keys.npy and NAME_values.npy."""
+        return HashTable(self.array(f"{name}_keys"), self.array(f"{name}_values"))
 
     def rows(self, name: str) -> list[list[str]]:
         """The fields of each line of lists/NAME.tsv, without blank lines and `# ` comments."""
@@ -40,4 +51,4 @@ def load_pack(language: str) -> Pack:
             f"no language pack for '{language}': use --lang {' or '.join(LANGUAGES)}, "
             "or --annotator spacy:NAME with a pipeline for that language"
         )
-    return Pack(Path(prosa_data.__file__).parent / language)
+    return Pack(DATA / language)

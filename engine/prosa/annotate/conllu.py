@@ -1,0 +1,124 @@
+"""Reading and writing CoNLL-U."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+from prosa.annotate.rows import Document, Row, Sentence
+from prosa.errors import InputError
+
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*))?")
+_NUMBER = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
+_FIELDS = 10
+
+
+class _DocumentBuilder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.paragraphs: list[list[Sentence]] = []
+        self._parts: list[str] = []
+        self._length = 0
+        self._pending = ""
+
+    def open_paragraph(self) -> None:
+        if not self.paragraphs or self.paragraphs[-1]:
+            self._pending = "\n\n" if self.paragraphs else ""
+            self.paragraphs.append([])
+
+    def write(self, surface: str, has_space_after: bool) -> tuple[int, int]:
+        """Add a written word to the text and return its span."""
+        if not self.paragraphs:
+            self.open_paragraph()
+        self._parts += (self._pending, surface)
+        self._length += len(self._pending) + len(surface)
+        self._pending = " " if has_space_after else ""
+        return self._length - len(surface), self._length
+
+    def build(self) -> Document:
+        return Document(
+            self.name, "".join(self._parts), [sentences for sentences in self.paragraphs if sentences]
+        )
+
+
+def read_conllu(text: str, name: str = "CoNLL-U") -> list[Document]:
+    """The documents, each with its text rebuilt from the forms. `name` is for error messages."""
+    documents = [_DocumentBuilder("1")]
+    lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
+    for is_filled, block in itertools.groupby(lines, key=lambda line: bool(line[1].strip())):
+        rows = []
+        for number, line in block if is_filled else ():
+            if match := _NEW_DOCUMENT.match(line):
+                documents = documents if documents[-1].paragraphs or len(documents) > 1 else []
+                documents.append(_DocumentBuilder((match[1] or str(len(documents) + 1)).strip()))
+            elif line.startswith("# newpar") and not line.startswith("# newpar_"):
+                documents[-1].open_paragraph()
+            elif not line.startswith("#"):
+                rows.append((f"{name}, line {number}", line.split("\t")))
+        if sentence := list(_read_rows(rows, documents[-1])):
+            documents[-1].paragraphs[-1].append(sentence)
+    return [document.build() for document in documents]
+
+
+def _read_rows(lines: list[tuple[str, list[str]]], document: _DocumentBuilder) -> Iterator[Row]:
+    count = contraction_end = 0
+    span = (0, 0)
+    for place, fields in lines:
+        if len(fields) != _FIELDS:
+            raise InputError(f"{place}: {len(fields)} tab-separated fields, where CoNLL-U has {_FIELDS}")
+        number, form, lemma, tag, _, features, head, relation, _, notes = fields
+        if "." in number:  # an empty node of the enhanced graph
+            continue
+        match = _NUMBER.fullmatch(number)
+        if not match or int(match[1]) != count + 1 or not form:
+            raise InputError(f"{place}: expected token {count + 1} and its form, found '{number}' '{form}'")
+        if count >= contraction_end:
+            span = document.write(form, "SpaceAfter=No" not in notes)
+        if match[2]:
+            contraction_end = int(match[2])
+            continue
+        if head != "_" and not head.isdecimal():
+            raise InputError(f"{place}: the head '{head}' is not a token number")
+        count += 1
+        yield Row(form, lemma, tag, features, 0 if head == "_" else int(head), relation, *span)
+
+
+def write_conllu(documents: Iterable[Document]) -> str:
+    lines = []
+    for document in documents:
+        name = _one_line(document.id)
+        lines.append(f"# newdoc id = {name}")
+        sentences = itertools.count(1)
+        for paragraph in document.paragraphs:
+            lines.append("# newpar")
+            for sentence in paragraph:
+                lines.append(f"# sent_id = {name.replace(' ', '_')}-{next(sentences)}")
+                lines.append(f"# text = {_one_line(document.text[sentence[0].start : sentence[-1].end])}")
+                lines += _write_rows(sentence, document.text)
+                lines.append("")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _write_rows(sentence: Sentence, text: str) -> Iterator[str]:
+    """Tokens that share a span, or have a hyphen between them that is no token, get a range line."""
+    first = 0
+    while first < len(sentence):
+        end = first + 1
+        while end < len(sentence) and (
+            sentence[end].start == sentence[first].start
+            or text[sentence[end - 1].end : sentence[end].start] == "-"
+        ):
+            end += 1
+        after = text[sentence[end - 1].end : sentence[end - 1].end + 1]
+        notes = "SpaceAfter=No" if after.strip() else "_"
+        if end - first > 1:
+            surface = _one_line(text[sentence[first].start : sentence[end - 1].end])
+            yield "\t".join([f"{first + 1}-{end}", surface, *"_______", notes])
+            notes = "_"
+        for number, row in enumerate(sentence[first:end], first + 1):
+            fields = (_one_line(row.form), row.lemma, row.tag, "_", row.features, row.head, row.relation, "_")
+            yield "\t".join(map(str, (number, *fields, notes)))
+        first = end

@@ -1,0 +1,200 @@
+"""Tokenising: each distinct chunk becomes its Universal Dependencies tokens, here called pieces."""
+
+from typing import NamedTuple
+
+from prosa_kernels.annotate import characters as chars
+from prosa_kernels.annotate.characters import Alphabet, Characters, normalise, shape_of, spell
+from prosa_kernels.annotate.interning import Strings, intern
+from prosa_kernels.annotate.spelling import CLITIC, ENDING, PREFIX, UNSURE, Spelling, bits_of, roles_of
+from prosa_kernels.annotate.words import end_of_punctuation, end_of_word, is_address, starts_word
+from prosa_kernels.hashing import MISSING, lookup
+from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
+from prosa_kernels.model import shapes
+
+# Columns of Pieces.table. WORD is the whole word's type on its first piece, else NO_WORD.
+FORM, SHAPE, START, END, WORD = range(5)
+COLUMNS = 5
+NO_WORD = -1
+MAY_BE_WHOLE = 1 << 15  # In SHAPE: only the next word tells whether this is a contraction.
+_MOST_CLITICS = 3
+
+
+class Pieces(NamedTuple):
+    table: Array  # int32 (pieces, COLUMNS); START and END count code points from the start of the chunk
+    chunk_pieces: Array  # int32 offsets
+
+
+class _Work(NamedTuple):
+    text: Characters
+    types: Strings
+    table: Array
+
+
+@subroutine
+def _add_spelled(work: _Work, start: int, end: int, length: int, count: int) -> int:
+    """Add the piece that spans text[start:end] and is spelled text.utf8[:length]."""
+    work.table[count, FORM] = intern(work.types, work.text.utf8, length)
+    work.table[count, SHAPE] = shape_of(work.text, start, end)
+    work.table[count, START] = work.text.start[start]
+    work.table[count, END] = work.text.end[end - 1]
+    work.table[count, WORD] = NO_WORD
+    return count + 1
+
+
+@subroutine
+def _add(work: _Work, start: int, end: int, count: int) -> int:
+    return _add_spelled(work, start, end, spell(work.text, start, end, wide(0)), count)
+
+
+@helper
+def _add_contraction(spelling: Spelling, row: int, work: _Work, start: int, end: int, count: int) -> int:
+    """ "gonna" is cut into "gon" and "na"; "do" is replaced by "de" and "o"."""
+    first, middle = spelling.contraction_offsets[2 * row], spelling.contraction_offsets[2 * row + 1]
+    last = spelling.contraction_offsets[2 * row + 2]
+    is_cut = last - first == end - start
+    for step in range(last - first):
+        is_cut = is_cut and spelling.contraction_text[first + step] == work.text.lower[start + step]
+    if is_cut:
+        cut = start + middle - first
+        return _add(work, cut, end, _add(work, start, cut, count))
+    for part in range(2 * row, 2 * row + 2):
+        length = wide(0)
+        for at in range(spelling.contraction_offsets[part], spelling.contraction_offsets[part + 1]):
+            work.text.utf8[length] = spelling.contraction_text[at]
+            length += 1
+        count = _add_spelled(work, start, end, length, count)
+    if not work.table[count - 1, SHAPE] & shapes.ALL_CAPITALS:
+        work.table[count - 1, SHAPE] &= ~shapes.CAPITALISED
+    return count
+
+
+@subroutine
+def _start_of_suffix(spelling: Spelling, text: Characters, start: int, end: int, role: int) -> int:
+    """Where the listed suffix of text[start:end] begins, such as "n't" or "-lhe"; `end` when there is none."""
+    at = end - 1
+    while at > start and text.kind[at] & chars.LETTER:
+        at -= 1
+    if at > start and roles_of(spelling, text, at, end) & role:
+        return at
+    if at > start + 1 and roles_of(spelling, text, at - 1, end) & role:
+        return at - 1
+    return end
+
+
+@helper
+def _add_host(spelling: Spelling, work: _Work, start: int, end: int, count: int) -> int:
+    """Add a word without its clitics. Where hyphens are tokens, "non-stop" and "555-010-99" still are one."""
+    text, first = work.text, start
+    if spelling.splits_hyphens:
+        hyphens = letters = 0
+        for at in range(start, end):
+            hyphens += text.lower[at] == chars.HYPHEN
+            letters += text.kind[at] & chars.LETTER
+        part = start
+        for at in range(start + 1, end - 1 if letters or hyphens == 1 else 0):
+            if text.lower[at] == chars.HYPHEN:
+                if not roles_of(spelling, text, part, at) & PREFIX:
+                    count = _add(work, at, at + 1, _add(work, first, at, count))
+                    first = at + 1
+                part = at + 1
+    return _add(work, first, end, count)
+
+
+@helper
+def _add_with_clitics(spelling: Spelling, work: _Work, start: int, end: int, count: int) -> int:
+    text = work.text
+    ending = host_end = _start_of_suffix(spelling, text, start, end, wide(ENDING))
+    for _ in range(_MOST_CLITICS):
+        host_end = _start_of_suffix(spelling, text, start, host_end, wide(CLITIC))
+    if host_end == ending:
+        return _add_host(spelling, work, start, end, count)
+    if ending == end:
+        count = _add_host(spelling, work, start, host_end, count)
+    else:  # The clitic stands inside its verb: "far-se-á" is "fará" and "se".
+        length = spell(text, ending + 1, end, spell(text, start, host_end, wide(0)))
+        count = _add_spelled(work, start, host_end, length, count)
+    while host_end < ending:
+        clitic_end = earlier = ending
+        while earlier > host_end:
+            clitic_end, earlier = earlier, _start_of_suffix(spelling, text, start, earlier, wide(CLITIC))
+        count = _add(work, host_end + (text.lower[host_end] == chars.HYPHEN), clitic_end, count)
+        host_end = clitic_end
+    if ending < end:
+        for piece in range(count - 1, -1, -1):
+            is_verb = work.table[piece, START] == text.start[start]
+            work.table[piece, START], work.table[piece, END] = text.start[start], text.end[end - 1]
+            if is_verb:
+                break
+    return count
+
+
+@subroutine
+def _add_word(spelling: Spelling, work: _Work, start: int, end: int, count: int) -> int:
+    first, count = count, _add(work, start, end, count)
+    word = work.table[first, FORM]
+    has_mark = False
+    for at in range(start, end):
+        has_mark |= work.text.lower[at] == chars.HYPHEN or work.text.lower[at] == chars.APOSTROPHE
+    row = lookup(spelling.contraction_row, work.types.hash[word])
+    if row != MISSING:
+        count = _add_contraction(spelling, row, work, start, end, first)
+        if bits_of(spelling.roles, work.types.hash[word]) & UNSURE:
+            work.table[first, SHAPE] |= MAY_BE_WHOLE
+    elif has_mark:
+        count = _add_with_clitics(spelling, work, start, end, first)
+    work.table[first, WORD] = word
+    for piece in range(first + 1, count):
+        work.table[piece, SHAPE] |= shapes.CONTINUES_WORD
+    return count
+
+
+@helper
+def _add_chunk(spelling: Spelling, work: _Work, length: int, count: int) -> int:
+    text = work.text
+    core_end = length
+    while core_end > 0 and not text.kind[core_end - 1] & chars.ALPHANUMERIC:
+        core_end -= 1
+    at, first_word = wide(0), True
+    while at < length:
+        if not starts_word(text, at):
+            end = end_of_punctuation(text, at, length)
+            count = _add(work, at, end, count)
+            work.table[count - 1, SHAPE] = 0  # The letter of ":D" makes no word.
+        elif first_word and is_address(spelling, text, at, core_end):
+            end = core_end + (text.lower[core_end] == chars.SLASH)
+            count = _add(work, at, end, count)
+            work.table[count - 1, SHAPE] = work.table[count - 1, SHAPE] & ~shapes.PLACEHOLDER | shapes.ADDRESS
+            work.table[count - 1, WORD] = work.table[count - 1, FORM]
+        else:
+            end = end_of_word(spelling, text, at)
+            count = _add_word(spelling, work, at, end, count)
+            first_word = False
+        at = end
+    return count
+
+
+@kernel
+def split_chunks(
+    alphabet: Alphabet, spelling: Spelling, chunks: Strings, text: Characters, types: Strings, pieces: Pieces
+) -> None:
+    """A chunk never gives more pieces than it has bytes."""
+    work = _Work(text, types, pieces.table)
+    count = wide(0)
+    for chunk in range(len(pieces.chunk_pieces) - 1):
+        pieces.chunk_pieces[chunk] = count
+        start, end = chunks.offsets[chunk], chunks.offsets[chunk + 1]
+        length = normalise(alphabet, chunks.text, wide(start), wide(end), text)
+        count = _add_chunk(spelling, work, length, count)
+    pieces.chunk_pieces[-1] = count
+
+
+@kernel
+def intern_whole(
+    alphabet: Alphabet, raw: Array, offsets: Array, text: Characters, types: Strings, table: Array
+) -> None:
+    """FORM and SHAPE of strings that somebody else has tokenised."""
+    start = wide(0)
+    for row in range(len(table)):
+        end = normalise(alphabet, raw, offsets[row], offsets[row + 1], text)
+        table[row, FORM] = intern(types, text.utf8, spell(text, start, end, start))
+        table[row, SHAPE] = shape_of(text, start, end)
