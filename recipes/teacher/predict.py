@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
 
 from prosa_kernels.model import relations
 from recipes.teacher.decode import best_tree
@@ -23,14 +24,13 @@ class Teacher:
         self._reader = Reader(settings.encoder, settings.vectors)
         self._network = Network(settings.encoder, settings.layers).eval().requires_grad_(False)
         self._network.load_state_dict(torch.load(weights))
-        for module in self._network.modules():
-            if isinstance(module, torch.nn.Linear):
-                module.bfloat16()
+        in_int8 = dict.fromkeys((torch.nn.Linear, torch.nn.LSTM), per_channel_dynamic_qconfig)
+        quantize_dynamic(self._network, in_int8, inplace=True)
 
     def annotate(self, sentences: Sequence[Sentence]) -> None:
         """Fill in each sentence's labels."""
         for batch in in_batches(sentences, _BATCH_WORDS):
-            with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
+            with torch.inference_mode():
                 self._annotate_batch(batch)
 
     def _annotate_batch(self, sentences: list[Sentence]) -> None:

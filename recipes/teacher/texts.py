@@ -97,21 +97,21 @@ def machado(_: Path, nltk: Path) -> Iterator[str]:
 
 
 #: Each source, with the most tokens to take from it.
-SOURCES: dict[str, list[tuple[Source, int]]] = {
+SOURCES: dict[str, list[tuple[str, Source, int]]] = {
     "en": [
-        (_corpus("summaries"), 550_000),
-        (_corpus("onestopenglish"), 300_000),
-        (masc, 600_000),
-        (framenet, 750_000),
-        (state_of_the_union, 120_000),
-        (wordnet_examples, 60_000),
-        (product_reviews, 140_000),
+        ("summaries", _corpus("summaries"), 550_000),
+        ("onestopenglish", _corpus("onestopenglish"), 300_000),
+        ("masc", masc, 600_000),
+        ("framenet", framenet, 750_000),
+        ("state_of_the_union", state_of_the_union, 120_000),
+        ("wordnet_examples", wordnet_examples, 60_000),
+        ("product_reviews", product_reviews, 140_000),
     ],
     "pt": [
-        (_corpus("essay_br"), 300_000),
-        (_corpus("porsimples"), 300_000),
-        (gsd, 300_000),
-        (mac_morpho, 1_200_000),
-        (machado, 550_000),
+        ("essay_br", _corpus("essay_br"), 300_000),
+        ("porsimples", _corpus("porsimples"), 300_000),
+        ("gsd", gsd, 300_000),
+        ("mac_morpho", mac_morpho, 1_200_000),
+        ("machado", machado, 550_000),
     ],
 }
