@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prosa_kernels.cache import KernelCache
+from prosa_kernels.linking import HelperCompiler, KernelCompiler
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,6 +18,11 @@ wide = cast(Callable[[Any], int], np.int64)
 
 # With NumPy's error model 0.0 / 0 is NaN, which the index frame turns into null.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "pipeline_class": HelperCompiler,
+}
 
 
 def _compile(function: Function, **options: Any) -> Function:
@@ -24,7 +30,7 @@ def _compile(function: Function, **options: Any) -> Function:
 
 
 def _cached(function: Function, **options: Any) -> Function:
-    dispatcher: Any = _compile(function, **options)
+    dispatcher: Any = _compile(function, pipeline_class=KernelCompiler, **options)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
@@ -45,12 +51,12 @@ def allocating_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A small step of a kernel, inlined into it. It cannot allocate, and Python cannot call it."""
-    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+    return _compile(function, forceinline=True, **_HELPER_OPTIONS)
 
 
 def subroutine(function: Function) -> Function:
     """A `helper` that is too long to copy into each caller."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+    return _compile(function, forceinline=False, **_HELPER_OPTIONS)
 
 
 def frozen(array: Array) -> Array:

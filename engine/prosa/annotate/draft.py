@@ -32,7 +32,7 @@ def concatenate(strings: Sequence[bytes]) -> tuple[Array, Array]:
 
 @dataclass
 class Draft:
-    """Tokens and sentences, with the writable columns that later stages fill. Arrays have their final length."""
+    """Tokens and sentences, at their final length, with the writable columns that later stages fill."""
 
     types: Interner
     layout: Layout

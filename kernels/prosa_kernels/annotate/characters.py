@@ -47,7 +47,7 @@ class Characters(NamedTuple):
 
 
 def scratch_characters(longest: int) -> Characters:
-    """Room for a raw string of `longest` bytes: no replacement has more characters than its source has bytes."""
+    """Room for a raw string of `longest` bytes: normalising never gives more characters than that."""
     size = longest + 2
     lower, start, end = np.empty((3, size), np.int32)
     return Characters(lower, np.empty(size, np.uint8), start, end, np.empty(4 * size, np.uint8))

@@ -29,7 +29,7 @@ class Strings(NamedTuple):
 
 @helper
 def intern_hashed(strings: Strings, key: Hash, source: Array, start: int, end: int) -> int:
-    """The id of source[start:end], whose hash is `key`. Without room it gives 0, and `Interner` starts over."""
+    """The id of source[start:end], whose hash is `key`. Without room: 0, and `Interner` starts over."""
     slot = find_slot(strings.ids, key)
     if strings.ids.values[slot] != MISSING:
         return strings.ids.values[slot]

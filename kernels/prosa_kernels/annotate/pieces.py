@@ -70,7 +70,7 @@ def _add_contraction(spelling: Spelling, row: int, work: _Work, start: int, end:
 
 @subroutine
 def _start_of_suffix(spelling: Spelling, text: Characters, start: int, end: int, role: int) -> int:
-    """Where the listed suffix of text[start:end] begins, such as "n't" or "-lhe"; `end` when there is none."""
+    """Where a listed suffix of text[start:end] such as "n't" or "-lhe" begins; `end` when there is none."""
     at = end - 1
     while at > start and text.kind[at] & chars.LETTER:
         at -= 1

@@ -181,7 +181,7 @@ def _measure_lines(view: _View, first_word: int, end_word: int) -> tuple[int, bo
 
 @subroutine
 def _ends_unfinished_line(view: _View, gap: _Gap, words: int, fullness: float, is_first: bool) -> bool:
-    """Whether a line without a full stop is a heading, a list item or a paragraph whose writer left it out."""
+    """Whether a line without a full stop is a heading, a list item or a carelessly ended paragraph."""
     if gap.line < gap.end and view.shape[gap.line + 1] & shapes.SPACE_BEFORE:
         return True  # The next line has a bullet.
     if gap.line > gap.start:
