@@ -1,0 +1,84 @@
+"""Choose the language of a corpus, and find the texts that are in another."""
+
+import functools
+
+import numpy as np
+import polars as pl
+
+from prosa.errors import InputError
+from prosa.language.pack import LANGUAGES, Pack, load_pack
+from prosa.language.word_data import types_of
+from prosa_kernels.jit import Array, frozen
+from prosa_kernels.language.detect import weigh_texts
+from prosa_kernels.model import shapes
+from prosa_kernels.model.tokens import Tokens, Types
+
+#: A text is in another language when its evidence is this low: more than any one word can give.
+_AGAINST = -35
+_SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 200, 400
+#: The share of the sample that the chosen language must have. The other texts are flagged one by one.
+_MAJORITY = 0.8
+_OTHER = "another language"
+
+
+def wrong_language(tokens: Tokens, pack: Pack) -> Array:
+    """For each text, whether it is clearly not in the pack's language. Needs only `Stage.WORDS`."""
+    word_shape = frozen(tokens.shape[tokens.word_first])
+    return _weigh(pack, tokens.types, tokens.word_form, word_shape, tokens.text_words) <= _AGAINST
+
+
+def choose_language(texts: pl.Series) -> str:
+    """The language of nearly all of a sample. Texts that give no evidence, such as numbers, have no vote."""
+    sample = _sample(texts)
+    evidence = np.array([_weigh(load_pack(language), *sample) for language in LANGUAGES])
+    best = evidence.max(axis=0)
+    votes = np.bincount(evidence.argmax(axis=0)[best > 0], minlength=len(LANGUAGES))
+    counts = dict(zip(LANGUAGES, votes.tolist(), strict=True)) | {_OTHER: int((best <= _AGAINST).sum())}
+    total = sum(counts.values())
+    language = LANGUAGES[votes.argmax() if total else evidence.sum(axis=1).argmax()]
+    if counts[language] >= _MAJORITY * total:
+        return language
+    choices = " or ".join(f"--lang {code}" for code in LANGUAGES)
+    if counts[_OTHER] >= _MAJORITY * total:
+        raise InputError(
+            f"the texts seem to be in neither English nor Portuguese: give {choices} if they are, "
+            "or --annotator spacy:NAME with a pipeline for their language"
+        )
+    found = ", ".join(f"{count} in {name}" for name, count in counts.items() if count)
+    raise InputError(
+        f"the sampled texts are in several languages ({found}): give {choices}, "
+        "and texts in any other will be flagged wrong_language"
+    )
+
+
+def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array]:
+    """The opening words of texts spread over `texts`, split without an annotator, which needs a language."""
+    texts = texts.cast(pl.String).drop_nulls()
+    texts = texts.filter(texts.str.contains(r"\p{L}"))
+    openings = texts.gather_every(1 + len(texts) // _SAMPLED_TEXTS).str.slice(0, _SAMPLED_CHARACTERS)
+    plain = openings.str.normalize("NFKC").str.replace_all(r"\S*[@_]\S*|\S+://\S+|www\.\S+|\xad", "")
+    lists = plain.str.replace_all("’", "'").str.extract_all(r"[\p{L}\p{M}\d]+(?:'\p{L}+)?").to_list()
+    written = pl.Series([word for words in lists for word in words], dtype=pl.String)
+    word_shape = np.zeros(len(written), np.uint16)
+    for bit, pattern in (
+        (shapes.CAPITALISED, r"^\p{Lu}"),
+        (shapes.ALL_CAPITALS, r"^\p{Lu}{2,}$"),
+        (shapes.HAS_DIGIT, r"\d"),
+        (shapes.FOREIGN_SCRIPT, r"[\p{L}--\p{Latin}]"),
+    ):
+        word_shape[written.str.contains(pattern).to_numpy()] |= bit
+    ids: dict[str, int] = {}
+    word_form = np.array([ids.setdefault(word, len(ids)) for word in written.str.to_lowercase()], np.int32)
+    text_words = np.cumsum([0, *map(len, lists)], dtype=np.int32)
+    return types_of(list(ids)), frozen(word_form), frozen(word_shape), frozen(text_words)
+
+
+def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_words: Array) -> Array:
+    evidence = np.empty(len(text_words) - 1, np.int64)
+    weigh_texts(_markers(pack), types.hash, types.letters, word_form, word_shape, text_words, evidence)
+    return evidence
+
+
+@functools.cache
+def _markers(pack: Pack) -> Array:
+    return pack.array("words/markers")

@@ -1,0 +1,78 @@
+"""What a language pack knows about the types of a batch."""
+
+import functools
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from prosa.language.pack import Pack
+from prosa_kernels.hashing import hash_strings
+from prosa_kernels.jit import Array, frozen
+from prosa_kernels.language.describe import describe_types
+from prosa_kernels.language.tables import Vocabulary
+from prosa_kernels.model.tokens import Types
+from prosa_kernels.model.word_data import VECTOR_SIZE, WordData
+
+
+def word_data(pack: Pack, types: Types) -> WordData:
+    """Frequency, syllables, spelling and the rest, by type id. Safe to call from several threads.
+
+    >>> from prosa.language.pack import load_pack
+    >>> word_data(load_pack("en"), types_of(["idea", "well-known"])).syllables.tolist()
+    [3, 2]
+    """
+    return described(*_load(pack), types)
+
+
+def described(vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types) -> WordData:
+    """`word_data` from arrays, for a pack that is still being built."""
+    data = _allocate(len(types.hash), vectors)
+    describe_types(vocabulary, ranks, types, data)
+    return WordData(*map(frozen, data))
+
+
+def blank_word_data(types: Types) -> WordData:
+    """For a language without a pack: every type is unknown, has one syllable and is its own stem."""
+    data = _allocate(len(types.hash), np.empty((0, VECTOR_SIZE), np.int8))
+    for column in (data.flags, data.rank, data.senses):
+        column.fill(0)
+    for column in (data.frequency, data.valence, data.norms, data.hypernyms):
+        column.fill(np.nan)
+    data.syllables.fill(1)
+    data.vector_row.fill(-1)
+    return WordData(*map(frozen, data._replace(stem=types.hash)))
+
+
+def types_of(words: Sequence[str]) -> Types:
+    """`Types` in the order of `words`, which are already normalised and in lower case."""
+    encoded = [word.encode() for word in words]
+    return Types(
+        hash=hash_strings(words),
+        letters=frozen(np.array([sum(map(str.isalnum, word)) for word in words], np.int32)),
+        offsets=frozen(np.cumsum([0, *map(len, encoded)], dtype=np.int32)),
+        text=np.frombuffer(b"".join(encoded), np.uint8),
+    )
+
+
+@functools.cache
+def _load(pack: Pack) -> tuple[Vocabulary, Array, Array]:
+    numerals = json.loads((pack.folder / "words" / "numerals.json").read_text(encoding="utf-8"))
+    arrays = {name: pack.array(f"words/{name}") for name in Vocabulary._fields if name not in numerals}
+    return Vocabulary(**arrays, **numerals), pack.array("words/ranks"), pack.array("words/vectors")
+
+
+def _allocate(count: int, vectors: Array) -> WordData:
+    return WordData(
+        flags=np.empty(count, np.uint8),
+        frequency=np.empty(count, np.float32),
+        rank=np.empty(count, np.int32),
+        syllables=np.empty(count, np.int32),
+        stem=np.empty(count, np.uint64),
+        valence=np.empty(count, np.float32),
+        norms=np.empty((count, 4), np.float32),
+        senses=np.empty((count, 4), np.uint8),
+        hypernyms=np.empty((count, 2), np.float32),
+        vector_row=np.empty(count, np.int32),
+        vectors=vectors,
+    )

@@ -1,0 +1,1 @@
+"""Kernels that look words up in a language pack."""

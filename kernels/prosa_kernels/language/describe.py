@@ -1,0 +1,202 @@
+"""Find each type in a pack's vocabulary, or work it out from its stem and ending or from its parts."""
+
+from typing import NamedTuple
+
+from prosa_kernels.hashing import MISSING, SEED, absorb, combine, finish, hash_bytes
+from prosa_kernels.jit import Array, helper, kernel, subroutine
+from prosa_kernels.language.numerals import is_digit, read_numeral
+from prosa_kernels.language.syllables import ending_syllables, guess_syllables, has_vowel, is_vowel
+from prosa_kernels.language.tables import (
+    CLITIC,
+    DEPTH_STEP,
+    ENDING,
+    FREQUENCY_STEP,
+    HYPHENATED_PREFIX,
+    NEUTRAL,
+    NORM_STEP,
+    RAREST,
+    SOLID_PREFIX,
+    VALENCE_STEP,
+    Vocabulary,
+    check_of,
+    find,
+    home_slot,
+    probe,
+)
+from prosa_kernels.model.tokens import Types
+from prosa_kernels.model.word_data import (
+    NEEDS_CAPITAL,
+    NEGATIVE,
+    POSITIVE,
+    SIMPLE,
+    VOWEL_SOUND,
+    WELL_SPELLED,
+    WordData,
+)
+
+_APOSTROPHE, _HYPHEN, _FULL_STOP, _A, _H, _Z = b"'-.ahz"
+_LONGEST_FORM = 64  # bytes
+_INHERITED = SIMPLE | POSITIVE | NEGATIVE
+_NAN = float("nan")
+
+
+class _Reading(NamedTuple):
+    flags: int
+    frequency: int
+    syllables: int
+    row: int  # the listed word that this is, or is a form of
+
+
+@subroutine
+def _inflected(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple[int, int]:
+    """The spelling flags and the listed base of a stem followed by an ending that its paradigm allows."""
+    flags, row, state = 0, MISSING, SEED
+    if end - start > _LONGEST_FORM:
+        return flags, row
+    stems = vocabulary.stems
+    for split in range(start, end + 1):
+        key = finish(state)
+        slot = probe(stems, home_slot(stems, key), check_of(key))
+        while slot != MISSING:
+            stem = stems[slot]
+            pair = combine(hash_bytes(text, split, end), stem["paradigm"])
+            if find(vocabulary.inflections, pair) != MISSING:
+                flags = flags & stem["flags"] if flags else stem["flags"]
+                row = stem["word"] if stem["word"] != MISSING else row
+            slot = probe(stems, slot + 1, check_of(key))
+        if split < end:
+            state = absorb(state, text[split])
+    return flags, row
+
+
+@subroutine
+def _read_letters(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Reading:
+    words = vocabulary.words
+    row = find(words, hash_bytes(text, start, end))
+    if row != MISSING:
+        word = words[row]
+        return _Reading(word["flags"] + 0, word["frequency"] + 0, word["syllables"] + 0, row)
+    flags, row = _inflected(vocabulary, text, start, end)
+    flags |= words[row]["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
+    syllables = guess_syllables(vocabulary.syllable_weights, text, start, end)
+    return _Reading(flags, RAREST * (flags & WELL_SPELLED), syllables, row)
+
+
+@helper
+def _read_part(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Reading:
+    """Letters and apostrophes. An ending such as "'s", or a closing apostrophe, leaves its host as it is."""
+    words = vocabulary.words
+    host = end - 1
+    while host > start and text[host] != _APOSTROPHE:
+        host -= 1
+    if (
+        host == start
+        or find(words, hash_bytes(text, start, end)) != MISSING
+        or not (host == end - 1 or words[find(words, hash_bytes(text, host, end))]["role"] & ENDING)
+    ):
+        host = end
+    flags, frequency, syllables, row = _read_letters(vocabulary, text, start, host)
+    if host < end - 1:
+        syllables += ending_syllables(text, start, host)
+    return _Reading(flags, frequency, syllables, row)
+
+
+@helper
+def _is_letter(byte: int) -> bool:
+    return _A <= byte <= _Z or byte >= 0x80
+
+
+@helper
+def _flags_in_place(text: Array, start: int, end: int, limit: int, flags: int, role: int) -> int:
+    """A part's flags, given what follows it."""
+    following = text[end] if end < limit else 0
+    if following == _FULL_STOP and end == start + 1:
+        return flags & ~NEEDS_CAPITAL | WELL_SPELLED  # "i.e."
+    if following != _HYPHEN or end + 1 == limit or not role & (HYPHENATED_PREFIX | SOLID_PREFIX):
+        return flags
+    right = role & HYPHENATED_PREFIX or text[end + 1] == _H or text[end + 1] == text[end - 1]
+    return flags & ~(NEEDS_CAPITAL | WELL_SPELLED) | (WELL_SPELLED if right else 0)
+
+
+@subroutine
+def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple[_Reading, int]:
+    """An unlisted word, and the row of its rarest part, whose frequency and meaning it takes.
+
+    Its syllables are the sum of its parts'. It is well spelled, or simple, when they all are.
+    """
+    words = vocabulary.words
+    parts, syllables, frequency, rarest = 0, 0, 0, MISSING
+    shared, leading, row = WELL_SPELLED | SIMPLE, 0, MISSING
+    position = start
+    while position < end:
+        first = position
+        if is_digit(text[first]):
+            position, spoken, vowel = read_numeral(
+                vocabulary.number_syllables, vocabulary.decimal_mark, text, first, end
+            )
+            flags, row = WELL_SPELLED | SIMPLE | VOWEL_SOUND * vowel, MISSING
+            meaning = vocabulary.numeral_row
+            count = words[meaning]["frequency"] + 0
+        elif _is_letter(text[first]):
+            while position < end and (_is_letter(text[position]) or text[position] == _APOSTROPHE):
+                position += 1
+            if first > start and is_digit(text[first - 1]) and not has_vowel(text, first, position):
+                continue  # "1990s", "2nd", "5km"
+            flags, count, spoken, row = _read_part(vocabulary, text, first, position)
+            meaning = row
+            role = words[row]["role"]
+            flags = _flags_in_place(text, first, position, end, flags, role)
+            if role & CLITIC and first > start and text[first - 1] == _HYPHEN and position == end:
+                flags &= ~WELL_SPELLED
+        else:
+            position += 1
+            continue
+        if parts == 0:
+            leading = flags
+        if parts == 0 or count < frequency:
+            frequency, rarest = count, meaning
+        shared &= flags
+        syllables += spoken
+        parts += 1
+    if parts <= 1:
+        return _Reading(leading, frequency, max(1, syllables), row), rarest
+    flags, row = _inflected(vocabulary, text, start, end)  # "fazê-lo", "guarda-chuvas"
+    if flags:
+        flags |= shared & SIMPLE | leading & VOWEL_SOUND | words[row]["flags"] & _INHERITED
+    else:
+        flags = shared | leading & (VOWEL_SOUND | NEEDS_CAPITAL)
+    frequency = max(frequency, RAREST * (flags & WELL_SPELLED))
+    return _Reading(flags, frequency, syllables, row), row if row != MISSING else rarest
+
+
+@kernel
+def describe_types(vocabulary: Vocabulary, ranks: Array, types: Types, data: WordData) -> None:
+    """Fill `data`. `ranks` gives the rank of each stored frequency."""
+    words = vocabulary.words
+    for entry in range(len(types.hash)):  # A loop this short lets the cache misses overlap.
+        data.rank[entry] = find(words, types.hash[entry])
+    for entry in range(len(types.hash)):
+        row = meaning = data.rank[entry] + 0
+        word = words[row]
+        reading = _Reading(word["flags"] + 0, word["frequency"] + 0, word["syllables"] + 0, row)
+        if types.letters[entry] == 0:
+            reading = _Reading(0, 0, 1, row)
+        elif row == MISSING:
+            reading, meaning = _compose(
+                vocabulary, types.text, types.offsets[entry], types.offsets[entry + 1]
+            )
+            word = words[reading.row]
+        data.flags[entry] = reading.flags
+        data.frequency[entry] = reading.frequency * FREQUENCY_STEP if reading.frequency else _NAN
+        data.rank[entry] = ranks[reading.frequency]
+        data.syllables[entry] = reading.syllables
+        data.stem[entry] = word["stem"] if word["stem"] else types.hash[entry]
+        data.valence[entry] = (word["valence"] - NEUTRAL) * VALENCE_STEP if word["valence"] else _NAN
+        data.vector_row[entry] = words[meaning]["vector"] - 1
+        for column in range(4):
+            norm = words[meaning]["norms"][column]
+            data.norms[entry, column] = norm * NORM_STEP if norm else _NAN
+            data.senses[entry, column] = word["senses"][column]
+        for column in range(2):
+            depth = word["hypernyms"][column]
+            data.hypernyms[entry, column] = (depth - 1) * DEPTH_STEP if depth else _NAN

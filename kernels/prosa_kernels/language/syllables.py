@@ -1,0 +1,159 @@
+"""Spoken syllables of a run of letters that no dictionary lists."""
+
+from typing import Any
+
+import numpy as np
+
+from prosa_kernels.hashing import finish
+from prosa_kernels.jit import Array, frozen, helper, subroutine
+
+_LATIN_1_LEAD, _LATIN_1_SHIFT, _CONTINUATION, _LEAD = 0xC3, 0x40, 0x80, 0xC0
+_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _S, _U, _Y, _Z = b"acdeghinoqsuyz"
+_CEDILLA = ord("ç")
+
+CONSONANT, CODA, WEAK, STRONG, NASAL = range(5)
+
+
+def _letter_kinds() -> Array:
+    kinds = np.zeros(256, np.uint8)
+    for kind, letters in (
+        (CODA, "lmnrz"),
+        (WEAK, "iuyü"),
+        (STRONG, "aeoàáâäåæèéêëìíîïòóôöøùúûý"),
+        (NASAL, "ãõ"),
+    ):
+        kinds[list(letters.encode("latin-1"))] = kind
+    return frozen(kinds)
+
+
+_KIND = _letter_kinds()
+
+
+@subroutine
+def _letter(text: Array, position: int, end: int) -> int:
+    """The Latin-1 code of the letter that starts here; 0 for any other, and past the end."""
+    if position >= end:
+        return 0
+    if text[position] == _LATIN_1_LEAD and position + 1 < end:
+        return (text[position + 1] + _LATIN_1_SHIFT) & 0xFF
+    return text[position] if text[position] < _CONTINUATION else 0
+
+
+@helper
+def is_vowel(text: Array, position: int, end: int) -> bool:
+    return _KIND[_letter(text, position, end)] >= WEAK
+
+
+@helper
+def _starts_hiatus(text: Array, position: int, end: int, previous: int) -> bool:
+    """Whether an unaccented i or u after a vowel is a syllable of its own."""
+    letter = text[position]
+    following, second = _letter(text, position + 1, end), _letter(text, position + 2, end)
+    if letter == previous or (previous == _I and letter == _U and _KIND[following] >= WEAK):
+        return True  # xi-i-ta, mi-u-e-za
+    if _KIND[following] == CODA and _KIND[second] < WEAK and second != following:
+        return second != _H or following == _N  # ca-ir, a-in-da, ra-i-nha; not bair-ro
+    if letter != _I:
+        return False
+    if following == _U and second == 0:
+        return True  # sa-iu
+    if following == _D and second == _A and _letter(text, position + 3, end) == _D:
+        return _letter(text, position + 4, end) == _E and previous != _A  # con-ti-nu-i-da-de
+    return previous == _U and (following == _CEDILLA or following == _Z)  # des-tru-i-ção, ju-i-za-do
+
+
+@subroutine
+def portuguese_syllables(text: Array, start: int, end: int) -> int:
+    """Count the vowels that are not glides. A rising pair is two (his-tó-ri-a), but for qu and gu."""
+    count, previous, after_nucleus = 0, 0, False
+    for position in range(start, end):
+        if _CONTINUATION <= text[position] < _LEAD:
+            continue
+        letter = _letter(text, position, end)
+        kind = _KIND[letter]
+        width = 1 if letter < _CONTINUATION else 2
+        before_vowel = is_vowel(text, position + width, end)
+        if kind < WEAK:
+            nucleus = False
+        elif (
+            kind == WEAK
+            and before_vowel
+            and (letter == _Y or (letter != _I and (previous == _G or previous == _Q)))
+        ):
+            nucleus = False  # ya-ra, á-gua, que
+        elif not after_nucleus:
+            nucleus = True
+        elif kind == WEAK:
+            nucleus = _starts_hiatus(text, position, end, previous)
+        elif _KIND[previous] == NASAL:
+            nucleus = letter != _E and letter != _O  # mãe, pão
+        else:
+            nucleus = not (
+                previous == _A and letter == _O and position == start + 1 and end - start <= 3
+            )  # aos
+        count += nucleus
+        previous, after_nucleus = letter, nucleus
+    return count
+
+
+#: English syllables are a sum of learned weights, one for each letter n-gram up to this length.
+LONGEST_GRAM = 5
+WEIGHT_UNIT = 64
+_EDGE = 1
+
+
+@helper
+def slide(window: Any, text: Array, position: int, end: int) -> Any:
+    """The last eight bytes up to `position`. A mark follows the last letter; zeros precede the first."""
+    return np.uint64(window) << np.uint64(8) | np.uint64(text[position] if position < end else _EDGE)
+
+
+@helper
+def gram_slot(window: Any, length: int, slots: int) -> Any:
+    gram = np.uint64(window) << np.uint64(64 - 8 * length) | np.uint64(length)
+    return np.int64(finish(gram)) & (slots - 1)
+
+
+@subroutine
+def english_syllables(weights: Array, text: Array, start: int, end: int) -> int:
+    total, window = WEIGHT_UNIT // 2, np.uint64(0)
+    for position in range(start, end + 1):
+        window = slide(window, text, position, end)
+        for length in range(1, LONGEST_GRAM + 1):
+            total += weights[gram_slot(window, length, len(weights))]
+    return total // WEIGHT_UNIT
+
+
+@helper
+def has_vowel(text: Array, start: int, end: int) -> bool:
+    for position in range(start, end):
+        if is_vowel(text, position, end):
+            return True
+    return False
+
+
+_LONGEST_INITIALISM = 5
+
+
+@subroutine
+def guess_syllables(weights: Array, text: Array, start: int, end: int) -> int:
+    """At least 1. A few letters without a vowel are spelled out, one syllable each."""
+    if end - start <= _LONGEST_INITIALISM and text[start] < _CONTINUATION and not has_vowel(text, start, end):
+        return end - start
+    if len(weights):
+        return max(1, english_syllables(weights, text, start, end))
+    return max(1, portuguese_syllables(text, start, end))
+
+
+@helper
+def ending_syllables(text: Array, start: int, apostrophe: int) -> bool:
+    """Whether an English ending adds a syllable: "Max's" and "that'll" do, "John's" and "who'll" do not."""
+    last = text[apostrophe - 1]
+    before = text[apostrophe - 2] if apostrophe - start > 1 else 0
+    if text[apostrophe + 1] != _S:
+        return text[apostrophe + 1] != _D and _KIND[last] < WEAK
+    if last == _E:
+        return before == _C or before == _G or before == _S or before == _Z
+    if last == _H:
+        return before == _C or before == _S
+    return last == _S or last == _Z or last == ord("x")

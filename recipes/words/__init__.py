@@ -1,0 +1,1 @@
+"""Rebuild a pack's word data. See docs/word-data.md."""

@@ -1,0 +1,204 @@
+"""Assemble a pack's words/ folder."""
+
+import json
+import statistics
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import Stemmer
+
+from prosa.language.word_data import described, types_of
+from prosa_kernels.hashing import MISSING, combine, hash_strings
+from prosa_kernels.jit import Array, frozen
+from prosa_kernels.language import tables
+from prosa_kernels.language.tables import Vocabulary, check_of, home_slot
+from prosa_kernels.model.word_data import (
+    NEEDS_CAPITAL,
+    NEGATIVE,
+    POSITIVE,
+    SIMPLE,
+    VECTOR_SIZE,
+    VOWEL_SOUND,
+    WELL_SPELLED,
+)
+from recipes.words import syllables
+from recipes.words.markers import markers
+from recipes.words.sources import Sources, own_lists
+from recipes.words.vectors import compact_vectors
+from recipes.words.vocabulary import ROLE_LISTS, WordList, spelling_flags, word_list
+from recipes.words.word_classes import simple_words, valences
+from recipes.words.wordnet import PARTS_OF_SPEECH, load_wordnet
+
+_LOAD = 0.7
+_ROLES = (tables.HYPHENATED_PREFIX, tables.SOLID_PREFIX, tables.CLITIC, tables.ENDING)
+_NUMERALS = {"en": ("ten", "."), "pt": ("dez", ",")}  # the word that stands for them, and the decimal mark
+_HIGHEST_FREQUENCY = 900
+
+
+def build(language: str, sources: Sources, folder: Path, seed: int = 0) -> None:
+    vocabulary = word_list(language, sources)
+    words = vocabulary.words
+    vectors, vector_rows = compact_vectors(vocabulary, sources)
+    records = _records(vocabulary, sources)
+    records["vector"] = _inherited({word: row + 1 for word, row in vector_rows.items()}, vocabulary, 0)
+    table, slots = hash_table(hash_strings(words), records)
+    rows = dict(zip(words, slots.tolist(), strict=True))
+    spoken = syllables.dictionary_syllables(sources.nltk_data) if language == "en" else {}
+    numeral, mark = _NUMERALS[language]
+    stored = Vocabulary(
+        frozen(table),
+        *_paradigm_tables(vocabulary, rows),
+        frozen(syllables.fit_weights(spoken, seed) if spoken else np.empty(0, np.int8)),
+        frozen(syllables.number_syllables(language)),
+        rows[numeral],
+        ord(mark),
+    )
+    ranks = frozen(_ranks(vocabulary))
+    _complete(table, slots, stored, ranks, vocabulary, spoken, sources)
+
+    marker_words, evidence = markers(vocabulary)
+    marker_records = np.zeros(len(marker_words), tables.MARKER)
+    marker_records["evidence"] = evidence
+    arrays = {name: field for name, field in stored._asdict().items() if isinstance(field, np.ndarray)}
+    numerals = {name: field for name, field in stored._asdict().items() if name not in arrays}
+    arrays |= {
+        "ranks": ranks,
+        "vectors": vectors,
+        "markers": hash_table(hash_strings(marker_words), marker_records)[0],
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "numerals.json").write_text(json.dumps(numerals) + "\n", encoding="utf-8")
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array)
+
+
+def hash_table(keys: Array, records: Array) -> tuple[Array, Array]:
+    """The records placed by their keys, and the slot of each. Earlier ones are nearer their home."""
+    table = np.zeros(int(len(keys) / _LOAD) + tables.OVERFLOW + 1, records.dtype)
+    slots = np.empty(len(keys), np.int64)
+    _place(table, keys, slots)
+    for name in records.dtype.names or ():  # Field by field, so that padding stays zero.
+        if name != "check":
+            table[name][slots] = records[name]
+    if table[-1]["check"]:
+        raise RuntimeError("the table's overflow slots are full")
+    return table, slots
+
+
+@numba.njit(boundscheck=True)
+def _place(table: Array, keys: Array, slots: Array) -> None:
+    for entry, key in enumerate(keys):
+        slot = home_slot(table, key)
+        while table[slot]["check"]:
+            slot += 1
+        table[slot]["check"] = check_of(key)
+        slots[entry] = slot
+
+
+@numba.njit
+def _with_paradigm(endings: Array, paradigm: int) -> Array:
+    return np.array([combine(ending, paradigm) for ending in endings], np.uint64)
+
+
+def _inherited(values: Mapping[str, Any], vocabulary: WordList, default: Any) -> list[Any]:
+    """Each word's own value, or else its lemma's."""
+    return [values.get(word, values.get(vocabulary.lemma[word], default)) for word in vocabulary.words]
+
+
+def _steps(values: Any, step: float) -> Array:
+    return np.round(np.asarray(values) / step)
+
+
+def _records(vocabulary: WordList, sources: Sources) -> Array:
+    language, words = vocabulary.language, vocabulary.words
+    records = np.zeros(len(words), tables.WORD)
+    records["stem"] = hash_strings(Stemmer.Stemmer(language).stemWords(words))
+    records["frequency"] = _steps(
+        [vocabulary.frequency.get(word, 0) for word in words], tables.FREQUENCY_STEP
+    )
+    simple, rated = simple_words(vocabulary, sources), valences(vocabulary)
+    valence = _steps([rated.get(word, np.nan) for word in words], tables.VALENCE_STEP)
+    records["valence"] = np.nan_to_num(valence + tables.NEUTRAL)
+    flags = np.array([vocabulary.spelling.get(word, 0) | SIMPLE * (word in simple) for word in words])
+    records["flags"] = flags | POSITIVE * (valence > 0) | NEGATIVE * (valence < 0)
+    for role, name in zip(_ROLES, ROLE_LISTS, strict=True):
+        members = set(own_lists(language)[name])
+        records["role"] |= np.array([role * (word in members) for word in words], np.uint8)
+
+    wordnet, senses, depths = load_wordnet(sources.nltk_data), {}, {}
+    for lemma, synsets in wordnet.senses[language].items():
+        grouped = [[synset for synset in synsets if synset[-1] == letter] for letter in PARTS_OF_SPEECH]
+        senses[lemma] = list(map(len, grouped))
+        depths[lemma] = [
+            statistics.fmean(map(wordnet.depth, group)) if group else np.nan for group in grouped[:2]
+        ]
+    records["senses"] = _inherited(senses, vocabulary, [0] * 4)
+    records["hypernyms"] = np.nan_to_num(
+        _steps(_inherited(depths, vocabulary, [np.nan] * 2), tables.DEPTH_STEP) + 1
+    )
+    return records
+
+
+def _paradigm_tables(vocabulary: WordList, rows: dict[str, int]) -> tuple[Array, Array]:
+    paradigms = vocabulary.paradigms
+    stems = [(text, stem) for text, stems in paradigms.stems.items() for stem in stems]
+    records = np.array(
+        [
+            (0, rows.get(stem.root, MISSING), stem.paradigm, spelling_flags(stem.capitalised))
+            for _, stem in stems
+        ],
+        tables.STEM,
+    )
+    pairs = [
+        _with_paradigm(hash_strings(sorted(endings)), at) for at, endings in enumerate(paradigms.endings)
+    ]
+    keys = np.concatenate([np.empty(0, np.uint64), *pairs])
+    return (
+        frozen(hash_table(hash_strings(text for text, _ in stems), records)[0]),
+        frozen(hash_table(keys, np.zeros(len(keys), tables.INFLECTION))[0]),
+    )
+
+
+def _ranks(vocabulary: WordList) -> Array:
+    """For each stored frequency, one more than the number of commoner words."""
+    plain = [value for word, value in vocabulary.frequency.items() if "-" not in word and word[0] != "'"]
+    ascending = np.sort(_steps(plain, tables.FREQUENCY_STEP))
+    ranks = len(plain) + 1 - np.searchsorted(ascending, np.arange(_HIGHEST_FREQUENCY), side="right")
+    ranks[0] = 0
+    return ranks.astype(np.int32)
+
+
+def _complete(
+    table: Array,
+    slots: Array,
+    stored: Vocabulary,
+    ranks: Array,
+    vocabulary: WordList,
+    spoken: dict[str, int],
+    sources: Sources,
+) -> None:
+    """Fill the gaps in each record with what the kernel makes of the word while it is unlisted."""
+    words, checks = np.array(vocabulary.words, object), table["check"].copy()
+    no_vectors = np.empty((0, VECTOR_SIZE), np.int8)
+    compound = np.array(["-" in word or "'" in word[1:] for word in words])
+    for chosen in (~compound, compound):  # Compounds last, as they are the sum of their parts.
+        table["check"][slots[chosen]] ^= 1 << 31
+        guess = described(stored, ranks, no_vectors, types_of(list(words[chosen])))
+        table["check"] = checks
+        counts = [spoken.get(word, count) for word, count in zip(words[chosen], guess.syllables, strict=True)]
+        vowel = guess.flags & VOWEL_SOUND > 0
+        for at, word in enumerate(words[chosen] if spoken else ()):
+            known = syllables.starts_with_vowel(word, sources.nltk_data)
+            vowel[at] = vowel[at] if known is None else known
+        rows = slots[chosen]
+        table["syllables"][rows] = counts
+        table["flags"][rows] |= (VOWEL_SOUND * vowel).astype(np.uint8)
+        hyphenated = np.array(["-" in word for word in words[chosen]])
+        table["flags"][rows] |= hyphenated * (guess.flags & (WELL_SPELLED | NEEDS_CAPITAL | SIMPLE))
+        frequency = np.nan_to_num(_steps(guess.frequency, tables.FREQUENCY_STEP))
+        table["frequency"][rows] = np.maximum(table["frequency"][rows], hyphenated * frequency)
+        own = table["vector"][rows]
+        table["vector"][rows] = np.where(hyphenated & (own == 0), guess.vector_row + 1, own)

@@ -1,0 +1,116 @@
+"""Which words a pack lists, with their spelling, lemma and frequency."""
+
+import dataclasses
+import functools
+from collections import defaultdict
+from collections.abc import Iterable
+
+import simplemma
+
+from prosa_kernels.language.tables import FREQUENCY_STEP, RAREST
+from prosa_kernels.model.word_data import NEEDS_CAPITAL, WELL_SPELLED
+from recipes.words.hunspell import Paradigms, read_paradigms
+from recipes.words.sources import Sources, frequencies, is_word, own_lists, own_pairs, without_accents
+from recipes.words.wordnet import load_wordnet
+
+ROLE_LISTS = ("hyphenated_prefixes", "solid_prefixes", "clitics", "endings")
+_LOWEST = RAREST * FREQUENCY_STEP
+#: Zipf values. A word outside the dictionary is kept from this frequency on, unless it looks like a typo.
+_COMMON_NAME = 2.5
+_TYPO_MARGIN = 1.0
+#: A commoner form in "'s" is a contraction with a frequency of its own.
+_CONTRACTION = 4.7
+
+
+@dataclasses.dataclass(frozen=True)
+class WordList:
+    language: str
+    words: list[str]  # commonest first
+    frequency: dict[str, float]  # Zipf; absent for a typo
+    spelling: dict[str, int]  # flags; absent for a misspelled word
+    lemma: dict[str, str]  # always one of `words`
+    paradigms: Paradigms
+
+
+def spelling_flags(capitalised: bool) -> int:
+    return WELL_SPELLED | NEEDS_CAPITAL * capitalised
+
+
+@functools.cache
+def word_list(language: str, sources: Sources) -> WordList:
+    counted, lists = frequencies(language), own_lists(language)
+    wordnet = load_wordnet(sources.nltk_data).senses[language]
+    tokens = own_pairs(language, "token_forms")
+    extra = [*tokens, *(word for name in ROLE_LISTS for word in lists[name])]
+    roots: dict[str, list[str]] = {}
+    if language == "en":
+        paradigms, spelling = Paradigms(), _english_spelling(sources)
+    else:
+        paradigms, spelling = read_paradigms(sources.share / "hunspell" / "pt_BR.dic", lists["additions"]), {}
+        for word in {*counted, *wordnet, *extra}:
+            if found := paradigms.analyses(word):
+                spelling[word] = spelling_flags(all(stem.capitalised for stem in found))
+            found = found or paradigms.analyses(f"{word}-lo") or paradigms.analyses(f"{word}-nos")
+            if found:  # "fazê" is no word, but it is the token before a clitic.
+                roots[word] = [stem.root for stem in found]
+    spelling |= dict.fromkeys(lists["capitalised"], spelling_flags(True))
+    spelling |= dict.fromkeys([*tokens, *lists["lower_case"]], spelling_flags(False))
+    for word in lists["misspelled"]:
+        spelling.pop(word, None)
+        roots.pop(word, None)
+
+    frequency = {word: counted.get(word, _LOWEST) for word in [*spelling, *roots]}
+    frequency |= {
+        word: counted[word] for word in _names(counted, frequency) if word not in lists["misspelled"]
+    }
+    frequency |= {token: counted[word] for token, word in tokens.items()}
+    listed = {
+        *frequency,
+        *extra,
+        *lists["misspelled"],
+        *(word for word in wordnet if "-" in word or language == "en"),
+    }
+    words = sorted(listed, key=lambda word: (-frequency.get(word, 0), word))
+
+    def lemma_of(word: str) -> str:
+        guess = simplemma.lemmatize(tokens.get(word, word).partition("'")[0], language).lower()
+        known = [root for root in roots.get(word, ()) if root in frequency]
+        if word in known and word in wordnet:
+            return word
+        if guess in frequency and (guess != word or not known or word in known):
+            return guess
+        return max(known, key=lambda root: (root in wordnet, frequency[root], root), default=word)
+
+    return WordList(language, words, frequency, spelling, {word: lemma_of(word) for word in words}, paradigms)
+
+
+def _english_spelling(sources: Sources) -> dict[str, int]:
+    entries = list(own_lists("en")["additions"])
+    for variety in ("american", "british"):
+        entries += (sources.share / "dict" / f"{variety}-english-large").read_text(encoding="utf-8").split()
+    lower_case, counted = set(entries), frequencies("en")
+    return {
+        word: spelling_flags(word not in lower_case)
+        for word in map(str.lower, entries)
+        if is_word(word) and (not word.endswith("'s") or counted.get(word, 0) >= _CONTRACTION)
+    }
+
+
+def _names(counted: dict[str, float], known: dict[str, float]) -> Iterable[str]:
+    """Common words outside the dictionary, but for those within a slip of a much commoner word in it."""
+    commonest: dict[str, float] = defaultdict(float)
+    for word, frequency in known.items():
+        if frequency >= _COMMON_NAME + _TYPO_MARGIN:
+            for variant in _slips(word):
+                commonest[variant] = max(commonest[variant], frequency)
+    for word, frequency in counted.items():
+        if frequency >= _COMMON_NAME and word not in known and "'" not in word:
+            nearest = max(commonest.get(variant, 0) for variant in _slips(word))
+            if nearest < frequency + _TYPO_MARGIN:
+                yield word
+
+
+def _slips(word: str) -> list[str]:
+    """Two words share one of these when a letter was added, dropped, changed or swapped."""
+    plain = without_accents(word)
+    return [plain, *(plain[:at] + plain[at + 1 :] for at in range(len(plain)))]

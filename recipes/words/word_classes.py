@@ -1,0 +1,45 @@
+"""Simple words, and positive and negative ones."""
+
+import re
+import statistics
+from collections import Counter, defaultdict
+
+from prosa_kernels.model.word_data import WELL_SPELLED
+from recipes.words.sources import Sources, own_lists, package_file, without_accents
+from recipes.words.vocabulary import WordList
+
+_SIMPLE_LEMMAS = 3000  # about as many as Dale and Chall list
+
+
+def simple_words(vocabulary: WordList, sources: Sources) -> set[str]:
+    """The forms of Dale and Chall's words, or of the commonest Portuguese lemmas."""
+    if vocabulary.language == "en":
+        script = (sources.dale_chall / "index.js").read_text(encoding="utf-8").lower()
+        lemmas = {word.rstrip(".") for word in re.findall(r"^ +['\"](.+)['\"],?$", script, re.MULTILINE)}
+        lemmas.update(own_lists("en")["simple"])
+    else:
+        totals: Counter[str] = Counter()
+        for word in vocabulary.words:
+            if vocabulary.spelling.get(word) == WELL_SPELLED and "-" not in word:
+                totals[vocabulary.lemma[word]] += 10 ** vocabulary.frequency[word]
+        lemmas = {lemma for lemma, _ in totals.most_common(_SIMPLE_LEMMAS)}
+    return {word for word in vocabulary.words if word in lemmas or vocabulary.lemma[word] in lemmas}
+
+
+def valences(vocabulary: WordList) -> dict[str, float]:
+    """VADER's or LeIA's rating of each word, or else of its lemma. LeIA has repeats, and no accents."""
+    if vocabulary.language == "en":
+        file = package_file("vaderSentiment", "vader_lexicon.txt")
+    else:
+        file = package_file("LeIA", "lexicons/vader_lexicon_ptbr.txt")
+    ratings = defaultdict(list)
+    for line in file.read_text(encoding="utf-8").splitlines():
+        word, rating = line.split("\t")[:2]
+        ratings[word].append(float(rating))
+    neutral, found = set(own_lists(vocabulary.language)["neutral"]), {}
+    for word in vocabulary.spelling:
+        forms = [word, vocabulary.lemma[word]]
+        rated = [ratings[form] for form in map(without_accents, forms) if form in ratings]
+        if rated and neutral.isdisjoint(forms):
+            found[word] = statistics.mean(rated[0])
+    return found

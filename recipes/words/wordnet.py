@@ -1,0 +1,65 @@
+"""WordNet 3.0, and the Portuguese lemmas that OpenWordNet-PT attaches to its synsets."""
+
+import functools
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from recipes.words.sources import is_word
+
+#: In the order of `WordData.senses`.
+PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+
+
+class Synset(NamedTuple):
+    supersense: int
+    hypernyms: list[str]
+    gloss: str
+
+
+class WordNet:
+    """Synsets are named like `02084071-n`."""
+
+    def __init__(self, nltk_data: Path) -> None:
+        folder = nltk_data / "corpora"
+        self.synsets: dict[str, Synset] = {}
+        #: By language and lemma. English senses come commonest first within each part of speech.
+        self.senses: dict[str, dict[str, list[str]]] = {"en": defaultdict(list), "pt": defaultdict(list)}
+        #: How often SemCor uses an English lemma in a sense.
+        self.uses: dict[tuple[str, str], int] = {}
+        self.depth = functools.cache(self._depth)
+        for letter, name in PARTS_OF_SPEECH.items():
+            for line in _entries(folder / "wordnet" / f"data.{name}"):
+                head, _, gloss = line.partition(" | ")
+                fields = head.split()
+                above = [
+                    f"{fields[at + 1]}-{letter}" for at, mark in enumerate(fields) if mark in ("@", "@i")
+                ]
+                self.synsets[f"{fields[0]}-{letter}"] = Synset(
+                    int(fields[1]), above, gloss.split('; "')[0].strip()
+                )
+            for fields in map(str.split, _entries(folder / "wordnet" / f"index.{name}")):
+                for offset in fields[-int(fields[2]) :]:
+                    self._add("en", fields[0], f"{offset}-{letter}")
+        for key, offset, _, count in map(str.split, _entries(folder / "wordnet" / "index.sense")):
+            lemma, _, sense = key.partition("%")
+            self.uses[lemma, f"{offset}-{' nvara'[int(sense[0])]}"] = int(count)
+        for line in _entries(folder / "omw-1.4" / "por" / "wn-data-por.tab"):
+            synset, _, lemma = line.split("\t")[:3]
+            self._add("pt", lemma.strip().lower(), synset)
+
+    def _add(self, language: str, lemma: str, synset: str) -> None:
+        if is_word(lemma) and synset in self.synsets and synset not in self.senses[language].get(lemma, ()):
+            self.senses[language][lemma].append(synset)
+
+    def _depth(self, synset: str, below: frozenset[str] = frozenset()) -> int:
+        """The links on the shortest path to a root. `below` guards against WordNet 3.0's one cycle."""
+        above = [hypernym for hypernym in self.synsets[synset].hypernyms if hypernym not in below]
+        return min((self._depth(hypernym, below | {synset}) + 1 for hypernym in above), default=0)
+
+
+def _entries(file: Path) -> list[str]:
+    return [line for line in file.read_text(encoding="utf-8").splitlines() if line[:1] not in (" ", "#", "")]
+
+
+load_wordnet = functools.cache(WordNet)
