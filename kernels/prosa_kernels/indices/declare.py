@@ -1,7 +1,7 @@
 """How an index is declared. The listing, the docs page and the output schema derive from this."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -62,15 +62,18 @@ class Lists(Protocol):
 
 
 class Batch:
-    """What a block reads. Each text of `tokens` is one row of the output, and may have no words."""
+    """What a block reads. Each text of `tokens` is one row of the output, and may have no words.
+
+    `gather` gives the word data, and does the work once. `sources` pairs each `Source` with its rows.
+    """
 
     def __init__(
         self,
         tokens: Tokens,
         language: str,
         pack: Lists | None,
-        word_data: Callable[[], WordData],
-        sources: Any = None,
+        gather: Callable[[], WordData] | None,
+        sources: Sequence[tuple[Any, Array]] = (),
     ) -> None:
         self.tokens = tokens
         self.language = language
@@ -78,7 +81,7 @@ class Batch:
         self.rows = len(tokens.text_words) - 1
         self.types = len(tokens.types.hash)
         self._pack = pack
-        self._word_data = word_data
+        self.gather = gather
         self._made: dict[Callable[..., Any], Any] = {}
 
     @property
@@ -89,7 +92,8 @@ class Batch:
 
     @property
     def word_data(self) -> WordData:
-        return self.shared(_gather)
+        assert self.gather, "the block must be declared with pack=True"
+        return self.gather()
 
     def shared(self, make: Callable[["Batch"], Made]) -> Made:
         """`make(self)`, computed once however many blocks ask for it."""
@@ -100,10 +104,6 @@ class Batch:
     def values(self, index: Index) -> Array:
         """One index of each row, for indices that are built on others."""
         return self.shared(index.block.compute)[:, index.column]
-
-
-def _gather(batch: Batch) -> WordData:
-    return batch._word_data()
 
 
 Fill = Callable[[Batch, Array], None]

@@ -17,3 +17,17 @@ class Case:
     lang: str = "en"
     source: str | None = None
     word_data: dict = field(default_factory=dict)
+
+
+def tagged(*sentences):
+    """CoNLL-U from sentences of `form/TAG` or `form/lemma/TAG`, with every token hung on the first."""
+    lines = []
+    for sentence in sentences:
+        for number, token in enumerate(sentence.split(), 1):
+            form, *lemma, tag = token.split("/")
+            head, relation = (0, "root") if number == 1 else (1, "dep")
+            lines.append(
+                f"{number}\t{form}\t{lemma[0] if lemma else form.lower()}\t{tag}\t_\t_\t{head}\t{relation}\t_\t_"
+            )
+        lines.append("")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,34 @@
+"""The catalogue as people and programs read it."""
+
+import math
+from typing import Any
+
+from prosa.annotate.annotator import Stage
+from prosa.indices.registry import catalogue
+from prosa.language.pack import LANGUAGES
+from prosa_kernels.indices.declare import Index
+
+
+def describe_catalogue() -> list[dict[str, Any]]:
+    """Each built-in index as JSON types. An open end of `range` is None."""
+    return [_describe(index) for index in catalogue()]
+
+
+def _describe(index: Index) -> dict[str, Any]:
+    block = index.block
+    education = ", ".join(map(str, index.education_rows))
+    corresponds = [index.corresponds, education and f"education study {education}"]
+    needs = [Stage(block.stage).name.lower(), block.needs_pack and "pack", block.needs_source and "source"]
+    return {
+        "name": index.name,
+        "family": index.family,
+        "definition": index.definition,
+        "languages": [index.only_in] if index.only_in else list(LANGUAGES),
+        "unit": index.scale.unit,
+        "range": [end if math.isfinite(end) else None for end in (index.scale.low, index.scale.high)],
+        "citation": index.citation,
+        "corresponds": "; ".join(filter(None, corresponds)),
+        "differs": index.differs,
+        "needs": list(filter(None, needs)),
+        "validity": {},
+    }

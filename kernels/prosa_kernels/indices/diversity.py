@@ -1,0 +1,273 @@
+"""Lexical diversity. One kernel measures any stream of type ids: words, lemmas or content words."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
+from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.model.tags import is_content
+from prosa_kernels.model.tokens import Tokens
+
+WINDOW = 50
+MTLD_PERCENT = 72
+HDD_DRAWS = 42
+FEWEST_DRAWS, MOST_DRAWS = 35, 50
+SAMPLE_SIZES = MOST_DRAWS - FEWEST_DRAWS + 1
+VOCD_STEPS = 4
+
+_MCCARTHY = "McCarthy & Jarvis 2010"
+_STUDY = "difficulty study, lexical diversity"
+#: Name, definition, scale and citation. N is the number of tokens, V of types, and f a type's count.
+_MEASURES = (
+    ("types", "Number of distinct {items} (V), ignoring case.", COUNT, "Johnson 1944"),
+    ("ttr", "Type-token ratio of {items}, V / N. It falls as texts grow.", SHARE, "Johnson 1944"),
+    ("root_ttr", "V / √N over {items}.", Scale("ratio"), "Guiraud 1954"),
+    ("log_ttr", "ln V / ln N over {items}.", Scale("ratio", 0, 1), "Herdan 1960"),
+    ("maas", "(ln N − ln V) / (ln N)² over {items}. Lower is more diverse.", Scale("ratio"), "Maas 1972"),
+    ("mattr", "Mean TTR of every window of 50 {items}; null with fewer.", SHARE, "Covington & McFall 2010"),
+    ("msttr", "Mean TTR of consecutive full segments of 50 {items}; null with fewer.", SHARE, "Johnson 1944"),
+    (
+        "mtld",
+        "Mean length of the runs of {items} over which TTR falls to 0.72, read forwards and backwards; null "
+        "when none repeats.",
+        Scale("words", 1),
+        _MCCARTHY,
+    ),
+    ("hdd", "Expected TTR of 42 {items} drawn without replacement; null with fewer.", SHARE, _MCCARTHY),
+    (
+        "vocd",
+        "The D whose curve best fits the expected TTR of 35 to 50 {items}; null with fewer than 50, or when "
+        "none repeats.",
+        Scale("D"),
+        "Malvern et al. 2004",
+    ),
+    ("yule_k", "10,000 × (Σf² − N) / N² over {items}. Lower is more diverse.", Scale("K", 0, 1e4), "Yule 1944"),
+    ("simpson", "Chance that two {items} drawn without replacement are the same.", SHARE, "Simpson 1949"),
+    (
+        "honore",
+        "100 × ln N / (1 − types that occur once / V) over {items}; null when none repeats.",
+        Scale("R"),
+        "Honoré 1979",
+    ),
+    ("brunet", "N to the power V^−0.165 over {items}. Lower is more diverse.", Scale("W", 1), "Brunet 1978"),
+    ("hapax_ratio", "Share of {items} that occur only once.", SHARE, "Tweedie & Baayen 1998"),
+    ("entropy", "Shannon entropy of the distribution of {items}.", Scale("bits"), "Shannon 1948"),
+)  # fmt: skip
+(
+    TYPES, TTR, ROOT_TTR, LOG_TTR, MAAS, MATTR, MSTTR, MTLD,
+    HDD, VOCD, YULE_K, SIMPSON, HONORE, BRUNET, HAPAX, ENTROPY,
+) = range(len(_MEASURES))  # fmt: skip
+_CORRESPONDS = {
+    "ttr": f"Coh-Metrix LDTTRa; {_STUDY}",
+    "ttr_content": "Coh-Metrix LDTTRc",
+    "mtld": f"Coh-Metrix LDMTLD; {_STUDY}",
+    "vocd": "Coh-Metrix LDVOCD",
+}
+_DIFFERS = {
+    "ttr_content": "Counts forms, where Coh-Metrix counts lemmas.",
+    "vocd": "Fitted to the exact expectation, not to random samples, so it is the same in every run.",
+    "hdd": "Divided by 42, which puts it on the scale of a TTR.",
+}
+
+
+class Scratch(NamedTuple):
+    """Positions count through the whole batch, so an entry left by an earlier text is simply too small."""
+
+    latest: Array  # per type: where it last occurred
+    seen: Array  # per type: how often so far in this text
+    previous: Array  # per item: where its type occurred before
+    following: Array  # per item: where its type occurs next
+    at_least: Array  # per count f: the types that occur f times or more
+    absent: Array  # per sample size: the chance that a sample lacks a type of the current count
+    expected: Array  # per sample size: the expected TTR
+
+
+@helper
+def _link_repeats(items: Array, start: int, end: int, scratch: Scratch) -> None:
+    for position in range(start, end):
+        item = items[position]
+        before = scratch.latest[item]
+        count = scratch.seen[item] * (before >= start) + 1
+        scratch.latest[item] = position
+        scratch.seen[item] = count
+        scratch.at_least[count] += 1
+        scratch.previous[position] = before
+        scratch.following[position] = end
+        scratch.following[before if before >= start else end] = position
+
+
+@helper
+def _mtld(start: int, end: int, scratch: Scratch) -> float:
+    """Both directions at once. The unfinished run counts as the part of the way that its TTR has fallen."""
+    forward_runs = forward_types = forward_length = backward_runs = backward_types = backward_length = 0
+    for step in range(end - start):
+        position = start + step
+        forward_types += scratch.previous[position] < position - forward_length
+        forward_length += 1
+        if 100 * forward_types <= MTLD_PERCENT * forward_length:
+            forward_runs += 1
+            forward_types = forward_length = 0
+        position = end - 1 - step
+        backward_types += scratch.following[position] > position + backward_length
+        backward_length += 1
+        if 100 * backward_types <= MTLD_PERCENT * backward_length:
+            backward_runs += 1
+            backward_types = backward_length = 0
+    fall = 1 - MTLD_PERCENT / 100
+    forward = forward_runs + (forward_length - forward_types) / max(forward_length, 1) / fall
+    backward = backward_runs + (backward_length - backward_types) / max(backward_length, 1) / fall
+    return (end - start) * (1 / forward + 1 / backward) / 2
+
+
+@helper
+def _moving_ttr(start: int, end: int, previous: Array) -> float:
+    """Each item counts in the windows that hold it and no earlier item of its type."""
+    total = 0
+    for position in range(start, end):
+        first = max(previous[position] + 1, position - WINDOW + 1, start)
+        total += max(min(position, end - WINDOW) - first + 1, 0)
+    return total / (WINDOW * (end - start - WINDOW + 1))
+
+
+@helper
+def _segmental_ttr(start: int, end: int, previous: Array) -> float:
+    total = 0
+    for first in range(start, end - WINDOW + 1, WINDOW):
+        for position in range(first, first + WINDOW):
+            total += previous[position] < first
+    return total / ((end - start) // WINDOW * WINDOW)
+
+
+@helper
+def _expect_ttr(size: int, scratch: Scratch) -> None:
+    """A sample of n lacks a type of count f with chance Π (N − n − j) / (N − j) over j < f."""
+    for sample in range(SAMPLE_SIZES):
+        scratch.absent[sample] = 1.0
+        scratch.expected[sample] = 0.0
+    count = 1
+    while scratch.at_least[count]:
+        types = scratch.at_least[count] - scratch.at_least[count + 1]
+        per_item = 1 / (size - count + 1)
+        for sample in range(SAMPLE_SIZES):
+            scratch.absent[sample] *= max(1 - (FEWEST_DRAWS + sample) * per_item, 0.0)
+            scratch.expected[sample] += types * (1 - scratch.absent[sample])
+        count += 1
+    for sample in range(SAMPLE_SIZES):
+        scratch.expected[sample] /= FEWEST_DRAWS + sample
+
+
+@helper
+def _fit_vocd(expected: Array) -> float:
+    """Least squares for TTR(n) = 2 / (1 + √(1 + 2n / D)), by Gauss-Newton from the exact fit at one n."""
+    ttr = expected[HDD_DRAWS - FEWEST_DRAWS]
+    inverse = 2 * (1 - ttr) / (HDD_DRAWS * ttr * ttr)
+    for _ in range(VOCD_STEPS):
+        along = squares = 0.0
+        for sample in range(SAMPLE_SIZES):
+            draws = FEWEST_DRAWS + sample
+            root = math.sqrt(1 + 2 * draws * inverse)
+            curve = 2 / (1 + root)
+            slope = -draws * curve * curve / (2 * root)
+            along += slope * (expected[sample] - curve)
+            squares += slope * slope
+        inverse += along / squares
+    return 1 / inverse
+
+
+@kernel
+def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> None:
+    for text in range(len(out)):
+        start, end = np.int64(offsets[text]), np.int64(offsets[text + 1])
+        size = end - start
+        _link_repeats(items, start, end, scratch)
+        types = scratch.at_least[1]
+        repeating = scratch.at_least[2]
+        out[text, TYPES] = types
+        if size == 0:
+            continue
+        if repeating:
+            out[text, MTLD] = _mtld(start, end, scratch)
+        if size >= HDD_DRAWS:
+            _expect_ttr(size, scratch)
+            out[text, HDD] = min(scratch.expected[HDD_DRAWS - FEWEST_DRAWS], 1.0)
+        if size >= MOST_DRAWS and repeating:
+            out[text, VOCD] = _fit_vocd(scratch.expected)
+        if size >= WINDOW:
+            out[text, MATTR] = _moving_ttr(start, end, scratch.previous)
+            out[text, MSTTR] = _segmental_ttr(start, end, scratch.previous)
+
+        log_size, log_types = math.log(size), math.log(types)
+        pairs, entropy, count = 0, (types - repeating) * log_size, 2
+        while scratch.at_least[count]:
+            tokens = count * (scratch.at_least[count] - scratch.at_least[count + 1])
+            if tokens:
+                pairs += tokens * (count - 1)
+                entropy += tokens * (log_size - math.log(count))
+            scratch.at_least[count] = 0
+            count += 1
+        scratch.at_least[1] = 0
+        out[text, TTR] = types / size
+        out[text, ROOT_TTR] = types / math.sqrt(size)
+        out[text, LOG_TTR] = log_types / log_size
+        out[text, MAAS] = (log_size - log_types) / (log_size * log_size)
+        out[text, YULE_K] = 1e4 * pairs / (size * size)
+        out[text, SIMPSON] = pairs / (size * (size - 1))
+        out[text, HONORE] = 100 * log_size * types / repeating
+        out[text, BRUNET] = math.exp(log_size * math.exp(-0.165 * log_types))
+        out[text, HAPAX] = (types - repeating) / size
+        out[text, ENTROPY] = entropy / (size * math.log(2))
+
+
+@kernel
+def _keep_content(tokens: Tokens, items: Array, offsets: Array) -> None:
+    kept = 0
+    for text in range(len(offsets) - 1):
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            items[kept] = tokens.word_form[word]
+            kept += is_content(tokens.tag[tokens.word_head[word]])
+        offsets[text + 1] = kept
+
+
+def _content_words(tokens: Tokens) -> tuple[Array, Array]:
+    items, offsets = np.empty(len(tokens.word_form), np.int32), np.zeros(len(tokens.text_words), np.int32)
+    _keep_content(tokens, items, offsets)
+    return frozen(items[: offsets[-1]]), frozen(offsets)
+
+
+def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Tokens], tuple[Array, Array]]) -> Block:
+    block = Block("diversity", stage)
+    for measure, definition, scale, citation in _MEASURES:
+        name = measure + suffix
+        block.add(
+            name,
+            definition.format(items=noun),
+            scale,
+            _CORRESPONDS.get(name, ""),
+            education=(34,) if name == "ttr" else (),
+            citation=citation,
+            differs=_DIFFERS.get(name) or _DIFFERS.get(measure, ""),
+        )
+
+    @block.filled_by
+    def fill(batch: Batch, out: Array) -> None:
+        items, offsets = stream(batch.tokens)
+        scratch = Scratch(
+            latest=np.full(batch.types, -1, np.int32),
+            seen=np.zeros(batch.types, np.int32),
+            previous=np.empty(len(items), np.int32),
+            following=np.empty(len(items) + 1, np.int32),
+            at_least=np.zeros(len(items) + 3, np.int32),
+            absent=np.empty(SAMPLE_SIZES),
+            expected=np.empty(SAMPLE_SIZES),
+        )
+        _diversity(items, offsets, scratch, out)
+
+    return block
+
+
+OF_WORDS = _variant("", "words", WORDS, lambda tokens: (tokens.word_form, tokens.text_words))
+OF_LEMMAS = _variant("_lemma", "lemmas", TAGS, lambda tokens: (tokens.word_lemma, tokens.text_words))
+OF_CONTENT = _variant("_content", "content words", TAGS, _content_words)

@@ -1,0 +1,150 @@
+"""How common the words are."""
+
+import math
+
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.jit import Array, kernel
+from prosa_kernels.model.tags import NUM, PROPN, is_content
+from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import SIMPLE, WordData
+
+FIRST_BAND, SECOND_BAND, MIDDLE_BAND = 1000, 2000, 9000
+
+_ZIPF = Scale("Zipf: log10 per billion words", 0, 9)
+_STUDY = "difficulty study, rare words"
+_BANDS = "Ranks are those of word forms in wordfreq, not of word families."
+
+FREQUENCY = Block(
+    "frequency",
+    TAGS,
+    pack=True,
+    differs="Frequencies come from wordfreq, not CELEX. Words that the dictionary lacks are left out, so a "
+    "typing error is not a rare word.",
+)
+ALL = FREQUENCY.add("word_frequency", "Mean log frequency of words.", _ZIPF, "Coh-Metrix WRDFRQa")
+CONTENT = FREQUENCY.add(
+    "content_word_frequency",
+    "Mean log frequency of content words.",
+    _ZIPF,
+    f"Coh-Metrix WRDFRQc; {_STUDY}",
+    education=(16,),
+)
+MINIMUM = FREQUENCY.add(
+    "minimum_word_frequency", "Log frequency of each sentence's rarest word, averaged over sentences.", _ZIPF
+)
+MINIMUM_CONTENT = FREQUENCY.add(
+    "minimum_content_word_frequency",
+    "Log frequency of each sentence's rarest content word, averaged over sentences.",
+    _ZIPF,
+    "Coh-Metrix WRDFRQmc",
+    education=(17,),
+)
+FIRST_THOUSAND = FREQUENCY.add(
+    "first_thousand_word_ratio",
+    "Share of words that are among the language's 1,000 commonest.",
+    SHARE,
+    "Lexical Frequency Profile, K1",
+    citation="Laufer & Nation 1995",
+    differs=_BANDS,
+)
+SECOND_THOUSAND = FREQUENCY.add(
+    "second_thousand_word_ratio",
+    "Share of words of ranks 1,001 to 2,000.",
+    SHARE,
+    "Lexical Frequency Profile, K2",
+    citation="Laufer & Nation 1995",
+    differs=_BANDS,
+)
+MIDDLE = FREQUENCY.add(
+    "mid_frequency_word_ratio",
+    "Share of words of ranks 2,001 to 9,000.",
+    SHARE,
+    citation="Schmitt & Schmitt 2014",
+    differs=f"Starts where the second thousand ends, not at 3,000. {_BANDS}",
+)
+RARE = FREQUENCY.add(
+    "rare_word_ratio",
+    "Share of words that are in the dictionary but not among the 9,000 commonest; names are not rare words.",
+    SHARE,
+    _STUDY,
+    citation="Schmitt & Schmitt 2014",
+    differs=_BANDS,
+)
+
+
+@kernel
+def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
+    for text in range(len(out)):
+        total = content_total = minima = content_minima = 0.0
+        known = content_known = sentences = content_sentences = first = second = middle = rare = 0
+        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            lowest = content_lowest = math.inf
+            for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
+                form = tokens.word_form[word]
+                zipf = data.frequency[form]
+                if math.isnan(zipf):
+                    continue
+                tag, rank = tokens.tag[tokens.word_head[word]], data.rank[form]
+                first += rank <= FIRST_BAND
+                second += (rank > FIRST_BAND) & (rank <= SECOND_BAND)
+                middle += (rank > SECOND_BAND) & (rank <= MIDDLE_BAND)
+                rare += (rank > MIDDLE_BAND) & (tag != PROPN)
+                content = is_content(tag)
+                total += zipf
+                known += 1
+                lowest = min(lowest, zipf)
+                content_total += zipf * content
+                content_known += content
+                content_lowest = min(content_lowest, zipf if content else math.inf)
+            if lowest < math.inf:
+                minima += lowest
+                sentences += 1
+            if content_lowest < math.inf:
+                content_minima += content_lowest
+                content_sentences += 1
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        out[text, ALL] = total / known
+        out[text, CONTENT] = content_total / content_known
+        out[text, MINIMUM] = minima / sentences
+        out[text, MINIMUM_CONTENT] = content_minima / content_sentences
+        out[text, FIRST_THOUSAND] = first / words
+        out[text, SECOND_THOUSAND] = second / words
+        out[text, MIDDLE] = middle / words
+        out[text, RARE] = rare / words
+
+
+@FREQUENCY.filled_by
+def _fill_frequency(batch: Batch, out: Array) -> None:
+    _frequency(batch.tokens, batch.word_data, out)
+
+
+FAMILIAR = Block("frequency", TAGS, pack=True, citation="Chall & Dale 1995")
+SIMPLE_WORDS = FAMILIAR.add(
+    "simple_word_ratio",
+    "Share of words whose form or lemma is on the list of simple words.",
+    SHARE,
+    education=(47,),
+    differs="The list is Dale-Chall's in English, and a frequency band in Portuguese, not Biderman's dictionary.",
+)
+DIFFICULT_WORDS = FAMILIAR.add(
+    "difficult_word_ratio", "Share of words that are not simple words, names or numbers.", SHARE
+)
+
+
+@kernel
+def _familiar(tokens: Tokens, flags: Array, out: Array) -> None:
+    for text in range(len(out)):
+        simple = difficult = 0
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            listed = (flags[tokens.word_form[word]] | flags[tokens.word_lemma[word]]) & SIMPLE
+            tag = tokens.tag[tokens.word_head[word]]
+            simple += listed != 0
+            difficult += (listed == 0) & (tag != PROPN) & (tag != NUM)
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        out[text, SIMPLE_WORDS] = simple / words
+        out[text, DIFFICULT_WORDS] = difficult / words
+
+
+@FAMILIAR.filled_by
+def _fill_familiar(batch: Batch, out: Array) -> None:
+    _familiar(batch.tokens, batch.word_data.flags, out)

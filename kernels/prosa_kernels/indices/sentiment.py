@@ -1,0 +1,49 @@
+"""Positive and negative words."""
+
+import math
+
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.indices.moments import standard_deviation
+from prosa_kernels.jit import Array, kernel
+from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import NEGATIVE, POSITIVE, WordData
+
+SENTIMENT = Block(
+    "sentiment",
+    TAGS,
+    pack=True,
+    citation="Hutto & Gilbert 2014",
+    differs="The words are VADER's and LeIA's, not LIWC's, looked up by form and then by lemma. Negation does "
+    "not reverse a word.",
+)
+POSITIVE_WORDS = SENTIMENT.add("positive_word_ratio", "Share of positive words.", SHARE, education=(75,))
+NEGATIVE_WORDS = SENTIMENT.add("negative_word_ratio", "Share of negative words.", SHARE, education=(76,))
+VALENCE = SENTIMENT.add("valence", "Mean valence of the words that have one.", Scale("rating", -4, 4))
+VALENCE_SD = SENTIMENT.add("valence_sd", "Sample SD of those valences: mixed feelings.", Scale("rating"))
+
+
+@kernel
+def _sentiment(tokens: Tokens, data: WordData, out: Array) -> None:
+    for text in range(len(out)):
+        positive = negative = rated = 0
+        total = squares = 0.0
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            form = tokens.word_form[word]
+            entry = tokens.word_lemma[word] if math.isnan(data.valence[form]) else form
+            positive += data.flags[entry] & POSITIVE != 0
+            negative += data.flags[entry] & NEGATIVE != 0
+            valence = 1.0 * data.valence[entry]
+            if not math.isnan(valence):
+                rated += 1
+                total += valence
+                squares += valence * valence
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        out[text, POSITIVE_WORDS] = positive / words
+        out[text, NEGATIVE_WORDS] = negative / words
+        out[text, VALENCE] = total / rated
+        out[text, VALENCE_SD] = standard_deviation(rated, total, squares)
+
+
+@SENTIMENT.filled_by
+def _fill(batch: Batch, out: Array) -> None:
+    _sentiment(batch.tokens, batch.word_data, out)

@@ -1,0 +1,237 @@
+"""How a text relates to the passage that its writer read.
+
+`Batch.sources` pairs each distinct `Source` with the rows that it belongs to. Other rows stay null.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from prosa_kernels.hashing import MISSING, HashTable, lookup
+from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.indices.source_index import Keywords
+from prosa_kernels.indices.substrings import Substrings, extend_run
+from prosa_kernels.jit import Array, frozen, helper, kernel, wide
+from prosa_kernels.model.tags import is_content
+from prosa_kernels.model.tokens import Tokens
+
+SHORTEST_COPY = 3
+FEWEST_SHARED = 2
+
+_STUDY = "literary study, elaborative n-grams"
+_KEYWORDS = (
+    "A keyword is any content lemma of the source; TAACO picks those that are unusually frequent there."
+)
+_TAACO = "Crossley, Kyle & Dascalu 2019"
+
+RUNS = Block("source", TAGS, source=True, citation="Balyan, McCarthy & McNamara 2017")
+UNIGRAMS = RUNS.add(
+    "elaborative_unigrams", "Number of content words whose lemma the source lacks.", COUNT, _STUDY
+)
+BIGRAMS = RUNS.add(
+    "elaborative_bigrams", "Number of lemma pairs within a sentence that the source lacks.", COUNT, _STUDY
+)
+TRIGRAMS = RUNS.add(
+    "elaborative_trigrams", "Number of lemma triples within a sentence that the source lacks.", COUNT, _STUDY
+)
+UNIGRAM_RATIO = RUNS.add(
+    "elaborative_unigram_ratio", "Share of content words whose lemma the source lacks.", SHARE
+)
+BIGRAM_RATIO = RUNS.add("elaborative_bigram_ratio", "Share of lemma pairs that the source lacks.", SHARE)
+TRIGRAM_RATIO = RUNS.add("elaborative_trigram_ratio", "Share of lemma triples that the source lacks.", SHARE)
+LONGEST_COPY = RUNS.add(
+    "longest_copied_run",
+    "The most consecutive words that the source has in the same order, ignoring case and punctuation.",
+    Scale("words", integer=True),
+    citation="Clough & Stevenson 2011",
+)
+COPIED = RUNS.add(
+    "copied_word_ratio",
+    "Share of words that lie in a copied run of three or more.",
+    SHARE,
+    "Extractive fragment coverage",
+    citation="Grusky, Naaman & Artzi 2018",
+    differs="Runs of one or two words are not copies.",
+)
+LENGTH_RATIO = RUNS.add(
+    "source_length_ratio",
+    "Words of the text over words of the source.",
+    Scale("ratio"),
+    "Compression ratio",
+    citation="Grusky, Naaman & Artzi 2018",
+    differs="Its inverse.",
+)
+
+
+@kernel
+def _runs(tokens: Tokens, rows: Array, forms: Substrings, lemmas: Substrings, size: int, out: Array) -> None:
+    hashes = tokens.types.hash
+    for text in rows:
+        content_words = pairs = triples = new_words = new_pairs = new_triples = longest = copied = 0
+        form_state = form_run = wide(0)
+        covered = tokens.text_words[text]
+        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            first = tokens.sentence_words[sentence]
+            lemma_state = lemma_run = wide(0)
+            for word in range(first, tokens.sentence_words[sentence + 1]):
+                lemma_state, lemma_run = extend_run(
+                    lemmas, lemma_state, lemma_run, hashes[tokens.word_lemma[word]]
+                )
+                content = is_content(tokens.tag[tokens.word_head[word]])
+                content_words += content
+                pairs += word > first
+                triples += word > first + 1
+                new_words += content & (lemma_run < 1)
+                new_pairs += (word > first) & (lemma_run < 2)
+                new_triples += (word > first + 1) & (lemma_run < 3)
+                form_state, form_run = extend_run(forms, form_state, form_run, hashes[tokens.word_form[word]])
+                longest = max(longest, form_run)
+                if form_run >= SHORTEST_COPY:
+                    copied += min(form_run, word + 1 - covered)
+                    covered = word + 1
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        out[text, UNIGRAMS] = new_words
+        out[text, BIGRAMS] = new_pairs
+        out[text, TRIGRAMS] = new_triples
+        out[text, UNIGRAM_RATIO] = new_words / content_words
+        out[text, BIGRAM_RATIO] = new_pairs / pairs
+        out[text, TRIGRAM_RATIO] = new_triples / triples
+        out[text, LONGEST_COPY] = longest
+        out[text, COPIED] = copied / words
+        out[text, LENGTH_RATIO] = words / size
+
+
+@RUNS.filled_by
+def _fill_runs(batch: Batch, out: Array) -> None:
+    for source, rows in batch.sources:
+        _runs(batch.tokens, rows, source.forms, source.lemmas, source.words, out)
+
+
+OVERLAP = Block("source", TAGS, source=True, citation=_TAACO)
+KEYWORD_COVERAGE = OVERLAP.add(
+    "source_keyword_coverage",
+    "Share of the source's distinct content lemmas that the text uses.",
+    SHARE,
+    "TAACO keyword overlap",
+    differs=_KEYWORDS,
+)
+BEST_OVERLAP = OVERLAP.add(
+    "source_sentence_overlap",
+    "Share of a sentence's distinct content lemmas that the best-matching source sentence has, averaged over "
+    "sentences.",
+    SHARE,
+    citation="Jing & McKeown 1999",
+    differs="Matches sets of lemmas, not word positions.",
+)
+SENTENCES_USED = OVERLAP.add(
+    "source_sentences_used",
+    "Number of source sentences that the text draws on. Each sentence takes the source sentence that has most "
+    "of its unmatched content lemmas, for as long as that is two or more.",
+    COUNT,
+    citation="Jing & McKeown 1999",
+    differs="Matches sets of lemmas, not word positions.",
+)
+
+
+class _Scratch(NamedTuple):
+    lemma_sentence: Array  # per type of the batch: the last sentence that had it
+    keyword_text: Array  # per keyword: the last text that used it
+    unmatched_in: Array  # per keyword: the sentence in which it is still unmatched
+    shared: Array  # per source sentence: the unmatched keywords that it has
+    used_by: Array  # per source sentence: the last text that drew on it
+    candidates: Array  # the source sentences that share a keyword with this sentence
+
+
+@helper
+def _best_candidate(scratch: _Scratch, candidates: int) -> int:
+    """The earliest of those that share most."""
+    best = scratch.candidates[0]
+    for place in range(1, candidates):
+        other = scratch.candidates[place]
+        lead = scratch.shared[other] - scratch.shared[best]
+        if lead > 0 or (lead == 0 and other < best):
+            best = other
+    return best
+
+
+@helper
+def _match_keywords(source: Keywords, scratch: _Scratch, chosen: int, sentence: int) -> None:
+    for place in range(source.sentence_offsets[chosen], source.sentence_offsets[chosen + 1]):
+        keyword = source.keywords[place]
+        if scratch.unmatched_in[keyword] == sentence:
+            scratch.unmatched_in[keyword] = MISSING
+            for posting in range(source.keyword_offsets[keyword], source.keyword_offsets[keyword + 1]):
+                scratch.shared[source.sentences[posting]] -= 1
+
+
+@kernel
+def _overlap(tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, out: Array) -> None:
+    for text in rows:
+        keywords = used = scored = 0
+        overlaps = 0.0
+        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            distinct = most = candidates = wide(0)
+            for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
+                lemma = tokens.word_lemma[word]
+                if (
+                    not is_content(tokens.tag[tokens.word_head[word]])
+                    or scratch.lemma_sentence[lemma] == sentence
+                ):
+                    continue
+                scratch.lemma_sentence[lemma] = sentence
+                distinct += 1
+                keyword = lookup(source.numbers, tokens.types.hash[lemma])
+                if keyword == MISSING:
+                    continue
+                keywords += scratch.keyword_text[keyword] != text
+                scratch.keyword_text[keyword] = text
+                scratch.unmatched_in[keyword] = sentence
+                for posting in range(source.keyword_offsets[keyword], source.keyword_offsets[keyword + 1]):
+                    other = source.sentences[posting]
+                    scratch.candidates[candidates] = other
+                    candidates += scratch.shared[other] == 0
+                    scratch.shared[other] += 1
+                    most = max(most, scratch.shared[other])
+            if distinct:
+                overlaps += most / distinct
+                scored += 1
+            while most >= FEWEST_SHARED:
+                best = _best_candidate(scratch, candidates)
+                most = scratch.shared[best]
+                if most >= FEWEST_SHARED:
+                    used += scratch.used_by[best] != text
+                    scratch.used_by[best] = text
+                    _match_keywords(source, scratch, best, sentence)
+            for place in range(candidates):
+                scratch.shared[scratch.candidates[place]] = 0
+        out[text, KEYWORD_COVERAGE] = keywords / len(scratch.keyword_text)
+        out[text, BEST_OVERLAP] = overlaps / scored
+        out[text, SENTENCES_USED] = used
+
+
+@OVERLAP.filled_by
+def _fill_overlap(batch: Batch, out: Array) -> None:
+    lemma_sentence = np.full(batch.types, MISSING)
+    for source, rows in batch.sources:
+        keyword_text, unmatched_in = np.full((2, len(source.keywords.keyword_offsets) - 1), MISSING)
+        used_by, candidates = np.full((2, len(source.keywords.sentence_offsets)), MISSING)
+        scratch = _Scratch(
+            lemma_sentence, keyword_text, unmatched_in, np.zeros_like(used_by), used_by, candidates
+        )
+        _overlap(batch.tokens, rows, source.keywords, scratch, out)
+
+
+@kernel
+def _mark_keywords(tokens: Tokens, rows: Array, keywords: HashTable, marks: Array) -> None:
+    for text in rows:
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            listed = lookup(keywords, tokens.types.hash[tokens.word_lemma[word]]) != MISSING
+            marks[word] = listed & is_content(tokens.tag[tokens.word_head[word]])
+
+
+def source_keywords(batch: Batch) -> Array:
+    """Whether each word is one of its source's content lemmas. True throughout a row without a source."""
+    marks = np.ones(len(batch.tokens.word_form), np.bool_)
+    for source, rows in batch.sources:
+        _mark_keywords(batch.tokens, rows, source.keywords.numbers, marks)
+    return frozen(marks)
