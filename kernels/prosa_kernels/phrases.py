@@ -5,6 +5,7 @@ which stands for every word that begins with it. Each type of a batch is looked 
 in no phrase costs one array read.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -194,3 +195,8 @@ def match_phrases(phrases: Phrases, tokens: Tokens, ids: Array) -> Matches:
     _match_words(phrases, symbols, tokens, frozen(ids), Matches(entry, first, length, offsets))
     found = offsets[-1]
     return Matches(frozen(entry[:found]), frozen(first[:found]), frozen(length[:found]), frozen(offsets))
+
+
+def expand_alternatives(phrase: str) -> list[tuple[str, ...]]:
+    """The phrases that a line of a pack's list stands for: "in|by contrast" is two."""
+    return list(itertools.product(*(place.split("|") for place in phrase.split())))

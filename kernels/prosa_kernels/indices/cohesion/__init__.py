@@ -1,0 +1,1 @@
+"""What sentences and paragraphs have in common with their neighbours."""

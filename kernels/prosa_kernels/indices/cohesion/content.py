@@ -1,0 +1,59 @@
+"""A batch's content words side by side, and the two ways to cut them into segments."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from prosa_kernels.indices.declare import Batch
+from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.model import tags
+from prosa_kernels.model.tokens import Tokens
+
+#: An index that ends in `_all` covers the pairs of sentences that are at most this far apart.
+WINDOW = 10
+
+
+class Segments(NamedTuple):
+    """Sentences or paragraphs, as int32 offsets."""
+
+    words: Array  # into the content words
+    of_text: Array  # text t has segments of_text[t] : of_text[t + 1]
+
+
+class Content(NamedTuple):
+    form: Array  # int32 type id
+    lemma: Array  # int32 type id
+    is_noun: Array  # bool: common or proper
+    sentences: Segments
+    paragraphs: Segments
+
+
+@kernel
+def _collect(tokens: Tokens, form: Array, lemma: Array, is_noun: Array, offsets: Array) -> None:
+    found = 0
+    for sentence in range(len(offsets) - 1):
+        for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
+            # Writing every word, and keeping some, is faster than a branch that cannot be predicted.
+            tag = tokens.tag[tokens.word_head[word]]
+            is_noun[found] = (tag == tags.NOUN) | (tag == tags.PROPN)
+            form[found] = tokens.word_form[word]
+            lemma[found] = tokens.word_lemma[word]
+            found += tags.is_content(tag)
+        offsets[sentence + 1] = found
+
+
+def content_words(batch: Batch) -> Content:
+    """Ask for them through `batch.shared`."""
+    tokens = batch.tokens
+    form, lemma = np.empty((2, len(tokens.word_form)), np.int32)
+    is_noun = np.empty(len(form), np.bool_)
+    offsets = np.zeros(len(tokens.sentence_words), np.int32)
+    _collect(tokens, form, lemma, is_noun, offsets)
+    found = offsets[-1]
+    return Content(
+        form=frozen(form[:found]),
+        lemma=frozen(lemma[:found]),
+        is_noun=frozen(is_noun[:found]),
+        sentences=Segments(frozen(offsets), tokens.text_sentences),
+        paragraphs=Segments(frozen(offsets[tokens.paragraph_sentences]), tokens.text_paragraphs),
+    )

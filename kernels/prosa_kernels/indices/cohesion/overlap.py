@@ -1,0 +1,262 @@
+"""Words and referents that recur from one sentence or paragraph to the next.
+
+A segment's *links* are bits: bit d is set when it overlaps with the segment d places before it. Each type
+remembers in the same way where it was last seen, so no pair of segments is ever compared word by word.
+"""
+
+import numpy as np
+
+from prosa_kernels.hashing import build_table, lookup_all
+from prosa_kernels.indices import roles
+from prosa_kernels.indices.cohesion.content import WINDOW, Segments, content_words
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block
+from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.model import morphology, tags
+from prosa_kernels.model.tokens import Tokens
+
+_TAACO = "Crossley, Kyle & McNamara 2016"
+_RECENT = (1 << WINDOW + 1) - 1
+_SEGMENT_SHIFT = 32
+_ADJACENT, _ALL, _PARAGRAPHS = range(3)
+
+PLAIN = Block("cohesion", TAGS)
+LISTED = Block("cohesion", TAGS, pack=True)
+
+
+def _declare(
+    block: Block,
+    name: str,
+    measure: str,
+    codes: tuple[str, str],
+    rows: tuple[int, ...] = (),
+    differs: str = "",
+) -> int:
+    """Three columns, in the order of _ADJACENT, _ALL and _PARAGRAPHS; returns the first."""
+    scopes = {
+        "adjacent": "adjacent sentences",
+        "all": f"sentences at most {WINDOW} apart",
+        "paragraphs": "adjacent paragraphs",
+    }
+    first = len(block.indices)
+    for scope, (suffix, pairs) in enumerate(scopes.items()):
+        block.add(
+            f"{name}_{suffix}",
+            measure.format(f"pairs of {pairs}"),
+            SHARE,
+            "" if scope == _PARAGRAPHS else f"Coh-Metrix {codes[scope]}",
+            education=rows[scope : scope + 1],
+            citation=_TAACO if scope == _PARAGRAPHS else None,
+            differs=f"The measure for sentences, applied to paragraphs. {differs}".strip()
+            if scope == _PARAGRAPHS
+            else differs,
+        )
+    return first
+
+
+NOUNS = _declare(PLAIN, "noun_overlap", "Share of {} with a noun in the same form.", ("CRFNO1", "CRFNOa"))
+CONTENT = _declare(
+    PLAIN,
+    "content_word_overlap",
+    "Mean, over {}, of the share of their content lemmas that both have: 2 × shared / (first + second).",
+    ("CRFCWO1", "CRFCWOa"),
+    (44,),
+    "Compares distinct lemmas, and leaves pronouns out.",
+)
+GIVENNESS = PLAIN.add(
+    "givenness",
+    "Share of the content words after the first sentence whose lemma occurs in an earlier sentence.",
+    SHARE,
+    citation=_TAACO,
+    differs="TAACO's repeated content lemmas also count repetition within a sentence.",
+)
+ARGUMENTS = _declare(
+    LISTED,
+    "argument_overlap",
+    "Share of {} with the same noun lemma or the same personal pronoun, in any case (`he`, `him`).",
+    ("CRFAO1", "CRFAOa"),
+    (40, 41),
+)
+STEMS = _declare(
+    LISTED,
+    "stem_overlap",
+    "Share of {} in which a noun of one shares its stem with a content word of the other.",
+    ("CRFSO1", "CRFSOa"),
+    (42, 43),
+    "Snowball stems of lemmas; the noun may be in either.",
+)
+ANAPHORS = _declare(
+    LISTED,
+    "anaphor_reference",
+    "Share of {} in which a third-person pronoun of the later agrees in number and gender with a noun or "
+    "such a pronoun of the earlier.",
+    ("CRFANP1", "CRFANPa"),
+    (45, 46),
+    "Agreement stands in for reference: pronouns are not resolved.",
+)
+
+# What a personal pronoun can refer to, as bits. A word without gender has both genders' bits.
+_HE, _SHE, _IT, _THEY_MASCULINE, _THEY_FEMININE = (1 << bit for bit in range(8, 13))
+_SINGULAR, _PLURAL = _HE | _SHE | _IT, _THEY_MASCULINE | _THEY_FEMININE
+_SPEAKERS = roles.FIRST_SINGULAR | roles.FIRST_PLURAL | roles.SECOND_PERSON
+
+
+@helper
+def _recall(memory: int, segment: int) -> int:
+    """The links of `segment` to the segments in which a type was seen."""
+    return (memory & _RECENT) << min(segment - (memory >> _SEGMENT_SHIFT), WINDOW + 1) & _RECENT
+
+
+@kernel
+def _link_words(
+    keys: Array, is_noun: Array, words: Array, any_partner: bool, seen: Array, links: Array
+) -> None:
+    """Link segments in which a key is a noun in both or, with `any_partner`, in at least one."""
+    for segment in range(len(links)):
+        found = 0
+        for word in range(words[segment], words[segment + 1]):
+            key, noun = keys[word], is_noun[word]
+            as_noun, as_any = _recall(seen[key, 0], segment), _recall(seen[key, 1], segment)
+            found |= (as_noun | as_any * noun) if any_partner else as_noun * noun
+            seen[key, 0] = segment << _SEGMENT_SHIFT | as_noun | noun
+            seen[key, 1] = segment << _SEGMENT_SHIFT | as_any | 1
+        links[segment] = found
+
+
+@kernel
+def _link_sets(later: Array, earlier: Array, links: Array) -> None:
+    """Also link segments whose bit sets meet."""
+    for segment in range(len(links)):
+        if later[segment]:
+            for distance in range(1, min(segment, WINDOW) + 1):
+                links[segment] |= (later[segment] & earlier[segment - distance] != 0) << distance
+
+
+@kernel
+def _linked_shares(links: Array, of_text: Array, out: Array) -> None:
+    """The share of adjacent pairs, and of pairs within the window, that are linked."""
+    for text in range(len(out)):
+        first, end = of_text[text], of_text[text + 1]
+        adjacent = linked = pairs = 0
+        for segment in range(first + 1, end):
+            reach = min(segment - first, WINDOW)
+            adjacent += links[segment] >> 1 & 1
+            for distance in range(1, reach + 1):
+                linked += links[segment] >> distance & 1
+            pairs += reach
+        out[text, _ADJACENT] = adjacent / max(end - first - 1, 0)
+        out[text, _ALL] = linked / pairs
+
+
+@kernel
+def _content_overlap(
+    lemmas: Array, segments: Segments, seen: Array, sizes: Array, shared: Array, out: Array
+) -> None:
+    """Proportional overlap of adjacent pairs and of pairs within the window, then givenness."""
+    for text in range(len(out)):
+        first, end = segments.of_text[text], segments.of_text[text + 1]
+        if end - first < 2:
+            continue
+        adjacent = total = 0.0
+        pairs = given = 0
+        for segment in range(first, end):
+            reach = min(segment - first, WINDOW)
+            size = 0
+            for word in range(segments.words[segment], segments.words[segment + 1]):
+                lemma = lemmas[word]
+                links = _recall(seen[lemma, 0], segment)
+                seen[lemma, 0] = segment << _SEGMENT_SHIFT | links | 1
+                introduced = seen[lemma, 1] if seen[lemma, 1] > first else segment + 1
+                seen[lemma, 1] = introduced
+                given += introduced <= segment
+                links = 0 if links & 1 else links | 1  # Each lemma counts once in a segment.
+                size += links & 1
+                for distance in range(WINDOW + 1):
+                    shared[distance] += links >> distance & 1
+            sizes[segment] = size
+            for distance in range(1, reach + 1):
+                overlap = 2 * shared[distance] / max(size + sizes[segment - distance], 1)
+                adjacent += overlap * (distance == 1)
+                total += overlap
+            for distance in range(WINDOW + 1):
+                shared[distance] = 0
+            pairs += reach
+        out[text, 0] = adjacent / (end - first - 1)
+        out[text, 1] = total / pairs
+        out[text, 2] = given / (segments.words[end] - segments.words[first + 1])
+
+
+@kernel
+def _find_referents(
+    tokens: Tokens, type_roles: Array, personal: Array, anaphors: Array, nouns: Array
+) -> None:
+    """For each sentence: its personal pronouns, and what its anaphors and its nouns can refer to."""
+    for sentence in range(len(personal)):
+        own = referring = named = 0
+        for token in range(tokens.sentence_tokens[sentence], tokens.sentence_tokens[sentence + 1]):
+            tag, features = tokens.tag[token], tokens.morphology[token]
+            gender = _SINGULAR | _PLURAL
+            gender = _HE | _THEY_MASCULINE if features & morphology.MASCULINE else gender
+            gender = _SHE | _THEY_FEMININE if features & morphology.FEMININE else gender
+            number = _PLURAL if features & morphology.PLURAL else _SINGULAR
+            named |= (gender & number) * ((tag == tags.NOUN) | (tag == tags.PROPN))
+            pronoun = roles.pronoun_roles(type_roles[tokens.form[token]], tag, features)
+            if pronoun:
+                third = _PLURAL & gender if pronoun & roles.THIRD_PLURAL else 0
+                if pronoun & roles.THIRD_SINGULAR:
+                    third = _IT if gender & _IT else _SINGULAR & gender
+                referring |= third
+                own |= (third | pronoun & _SPEAKERS) * (pronoun & roles.PERSONAL != 0)
+        personal[sentence], anaphors[sentence], nouns[sentence] = own, referring, named
+
+
+def _word_links(batch: Batch, keys: Array, segments: Segments, any_partner: bool = False) -> Array:
+    links = np.empty(len(segments.words) - 1, np.int64)
+    seen = np.zeros((batch.types, 2), np.int64)
+    _link_words(keys, batch.shared(content_words).is_noun, segments.words, any_partner, seen, links)
+    return links
+
+
+def _store(out: Array, column: int, in_sentences: Array, in_paragraphs: Array) -> None:
+    out[:, column : column + _PARAGRAPHS] = in_sentences[:, :_PARAGRAPHS]
+    out[:, column + _PARAGRAPHS] = in_paragraphs[:, _ADJACENT]
+
+
+def _shares(links: Array, segments: Segments) -> Array:
+    shares = np.empty((len(segments.of_text) - 1, 2))
+    _linked_shares(frozen(links), segments.of_text, shares)
+    return shares
+
+
+@PLAIN.filled_by
+def _fill_plain(batch: Batch, out: Array) -> None:
+    content = batch.shared(content_words)
+    nouns, overlaps = [], np.full((2, batch.rows, 3), np.nan)
+    for segments, overlap in zip((content.sentences, content.paragraphs), overlaps, strict=True):
+        nouns.append(_shares(_word_links(batch, content.form, segments), segments))
+        seen, sizes = np.zeros((batch.types, 2), np.int64), np.empty(len(segments.words), np.int32)
+        _content_overlap(content.lemma, segments, seen, sizes, np.zeros(WINDOW + 1, np.int32), overlap)
+    _store(out, NOUNS, *nouns)
+    _store(out, CONTENT, *overlaps)
+    out[:, GIVENNESS] = overlaps[0, :, 2]
+
+
+@LISTED.filled_by
+def _fill_listed(batch: Batch, out: Array) -> None:
+    content, stems = batch.shared(content_words), batch.word_data.stem
+    stem_keys = frozen(lookup_all(build_table(stems), stems)[content.lemma])
+    referents = np.empty((3, len(content.sentences.words) - 1), np.int32)
+    _find_referents(batch.tokens, batch.shared(roles.type_roles), *referents)
+    in_paragraphs = np.bitwise_or.reduceat(referents, batch.tokens.paragraph_sentences[:-1], axis=1)
+    arguments, shared_stems, references = [], [], []
+    for segments, sets in ((content.sentences, referents), (content.paragraphs, in_paragraphs)):
+        personal, anaphors, nouns = frozen(np.ascontiguousarray(sets))
+        links = _word_links(batch, content.lemma, segments)
+        _link_sets(personal, personal, links)
+        arguments.append(_shares(links, segments))
+        shared_stems.append(_shares(_word_links(batch, stem_keys, segments, any_partner=True), segments))
+        links = np.zeros_like(links)
+        _link_sets(anaphors, frozen(anaphors | nouns), links)
+        references.append(_shares(links, segments))
+    _store(out, ARGUMENTS, *arguments)
+    _store(out, STEMS, *shared_stems)
+    _store(out, ANAPHORS, *references)

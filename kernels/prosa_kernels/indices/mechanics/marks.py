@@ -1,0 +1,29 @@
+"""The checks mark each error on a token, as one bit for each kind; the indices count the marks."""
+
+import numpy as np
+
+from prosa_kernels.jit import Array, kernel
+from prosa_kernels.model.tokens import Tokens
+
+KINDS = 8  # Marks are uint8.
+
+
+@kernel
+def _tally(marks: Array, offsets: Array, counts: Array) -> None:
+    for text in range(len(counts)):
+        for token in range(offsets[text], offsets[text + 1]):
+            if marks[token]:
+                for kind in range(KINDS):
+                    counts[text, kind] += marks[token] >> kind & 1
+
+
+def count_marks(marks: Array, tokens: Tokens) -> Array:
+    """How often each text has each bit set: (texts, KINDS)."""
+    counts = np.zeros((len(tokens.text_tokens) - 1, KINDS))
+    _tally(marks, tokens.text_tokens, counts)
+    return counts
+
+
+def sizes(offsets: Array) -> Array:
+    """Each text's number of words or sentences, as a divisor: texts without any are null anyway."""
+    return np.maximum(offsets[1:] - offsets[:-1], 1)

@@ -1,0 +1,70 @@
+"""The roles that a pack's list of closed-class words gives to each type, one bit each."""
+
+import functools
+from collections import defaultdict
+
+import numpy as np
+
+from prosa_kernels.hashing import HashTable, build_table, hash_strings, lookup_all
+from prosa_kernels.indices.declare import Batch, Lists
+from prosa_kernels.jit import Array, frozen, helper
+from prosa_kernels.model import morphology, tags
+
+# Pronouns.
+PERSONAL = 1 << 0
+POSSESSIVE = 1 << 1
+FIRST_SINGULAR = 1 << 2
+FIRST_PLURAL = 1 << 3
+SECOND_PERSON = 1 << 4
+THIRD_SINGULAR = 1 << 5
+THIRD_PLURAL = 1 << 6
+# Verbs.
+MODAL = 1 << 7  # A lemma.
+FUTURE = 1 << 8  # As an auxiliary, it forms the future.
+# Logical operators.
+NEGATION = 1 << 9
+AND = 1 << 10
+OR = 1 << 11
+IF = 1 << 12
+# For finding errors.
+DOUBLES = 1 << 13  # Can rightly stand twice in a row.
+BEFORE_VOWEL = 1 << 14  # The form of an article before a vowel sound.
+BEFORE_CONSONANT = 1 << 15
+ONE = 1 << 16  # Takes a singular noun.
+SEVERAL = 1 << 17  # Takes a plural noun.
+SINGULAR_VERB = 1 << 18  # Shows that number, whatever the tagger says.
+PLURAL_VERB = 1 << 19
+EITHER_NUMBER = 1 << 20  # A noun that agrees as a singular or as a plural.
+MISSPELT = 1 << 21  # A slip for a common word, even if the dictionary has it as a rare one.
+
+_BITS = {name.lower(): bit for name, bit in list(globals().items()) if name.isupper()}
+_PERSON = FIRST_SINGULAR | FIRST_PLURAL | SECOND_PERSON | THIRD_SINGULAR | THIRD_PLURAL
+
+
+@functools.cache
+def _table(pack: Lists) -> HashTable:
+    roles: dict[str, int] = defaultdict(int)
+    for role, words in pack.rows("roles"):
+        for word in words.split():
+            roles[word] |= _BITS[role]
+    return build_table(hash_strings(roles), np.array(list(roles.values())))
+
+
+def type_roles(batch: Batch) -> Array:
+    """The roles of each type, as int32. Ask for them through `batch.shared`."""
+    return frozen(np.maximum(lookup_all(_table(batch.pack), batch.tokens.types.hash), 0))
+
+
+@helper
+def pronoun_roles(role: int, tag: int, features: int) -> int:
+    """A token's person with either PERSONAL or POSSESSIVE, or 0 if it is used as neither.
+
+    The list decides, because treebanks differ in their features; those only separate look-alikes, such as
+    the two uses of "her", or the Portuguese "o" as pronoun, demonstrative and article.
+    """
+    personal = (role & PERSONAL != 0) & (tag == tags.PRON)
+    personal &= features & (morphology.DEMONSTRATIVE | morphology.ARTICLE) == 0
+    possessive = (role & POSSESSIVE != 0) & ((tag == tags.PRON) | (tag == tags.DET))
+    possessive &= (role & PERSONAL == 0) | (features & morphology.POSSESSIVE != 0)
+    kind = POSSESSIVE if possessive else PERSONAL
+    return (role & _PERSON | kind) * (personal | possessive)

@@ -1,0 +1,1 @@
+"""Clauses, phrases and the shape of dependency trees."""

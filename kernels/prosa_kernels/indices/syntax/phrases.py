@@ -1,0 +1,173 @@
+"""Phrases, modifiers and propositions, counted by their relations."""
+
+import numpy as np
+
+from prosa_kernels.indices import clauses
+from prosa_kernels.indices.clauses import bit_set, is_in
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Scale
+from prosa_kernels.jit import Array, kernel
+from prosa_kernels.model import morphology, relations, tags
+from prosa_kernels.model.tokens import Tokens
+
+_EDUCATION_STUDY = "Toledo, Cunha, Scarton & Aluísio 2014"
+_COMPLEXITY = "Biber, Gray & Poonpon 2011"
+_PER_PHRASE = Scale("per noun phrase")
+_PER_SENTENCE = Scale("per sentence")
+_PER_CLAUSE = Scale("per clause")
+
+PHRASES = Block("syntax", TREES, differs="From Universal Dependencies trees.")
+NOUN_PHRASES = PHRASES.add(
+    "noun_phrase_incidence",
+    "Phrases headed by a noun or pronoun, per 1,000 words.",
+    INCIDENCE,
+    "Coh-Metrix DRNP",
+    education=(13,),
+    differs="One phrase for each head, where a constituency parser also counts the phrases that enclose it.",
+)
+MODIFIERS = PHRASES.add(
+    "modifiers_per_noun_phrase",
+    "Mean number of determiners, possessives, numerals, adjectives and compounded nouns in a noun phrase.",
+    _PER_PHRASE,
+    "Coh-Metrix SYNNP",
+    education=(14,),
+)
+POSTMODIFIERS = PHRASES.add(
+    "postmodifiers_per_noun_phrase",
+    "Mean number of prepositional phrases, clauses and appositives that modify a noun phrase's head.",
+    _PER_PHRASE,
+    citation=_COMPLEXITY,
+)
+PRONOUN_PHRASES = PHRASES.add(
+    "pronouns_per_noun_phrase",
+    "Share of noun phrases that a pronoun heads.",
+    SHARE,
+    education=(33,),
+    citation="Scarton & Aluísio 2010",
+)
+PREPOSITIONS_PER_SENTENCE = PHRASES.add(
+    "prepositional_phrases_per_sentence",
+    "Mean number of prepositions with a nominal complement.",
+    _PER_SENTENCE,
+    education=(59,),
+    citation=_EDUCATION_STUDY,
+)
+PREPOSITIONS_PER_CLAUSE = PHRASES.add(
+    "prepositional_phrases_per_clause",
+    "Prepositional phrases per clause.",
+    _PER_CLAUSE,
+    education=(60,),
+    citation=_EDUCATION_STUDY,
+)
+RELATIVE_CLAUSES = PHRASES.add(
+    "relative_clauses_per_verb",
+    "Relative clauses per verb, auxiliaries included.",
+    Scale("per verb"),
+    education=(61,),
+    citation=_EDUCATION_STUDY,
+)
+APPOSITIVES = PHRASES.add(
+    "appositives_per_sentence",
+    "Mean number of appositives.",
+    _PER_SENTENCE,
+    education=(62,),
+    citation=_EDUCATION_STUDY,
+    differs="Counts all appositives, where the study counts restrictive ones.",
+)
+COORDINATE_PHRASES = PHRASES.add(
+    "coordinate_phrases_per_clause",
+    "Conjuncts after the first that are not clauses, per clause.",
+    _PER_CLAUSE,
+    "L2SCA CP/C",
+    citation="Lu 2010",
+    differs="Counts each further conjunct rather than each coordination, and no verb phrases.",
+)
+ADVERBIAL_CLAUSES = PHRASES.add(
+    "adverbial_clause_incidence", "Adverbial clauses per 1,000 words.", INCIDENCE, citation=_COMPLEXITY
+)
+COMPLEMENT_CLAUSES = PHRASES.add(
+    "complement_clause_incidence",
+    "Clauses that are a subject or a complement, open complements included, per 1,000 words.",
+    INCIDENCE,
+    citation=_COMPLEXITY,
+)
+IDEA_DENSITY = PHRASES.add(
+    "idea_density",
+    "Propositions per word. Each subject, modifier, oblique or possessive phrase, appositive and determiner "
+    "is one, except articles and the subjects `it` and `this`.",
+    Scale("per word"),
+    "DEPID",
+    citation="Sirts, Piguet & Johnson 2017",
+    differs="Its Stanford relations are mapped to Universal Dependencies, and every demonstrative subject is "
+    "left out. A Portuguese verb with an omitted subject adds no proposition.",
+)
+
+_NOMINAL = bit_set(tags.NOUN, tags.PROPN, tags.PRON)
+_MODIFIER = bit_set(relations.DET, relations.AMOD, relations.NUMMOD, relations.COMPOUND, relations.NMOD_POSS)
+_POSTMODIFIER = bit_set(relations.NMOD, relations.ACL, relations.ACL_RELCL, relations.APPOS)
+_INSIDE_PHRASE = _MODIFIER | bit_set(relations.FLAT, relations.FIXED, relations.GOESWITH, relations.EXPL)
+_COMPLEMENT = bit_set(relations.CCOMP, relations.XCOMP, relations.CSUBJ, relations.CSUBJ_PASS)
+_PROPOSITION = clauses.SUBJECTS | bit_set(
+    relations.ACL,
+    relations.ADVCL,
+    relations.ADVMOD,
+    relations.AMOD,
+    relations.APPOS,
+    relations.DET,
+    relations.NMOD,
+    relations.NMOD_POSS,
+    relations.NUMMOD,
+    relations.OBL,
+    relations.OBL_AGENT,
+)
+_NEUTER = morphology.PERSONAL | morphology.THIRD_PERSON | morphology.SINGULAR
+_GENDER = morphology.MASCULINE | morphology.FEMININE
+
+
+@kernel
+def _phrases(tokens: Tokens, facts: Array, by_relation: Array, out: Array) -> None:
+    for text in range(len(out)):
+        for relation in range(len(by_relation)):
+            by_relation[relation] = 0
+        phrases = pronouns = modifiers = postmodifiers = prepositions = verbs = 0
+        clause_count = conjuncts = complements = propositions = 0
+        for token in range(tokens.text_tokens[text], tokens.text_tokens[text + 1]):
+            tag, relation, features = tokens.tag[token], tokens.relation[token], tokens.morphology[token]
+            is_clause = facts[token] & clauses.CLAUSE != 0
+            is_verb = (tag == tags.VERB) | (tag == tags.AUX)
+            heads_phrase = is_in(_NOMINAL, tag) & ~is_in(_INSIDE_PHRASE, relation)
+            in_phrase = is_in(_NOMINAL, tokens.tag[tokens.head[token]])
+            by_relation[relation] += 1
+            phrases += heads_phrase
+            pronouns += heads_phrase & (tag == tags.PRON)
+            modifiers += in_phrase & is_in(_MODIFIER, relation)
+            postmodifiers += in_phrase & is_in(_POSTMODIFIER, relation)
+            prepositions += (tag == tags.ADP) & (relation == relations.CASE)
+            verbs += is_verb
+            clause_count += is_clause
+            conjuncts += (relation == relations.CONJ) & ~is_clause
+            complements += is_in(_COMPLEMENT, relation) & (is_verb | (facts[token] & clauses.COPULA != 0))
+            is_vague = (features & morphology.DEMONSTRATIVE != 0) | (
+                features & (_NEUTER | _GENDER) == _NEUTER
+            )
+            is_empty = (features & morphology.ARTICLE != 0) | is_vague & (relation == relations.NSUBJ)
+            propositions += is_in(_PROPOSITION, relation) & ~is_empty
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        sentences = tokens.text_sentences[text + 1] - tokens.text_sentences[text]
+        relative = by_relation[relations.ACL_RELCL] + by_relation[relations.ADVCL_RELCL]
+        out[text, NOUN_PHRASES] = 1000 * phrases / words
+        out[text, MODIFIERS] = modifiers / phrases
+        out[text, POSTMODIFIERS] = postmodifiers / phrases
+        out[text, PRONOUN_PHRASES] = pronouns / phrases
+        out[text, PREPOSITIONS_PER_SENTENCE] = prepositions / sentences
+        out[text, PREPOSITIONS_PER_CLAUSE] = prepositions / clause_count
+        out[text, RELATIVE_CLAUSES] = relative / verbs
+        out[text, APPOSITIVES] = by_relation[relations.APPOS] / sentences
+        out[text, COORDINATE_PHRASES] = conjuncts / clause_count
+        out[text, ADVERBIAL_CLAUSES] = 1000 * by_relation[relations.ADVCL] / words
+        out[text, COMPLEMENT_CLAUSES] = 1000 * complements / words
+        out[text, IDEA_DENSITY] = propositions / words
+
+
+@PHRASES.filled_by
+def _fill_phrases(batch: Batch, out: Array) -> None:
+    _phrases(batch.tokens, batch.shared(clauses.clause_facts), np.empty(len(relations.NAMES), np.int64), out)

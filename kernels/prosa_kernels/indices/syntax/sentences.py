@@ -1,0 +1,223 @@
+"""How sentences are built from clauses."""
+
+import numpy as np
+
+from prosa_kernels.indices import clauses
+from prosa_kernels.indices.clauses import bit_set, is_in
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Scale
+from prosa_kernels.jit import Array, helper, kernel
+from prosa_kernels.model import morphology, relations, tags
+from prosa_kernels.model.tokens import Tokens
+
+_LU = "Lu 2010"
+_CLAUSES = Scale("clauses")
+_PER_SENTENCE = Scale("per sentence")
+
+SENTENCES = Block(
+    "syntax",
+    TREES,
+    citation="Toledo, Cunha, Scarton & Aluísio 2014",
+    differs="From Universal Dependencies trees.",
+)
+LEFT_EMBEDDING = SENTENCES.add(
+    "words_before_main_verb",
+    "Mean number of words before the main clause's lexical verb or copula, in sentences that have one.",
+    Scale("words"),
+    "Coh-Metrix SYNLE",
+    education=(15,),
+    citation="McNamara, Graesser, McCarthy & Cai 2014",
+)
+PASSIVE_SENTENCES = SENTENCES.add(
+    "passive_sentence_ratio",
+    "Share of sentences with a passive auxiliary. Bare participles and Portuguese `se` do not count.",
+    SHARE,
+    education=(48,),
+)
+AGENTLESS_PASSIVES = SENTENCES.add(
+    "agentless_passive_incidence",
+    "Passives with no agent, per 1,000 words.",
+    INCIDENCE,
+    "Coh-Metrix DRPVAL",
+    citation="McNamara, Graesser, McCarthy & Cai 2014",
+)
+SUBORDINATE_OPENINGS = SENTENCES.add(
+    "subordinate_opening_ratio",
+    "Share of sentences whose first word is a subordinating conjunction.",
+    SHARE,
+    education=(49,),
+)
+COORDINATE_OPENINGS = SENTENCES.add(
+    "coordinate_opening_ratio",
+    "Share of sentences whose first word is a coordinating conjunction.",
+    SHARE,
+    education=(50,),
+)
+COMMONEST_CLAUSE_COUNT = SENTENCES.add(
+    "clauses_per_sentence_mode",
+    "The commonest number of clauses in a sentence; the smallest, in a tie.",
+    _CLAUSES,
+    education=(51,),
+)
+CLAUSES_PER_SENTENCE = SENTENCES.add(
+    "clauses_per_sentence",
+    "Mean number of clauses, finite or not. A clause has a lexical verb or a copula; an open complement "
+    "(`wants to go`, `pode fazer`) is part of its governor's clause.",
+    _CLAUSES,
+    education=(52,),
+)
+COORDINATORS = SENTENCES.add(
+    "coordinating_conjunction_incidence",
+    "Coordinating conjunctions per 1,000 words.",
+    INCIDENCE,
+    education=(53,),
+    differs="Per 1,000 words, not per word.",
+)
+SUBORDINATORS = SENTENCES.add(
+    "subordinating_conjunction_incidence",
+    "Conjunctions that introduce a finite clause, `when` and `quando` among them, per 1,000 words.",
+    INCIDENCE,
+    education=(54,),
+    differs="Per 1,000 words, not per word.",
+)
+ADJUNCTS = SENTENCES.add(
+    "adverbial_adjuncts_per_sentence",
+    "Mean number of adverbs, oblique phrases and adverbial clauses that modify a verb or predicate. "
+    "Negation is not counted.",
+    _PER_SENTENCE,
+    education=(63,),
+    differs="Universal Dependencies does not tell an oblique adjunct from a prepositional complement.",
+)
+T_UNITS = SENTENCES.add(
+    "t_units_per_sentence",
+    "Mean number of T-units: main clauses, each with what depends on it. Verbs that share a subject are "
+    "one T-unit, and so is a fragment.",
+    Scale("T-units", 1),
+    "L2SCA T/S",
+    citation=_LU,
+)
+T_UNIT_LENGTH = SENTENCES.add(
+    "words_per_t_unit", "Mean length of a T-unit.", Scale("words"), "L2SCA MLT", citation=f"Hunt 1965; {_LU}"
+)
+CLAUSE_LENGTH = SENTENCES.add(
+    "words_per_finite_clause",
+    "Words per finite clause.",
+    Scale("words"),
+    "L2SCA MLC",
+    citation=_LU,
+    differs="From dependency trees; each of several coordinated finite verbs is a clause.",
+)
+SUBORDINATION = SENTENCES.add(
+    "dependent_clauses_per_t_unit",
+    "Finite adverbial, complement and relative clauses per T-unit.",
+    _CLAUSES,
+    "L2SCA DC/T",
+    citation=_LU,
+)
+DEPENDENT_CLAUSES = SENTENCES.add(
+    "dependent_clause_ratio",
+    "Share of finite clauses that are adverbial, complement or relative clauses.",
+    SHARE,
+    "L2SCA DC/C",
+    citation=_LU,
+)
+NONFINITE_CLAUSES = SENTENCES.add(
+    "nonfinite_clause_ratio",
+    "Share of clauses with no finite verb.",
+    SHARE,
+    citation="Biber, Gray & Poonpon 2011",
+)
+
+_ADVERBIAL = bit_set(relations.ADVMOD, relations.OBL, relations.ADVCL)
+_INDEPENDENT = clauses.JOINED | bit_set(relations.ROOT)
+
+
+@helper
+def is_subordinator(tokens: Tokens, facts: Array, token: int) -> bool:
+    """Whether a token is a conjunction that introduces a finite clause.
+
+    The treebanks tag a preposition before a non-finite clause as a conjunction, and "when" as an adverb. That
+    one is told from other adverbs by opening an adverbial clause that has no other conjunction.
+    """
+    head, tag = tokens.head[token], tokens.tag[token]
+    if head <= token or not facts[head] & clauses.FINITE:
+        return False
+    if tokens.relation[token] == relations.MARK:
+        return tag != tags.PART
+    return (
+        tag == tags.ADV
+        and tokens.relation[head] == relations.ADVCL
+        and facts[head] & clauses.SUBORDINATOR == 0
+        and (token == 0 or tokens.head[token - 1] != head or tokens.tag[token - 1] == tags.PUNCT)
+        and (token == 0 or tokens.head[tokens.head[token - 1]] != head or tokens.tag[token - 1] == tags.PUNCT)
+    )
+
+
+@kernel
+def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
+    for text in range(len(out)):
+        before_verb = with_verb = passives = agentless = subordinate = coordinate = longest = 0
+        total = finite = dependent = t_units = coordinators = subordinators = adjuncts = 0
+        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            count = present = 0
+            verb = copula = -1
+            opening = tokens.word_first[tokens.sentence_words[sentence]]
+            for token in range(tokens.sentence_tokens[sentence], tokens.sentence_tokens[sentence + 1]):
+                fact, relation, head = facts[token], tokens.relation[token], tokens.head[token]
+                present |= fact
+                count += fact & clauses.CLAUSE != 0
+                finite += fact & clauses.FINITE != 0
+                dependent += (fact & clauses.FINITE != 0) & ~is_in(_INDEPENDENT, relation)
+                t_units += fact & clauses.MAIN != 0
+                agentless += fact & (clauses.PASSIVE | clauses.AGENT) == clauses.PASSIVE
+                coordinators += tokens.tag[token] == tags.CCONJ
+                modifies_verb = (facts[head] & clauses.CLAUSE != 0) | (tokens.tag[head] == tags.VERB)
+                is_positive = tokens.morphology[token] & morphology.NEGATIVE == 0
+                adjuncts += is_in(_ADVERBIAL, relation) & modifies_verb & is_positive
+                verb = token if (head == token) & (fact & clauses.CLAUSE != 0) else verb
+                copula = token if (relation == relations.COP) & (tokens.head[head] == head) else copula
+                if (relation == relations.MARK) | (tokens.relation[head] == relations.ADVCL) & (
+                    relation == relations.ADVMOD
+                ) and is_subordinator(tokens, facts, token):
+                    subordinators += 1
+                    subordinate += token == opening
+            coordinate += tokens.tag[opening] == tags.CCONJ
+            passives += present & clauses.PASSIVE != 0
+            total += count
+            tally[count] += 1
+            longest = max(longest, count)
+            if verb >= 0:
+                with_verb += 1
+                verb = copula if copula >= 0 else verb
+                for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
+                    if tokens.word_first[word] >= verb:
+                        break
+                    before_verb += 1
+        commonest = most = 0
+        for count in range(longest + 1):
+            if tally[count] > most:
+                commonest, most = count, tally[count]
+            tally[count] = 0
+        words = tokens.text_words[text + 1] - tokens.text_words[text]
+        sentences = tokens.text_sentences[text + 1] - tokens.text_sentences[text]
+        out[text, LEFT_EMBEDDING] = before_verb / with_verb
+        out[text, PASSIVE_SENTENCES] = passives / sentences
+        out[text, AGENTLESS_PASSIVES] = 1000 * agentless / words
+        out[text, SUBORDINATE_OPENINGS] = subordinate / sentences
+        out[text, COORDINATE_OPENINGS] = coordinate / sentences
+        out[text, COMMONEST_CLAUSE_COUNT] = commonest
+        out[text, CLAUSES_PER_SENTENCE] = total / sentences
+        out[text, COORDINATORS] = 1000 * coordinators / words
+        out[text, SUBORDINATORS] = 1000 * subordinators / words
+        out[text, ADJUNCTS] = adjuncts / sentences
+        out[text, T_UNITS] = t_units / sentences
+        out[text, T_UNIT_LENGTH] = words / t_units
+        out[text, CLAUSE_LENGTH] = words / finite
+        out[text, SUBORDINATION] = dependent / t_units
+        out[text, DEPENDENT_CLAUSES] = dependent / finite
+        out[text, NONFINITE_CLAUSES] = (total - finite) / total
+
+
+@SENTENCES.filled_by
+def _fill_sentences(batch: Batch, out: Array) -> None:
+    tally = np.zeros(len(batch.tokens.head) + 1, np.int32)  # Sentences by their number of clauses.
+    _sentences(batch.tokens, batch.shared(clauses.clause_facts), tally, out)
