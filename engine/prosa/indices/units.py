@@ -52,4 +52,4 @@ def locate_units(units: Tokens, rows: Array, texts: pl.Series) -> pl.DataFrame:
     )
     pieces = [next(cut) if has_words else None for has_words in filled.tolist()]
     numbers = [pl.Series(column, nan_to_null=True) for column in (number, start, end)]
-    return pl.DataFrame([*numbers, pieces], schema=UNIT_SCHEMA, orient="col")
+    return pl.DataFrame([*numbers, pl.Series(pieces, dtype=pl.String)], schema=UNIT_SCHEMA)
