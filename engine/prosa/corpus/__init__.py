@@ -1,0 +1,33 @@
+"""Users' files in, tables out. This package knows nothing of language."""
+
+from prosa.corpus.corpus import Corpus, open_corpus, read_document, read_table
+from prosa.corpus.discovery import Paths
+from prosa.corpus.ids import RepeatedIds
+from prosa.corpus.options import ReadOptions
+from prosa.corpus.piece import Piece
+from prosa.corpus.readers.table import FILE, FLAGS, ROW, place
+from prosa.corpus.storage import InputFile, filesystem
+from prosa.corpus.writers import TABLE_SUFFIXES, open_writer, write_table
+from prosa.corpus.writers.destination import check_output, replacing
+
+__all__ = [
+    "FILE",
+    "FLAGS",
+    "ROW",
+    "TABLE_SUFFIXES",
+    "Corpus",
+    "InputFile",
+    "Paths",
+    "Piece",
+    "ReadOptions",
+    "RepeatedIds",
+    "check_output",
+    "filesystem",
+    "open_corpus",
+    "open_writer",
+    "place",
+    "read_document",
+    "read_table",
+    "replacing",
+    "write_table",
+]

@@ -1,0 +1,62 @@
+"""Which column is the text, which the id, and which one a user's name means."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from prosa.corpus.messages import listing, quoted
+from prosa.corpus.readers.table import Table
+from prosa.errors import InputError
+
+#: A column of running text has at least this many words a cell, on average.
+_RUNNING_WORDS = 4
+_LISTED = 40
+
+
+def fold(name: str) -> str:
+    """A name without what people do not see or mean: letter case, spacing, how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
+
+
+def find_column(name: str, columns: Sequence[str], file: str) -> str | None:
+    matches = [column for column in columns if column == name]
+    matches = matches or [column for column in columns if fold(column) == fold(name)]
+    if len(matches) > 1:
+        raise InputError(f"{file} has {len(matches)} columns named {quoted(name)}: rename all but one.")
+    return matches[0] if matches else None
+
+
+def require_column(name: str, columns: Sequence[str], file: str) -> str:
+    found = find_column(name, columns, file)
+    if found is None:
+        raise InputError(f"{file} has no column {quoted(name)}. Its columns: {listing(columns, _LISTED)}.")
+    return found
+
+
+def find_running_text(table: Table, other_uses: Collection[str | None]) -> str:
+    """The only column of running text, judged by the first rows."""
+    names = [name for name in table.columns if name not in other_uses and table.columns.count(name) == 1]
+    head = next(table.frames(names, 1 << 20), pl.DataFrame()).head(1000)
+    words = {
+        name: counts
+        for name in names
+        if head.schema.get(name) in (pl.String, pl.Categorical)
+        and head[name].cast(pl.String).str.contains(r"\p{L}").any()
+        and len(counts := head[name].cast(pl.String).str.count_matches(r"\S+").replace(0, None).drop_nulls())
+    }
+    running = [name for name, counts in words.items() if counts.sum() >= _RUNNING_WORDS * len(counts)]
+    if len(running) != 1:
+        cause = f"several columns of running text, {listing(running)}" if running else "no column of texts"
+        raise InputError(
+            f"{table.name} has {cause}: name one with --text. Its columns: {listing(table.columns, _LISTED)}."
+        )
+    (name,) = running
+    if table.has_header_row and len(name.split()) >= max(
+        _RUNNING_WORDS, words[name].sort()[len(words[name]) // 2] / 2
+    ):
+        raise InputError(
+            f"{table.name} seems to have no header, since its first row holds a text: {quoted(name)}. "
+            'Add a first row that names the columns, such as "id,text".'
+        )
+    return name

@@ -1,0 +1,70 @@
+"""Bytes to text."""
+
+import contextlib
+import io
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from prosa.corpus.messages import megabytes
+from prosa.corpus.storage import InputFile
+from prosa.errors import InputError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+#: The most characters in one line or cell of a table.
+MAX_FIELD = 50_000_000
+_BLOCK = 1 << 20
+_REMEDY = "save it again as UTF-8"
+
+
+def _best_match(content: bytes, name: str) -> "CharsetMatch":
+    from charset_normalizer import from_bytes
+
+    # Whether the bytes decode settles it among these three. Judging how messy the text looks would
+    # turn down odd essays, so the library is given as little as possible to judge.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=4,
+        threshold=float("inf"),
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match)[:8]:
+        raise InputError(f"{name} is not text in UTF-8, Windows-1252 or UTF-16 with a BOM: {_REMEDY}.")
+    return match
+
+
+def decode(content: bytes, name: str) -> str:
+    return str(_best_match(content, name))
+
+
+def find_encoding(file: InputFile) -> str:
+    """The codec of a file too large to hold, from its first block that is not plain ASCII."""
+    with file.open() as stream:
+        first = block = stream.read(_BLOCK)
+        while block and block.isascii():
+            block = stream.read(_BLOCK)
+        # Do not end within a character. Two bytes at a time, for UTF-16.
+        while not block[-2:].isascii() and len(block) < 2 * _BLOCK and (more := stream.read(2)):
+            block += more
+    codec = _best_match(block or first, file.name).encoding
+    return "utf_8_sig" if codec == "utf_8" else codec
+
+
+def read_lines(file: InputFile, encoding: str) -> Iterator[str]:
+    """Each line with its line break, which may be LF, CRLF or CR."""
+    with file.open() as stream, contextlib.closing(io.TextIOWrapper(stream, encoding, newline="")) as text:
+        number = 0
+        try:
+            while line := text.readline(MAX_FIELD):
+                number += 1
+                if len(line) == MAX_FIELD:
+                    raise InputError(
+                        f"{file.name}, line {number} is over the limit of {megabytes(MAX_FIELD)}."
+                    )
+                yield line
+        except UnicodeDecodeError as error:
+            number += 1 + error.object.count(b"\n", 0, error.start)
+            raise InputError(f"{file.name} changes its encoding near line {number}: {_REMEDY}.") from None

@@ -1,0 +1,271 @@
+"""From the paths, folders, globs, zips and URLs that a user names to the files to read."""
+
+import atexit
+import errno
+import glob
+import itertools
+import logging
+import os
+import posixpath
+import re
+import shutil
+import stat
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import IO
+
+from prosa.corpus.messages import counted, first_line, listing, megabytes
+from prosa.corpus.readers.documents import DOCUMENT_READERS
+from prosa.corpus.readers.formats import TABLE_READERS, suffix_of_content
+from prosa.corpus.storage import InputFile, filesystem, format_suffix, is_remote, open_zip
+from prosa.errors import InputError
+
+log = logging.getLogger("prosa")
+
+MAX_ZIP_MEMBERS = 1_000_000
+MAX_ZIP_BYTES = 20_000_000_000
+STDIN = "stdin"
+
+_MANIFEST = "_manifest.json"
+_CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|(Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS)$)", re.IGNORECASE)
+_ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e)[^/]*$", re.IGNORECASE)
+_WILDCARD = re.compile(r"[*?[]")
+_DIGITS = re.compile(r"[0-9]+")
+_FORMATS = "Prosa reads " + ", ".join([*TABLE_READERS, *DOCUMENT_READERS]) + " and .zip"
+
+
+class Paths(tuple[str | os.PathLike[str], ...]):
+    """Locations of inputs. A plain list of strings would be taken for the texts themselves."""
+
+
+def find_files(locations: Sequence[str], labels: InputFile | None = None) -> list[InputFile]:
+    """The files to read, each once: inputs in the order given, a folder's files in natural order."""
+    if not locations:
+        raise InputError("No input was given.")
+    found = [_expand(location, labels) for location in dict.fromkeys(locations)]
+    roots = [root for root, _ in found if root]
+    levels = zip(*(root.split("/") for root in roots), strict=False)
+    base = "/".join(level[0] for level in itertools.takewhile(lambda level: len(set(level)) == 1, levels))
+    files: dict[tuple[str, str | None], InputFile] = {}
+    for root, members in found:
+        prefix = root[len(base) :].lstrip("/")
+        for file in members:
+            named = replace(file, name=f"{prefix}/{file.name}") if prefix else file
+            files.setdefault((file.location, file.member), named)
+    return list(files.values())
+
+
+def find_file(location: str | os.PathLike[str]) -> InputFile:
+    """One file, whatever its format."""
+    location = os.path.expanduser(location)
+    if location == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError('"-" reads standard input, but nothing is piped to it.')
+        return _spool(sys.stdin.buffer)
+    try:
+        if is_remote(location):
+            system, path = filesystem(location)
+            info = system.get_file_info(path)
+            if not info.is_file:
+                raise FileNotFoundError
+            return InputFile(location, info.base_name, info.size, info.mtime_ns or 0)
+        status = os.stat(location)
+        if stat.S_ISDIR(status.st_mode):
+            raise InputError(f"{location} is a folder, and a file is needed.")
+        if not stat.S_ISREG(status.st_mode):
+            with open(location, "rb") as pipe:
+                return _spool(pipe)
+    except (OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        if isinstance(error, FileNotFoundError | ValueError) or error.errno == errno.ENAMETOOLONG:
+            raise _not_found(location) from None
+        raise InputError(f"{location} cannot be read: {first_line(error)}.") from None
+    return _local_file(os.path.abspath(location), os.path.basename(location), status)
+
+
+def _local_file(path: str, name: str, status: os.stat_result) -> InputFile:
+    # Programs restore a file's mtime after editing it, but cannot restore its ctime.
+    return InputFile(path, _printable(name), status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+
+
+def is_spooled(file: InputFile) -> bool:
+    """Whether the file is a temporary copy of a pipe, which no other machine and no later run can read."""
+    return os.path.basename(file.location).startswith(f"prosa-{STDIN}-")
+
+
+def _not_found(location: str) -> InputError:
+    if len(location.split()) > 4 and not format_suffix(location).strip("."):
+        return InputError(f"{listing([location])} is no file or folder. To analyse a text, put it in a list.")
+    return InputError(f"{' '.join(location.split())[:300]}: no such file or folder.")
+
+
+def _spool(pipe: IO[bytes]) -> InputFile:
+    """Copy a pipe to a private file, since finding its columns and language takes more than one pass."""
+    try:
+        with tempfile.NamedTemporaryFile(prefix=f"prosa-{STDIN}-", delete=False) as copy:
+            atexit.register(os.unlink, copy.name)
+            shutil.copyfileobj(pipe, copy)
+    except OSError as error:
+        raise InputError(f"Standard input cannot be copied to TMPDIR: {first_line(error)}.") from None
+    file = replace(find_file(copy.name), name=STDIN)
+    return replace(file, name=STDIN + suffix_of_content(file))
+
+
+def _expand(location: str, labels: InputFile | None) -> tuple[str, list[InputFile]]:
+    """The folder that names are relative to, and the files of one input."""
+    location = os.path.expanduser(location)
+    try:
+        if listed := _list_remote(location) if is_remote(location) else _list_local(location):
+            root, files = listed
+        else:
+            file = find_file(location)
+            root = file.location.replace(os.sep, "/")
+            if file.suffix != ".zip":
+                if file.suffix not in TABLE_READERS and file.suffix not in DOCUMENT_READERS:
+                    raise InputError(f"{location} is in a format that cannot be read. {_FORMATS}.")
+                return "" if is_spooled(file) else posixpath.dirname(root), [file]
+            root, files = "" if is_spooled(file) else root, _unzip(file, "")
+        return root, _choose(location, files, labels)
+    except OSError as error:
+        raise InputError(f"{error.filename or location} cannot be read: {first_line(error)}.") from None
+
+
+def _list_local(location: str) -> tuple[str, Iterable[InputFile]] | None:
+    if os.path.isdir(location):
+        root = os.path.abspath(location)
+        return root.replace(os.sep, "/"), _walk(root, "", set())
+    wildcard = _WILDCARD.search(location)
+    if not wildcard or os.path.exists(location):
+        return None
+    root = os.path.abspath(os.path.dirname(location[: wildcard.start()]))
+    files: list[InputFile] = []
+    visited: set[str] = set()
+    for path in glob.iglob(location, recursive=True):
+        name = os.path.relpath(path, root).replace(os.sep, "/")
+        if not os.path.isdir(path):
+            files.append(replace(find_file(path), name=_printable(name)))
+        elif "**" not in location:  # which has matched the folder's files too
+            files.extend(_walk(os.path.abspath(path), f"{name}/", visited))
+    if not files:
+        raise _not_found(location)
+    return root.replace(os.sep, "/"), files
+
+
+def _walk(folder: str, prefix: str, visited: set[str]) -> Iterator[InputFile]:
+    real = os.path.realpath(folder)
+    if real in visited:  # a link back to a folder above
+        return
+    visited.add(real)
+    with os.scandir(folder) as scan:
+        for entry in scan:
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir():
+                yield from _walk(entry.path, f"{prefix}{entry.name}/", visited)
+            elif entry.is_file():
+                yield _local_file(entry.path, prefix + entry.name, entry.stat())
+            elif not os.path.exists(entry.path):  # a broken link keeps its row, as a failure
+                yield InputFile(entry.path, _printable(prefix + entry.name), 0, 0)
+
+
+def _printable(name: str) -> str:
+    """A file name without the bytes that the system could not decode, which no table can hold."""
+    return name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _list_remote(location: str) -> tuple[str, Iterable[InputFile]] | None:
+    from pyarrow import fs
+
+    system, path = filesystem(location)
+    wildcard = _WILDCARD.search(path)
+    if system.get_file_info(path).is_file:
+        return None
+    folder = posixpath.dirname(path[: wildcard.start()]) if wildcard else path
+    files = [
+        InputFile(f"s3://{info.path}", info.path[len(folder) + 1 :], info.size, info.mtime_ns or 0)
+        for info in system.get_file_info(fs.FileSelector(folder, recursive=True, allow_not_found=True))
+        if info.is_file and (not wildcard or _matches(info.path.split("/"), path.split("/")))
+    ]
+    if not files:
+        raise _not_found(location)
+    return f"s3://{folder}", files
+
+
+def _matches(parts: list[str], pattern: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    if not parts or not pattern:
+        return not pattern
+    if pattern[0] == "**":
+        return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
+    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
+
+
+def _unzip(archive: InputFile, prefix: str) -> list[InputFile]:
+    try:
+        members = open_zip(archive.location, archive.modified).infolist()
+    except zipfile.BadZipFile:
+        raise InputError(f"{archive.name} is damaged or not a zip.") from None
+    if len(members) > MAX_ZIP_MEMBERS or sum(member.file_size for member in members) > MAX_ZIP_BYTES:
+        raise InputError(
+            f"{archive.name} is over the limit of {MAX_ZIP_MEMBERS:,} files and {megabytes(MAX_ZIP_BYTES)}: "
+            "unzip it and give the folder."
+        )
+    if any(member.flag_bits & 1 for member in members):
+        raise InputError(f"{archive.name} has a password: unzip it and give the folder.")
+    files = [
+        InputFile(
+            archive.location,
+            prefix + member.filename.replace("\\", "/").removeprefix("./"),
+            member.file_size,
+            archive.modified,
+            member.filename,
+        )
+        for member in members
+        if not member.is_dir()
+    ]
+    if len({file.member for file in files}) < len(files):
+        raise InputError(f"{archive.name} holds two files of one name: unzip it, keeping both.")
+    return files
+
+
+def _choose(location: str, found: Iterable[InputFile], labels: InputFile | None) -> list[InputFile]:
+    """A folder's documents or, when it has none, its tables. What is left unread is listed."""
+    files: list[InputFile] = []
+    for file in found:
+        if file.suffix == ".zip" and file.member is None and not _CLUTTER.search(file.name):
+            files.extend(_unzip(file, f"{file.name}/"))
+        elif labels is None or file.location != labels.location:
+            files.append(file)
+    # A dataset that an earlier run wrote into the folder is not input.
+    datasets = tuple(
+        file.name.removesuffix(_MANIFEST) for file in files if file.name.endswith(f"/{_MANIFEST}")
+    )
+    files = [file for file in files if not _CLUTTER.search(file.name) and not file.name.startswith(datasets)]
+    files.sort(key=_natural_order)
+    texts = [file for file in files if not _ABOUT_THE_DATA.search(file.name)]
+    chosen = [file for file in texts if file.suffix in DOCUMENT_READERS] or [
+        file for file in texts if file.suffix in TABLE_READERS and not _is_metadata(file)
+    ]
+    if len(chosen) < len(files):
+        names = {file.name for file in chosen}
+        unread = [file.name for file in files if file.name not in names]
+        if not chosen:
+            raise InputError(f"{location} holds only {listing(unread)}. {_FORMATS}.")
+        log.warning(f"{counted(len(unread), 'file')} in {location} not read: {listing(unread, 20)}.")
+    if not chosen:
+        raise InputError(f"{location} holds no files to read.")
+    return chosen
+
+
+def _is_metadata(file: InputFile) -> bool:
+    """Datasets mark the files that describe them with an underscore."""
+    return file.suffix == ".json" and posixpath.basename(file.name).startswith("_")
+
+
+def _natural_order(file: InputFile) -> tuple[str, str]:
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), file.name.casefold()), file.name

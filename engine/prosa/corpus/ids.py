@@ -1,0 +1,32 @@
+"""Noticing ids that occur more than once."""
+
+import logging
+
+import polars as pl
+
+from prosa.corpus.messages import counted, listing
+
+log = logging.getLogger("prosa")
+
+#: Later ids are not checked, so that memory stays bounded.
+MAX_CHECKED_IDS = 2_000_000
+
+
+class RepeatedIds:
+    """Collects the ids of each batch, one per text, and warns once of those that repeat."""
+
+    def __init__(self) -> None:
+        self._ids = pl.Series("id", [], pl.String)
+
+    def add(self, ids: pl.Series) -> None:
+        if (room := MAX_CHECKED_IDS - len(self._ids)) > 0:
+            self._ids.append(ids.head(room).drop_nulls())
+
+    def report(self) -> None:
+        # Comparing hashes first spares the memory of a table of strings.
+        hashes = self._ids.hash()
+        ordered = hashes.sort()
+        suspects = self._ids.filter(hashes.is_in(ordered.filter(ordered == ordered.shift()).implode()))
+        repeated = suspects.filter(suspects.is_duplicated()).unique(maintain_order=True)
+        if len(repeated):
+            log.warning(f"{counted(len(repeated), 'id')} repeated; all rows are kept: {listing(repeated)}.")

@@ -1,0 +1,164 @@
+"""A part of a corpus that a worker can read for itself."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from prosa.corpus.messages import first_line, quoted
+from prosa.corpus.numbers import parse_numbers
+from prosa.corpus.options import ReadOptions
+from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Table
+from prosa.corpus.storage import InputFile
+from prosa.errors import InputError
+
+#: What a row counts for beside its text, which bounds the rows in a batch of empty texts.
+_ROW_BYTES = 64
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A file, some row groups of a Parquet file, or a group of documents. It can be pickled."""
+
+    table: Table
+    options: ReadOptions
+    text: str
+    #: The column of ids. Without one, a row's id is its number after `id_prefix`.
+    id: str | None
+    id_prefix: str
+    #: The table's name for each column that the options name, unless `labels` has it.
+    sources: Mapping[str, str]
+    #: Columns to join by id.
+    labels: pl.DataFrame | None = None
+    #: The type of each wanted column, and the decimal mark of those that are parsed.
+    dtypes: Mapping[str, pl.DataType] = field(default_factory=dict)
+    decimals: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def files(self) -> tuple[InputFile, ...]:
+        return self.table.files
+
+    @property
+    def row_groups(self) -> tuple[int, ...] | None:
+        return self.table.row_groups
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes of its texts."""
+        return self.table.size
+
+    def split(self, max_bytes: int) -> list["Piece"]:
+        """Pieces of about `max_bytes`, as far as the format allows."""
+        parts = self.table.split(max_bytes)
+        if self.labels is None or self.table.names is None:
+            return [replace(self, table=part) for part in parts]
+        row_of = {name: row for row, name in enumerate(self.labels["id"])}
+        return [
+            replace(
+                self, table=part, labels=self.labels[[row_of[n] for n in part.names or () if n in row_of], :]
+            )
+            for part in parts
+        ]
+
+    def ids(self) -> Iterator[pl.Series]:
+        return (frame["id"] for frame in self._identified([], BATCH_BYTES))
+
+    def batches(self, max_bytes: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
+        """Frames with about `max_bytes` of text: `id`, `text`, the wanted columns, FLAGS, FILE and ROW."""
+        return rebatch(self.frames(max_bytes), max_bytes)
+
+    def frames(self, max_bytes: int) -> Iterator[pl.DataFrame]:
+        """The same rows as `batches`, in the portions that the format gives."""
+        for frame in self._identified([self.text, *self.sources.values()], max_bytes):
+            if self.labels is not None:
+                frame = frame.join(self.labels, on="id", how="left", maintain_order="left")
+            for name, values in self.options.conditions.items():
+                frame = frame.filter(self._equals(frame, name, values))
+            if len(frame):
+                yield self._finish(frame)
+
+    def _identified(self, columns: list[str], max_bytes: int) -> Iterator[pl.DataFrame]:
+        """The table's frames with the columns under their final names."""
+        columns = list(dict.fromkeys([*columns, *([self.id] if self.id else [])]))
+        sources = {"text": self.text, **self.sources}
+        number = self.table.rows_before + 1
+        for frame in self.table.frames(columns, max_bytes):
+            if self.id:
+                ids = self._as_text(frame[self.id])
+            else:
+                ids = self.id_prefix + pl.int_range(number, number + len(frame), eager=True).cast(pl.String)
+                number += len(frame)
+            named = {name: frame[source] for name, source in sources.items() if source in columns}
+            given = {name: frame[name] for name in (FLAGS, FILE, ROW) if name in frame.columns}
+            yield pl.DataFrame({**named, "id": ids, **given})
+
+    def _finish(self, frame: pl.DataFrame) -> pl.DataFrame:
+        texts = self._as_text(frame["text"])
+        if self.options.strip:
+            texts = pl.Series([text and self._strip(text) for text in texts], dtype=pl.String)
+        # A kept copy of the text column is the text as analysed.
+        copies = [name for name, source in self.sources.items() if source == self.text]
+        return frame.with_columns(texts.alias(name) for name in {"text", *copies}).select(
+            "id",
+            "text",
+            *(self._typed(frame, name).alias(name) for name in self.dtypes),
+            FLAGS if FLAGS in frame.columns else pl.lit("").alias(FLAGS),
+            FILE if FILE in frame.columns else pl.lit(self.table.name).alias(FILE),
+            ROW,
+        )
+
+    def _as_text(self, values: pl.Series) -> pl.Series:
+        if values.dtype == pl.String:
+            return values
+        if values.dtype.is_float():  # as pandas stores whole numbers when some are missing
+            return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        try:
+            return values.cast(pl.String)
+        except pl.exceptions.PolarsError as error:
+            raise InputError(
+                f"{self.table.name}: column {quoted(values.name)} does not hold text: {first_line(error)}."
+            ) from None
+
+    def _strip(self, text: str) -> str:
+        text = text.replace("\r\n", "\n")  # or `$` would not match at the end of a Windows line
+        for pattern in self.options.strip:
+            text = re.sub(pattern, "", text, flags=re.MULTILINE)
+        return text.strip()
+
+    def _typed(self, frame: pl.DataFrame, name: str) -> pl.Expr:
+        values, dtype = pl.col(name), self.dtypes[name]
+        if dtype.is_numeric() and frame.schema[name] == pl.String:
+            values = parse_numbers(values, self.decimals.get(name, "."))
+        return values.cast(dtype).fill_nan(None) if dtype.is_float() else values.cast(dtype)
+
+    def _equals(self, frame: pl.DataFrame, name: str, values: list[str]) -> pl.Series:
+        """Where a column has one of the values, as text or as a number: 3 is 3.0 and 3,0."""
+        if frame.schema[name] == pl.Boolean:
+            values = [value.lower() for value in values]
+        cells = pl.concat([pl.Series(name, values), self._as_text(frame[name])]).to_frame()
+        written = pl.first().str.strip_chars().fill_null("")
+        plain = pl.when(written.str.contains(r"^-?[0-9]+[.,]0+$")).then(written.str.replace(r"[.,]0+$", ""))
+        plain = plain.when(written.str.contains(r"^-?[0-9]+,[0-9]+$")).then(written.str.replace(",", "."))
+        keys = cells.select(plain.otherwise(written).str.normalize("NFC")).to_series()
+        return keys[len(values) :].is_in(keys[: len(values)].implode())
+
+
+def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataFrame]:
+    """Cut and join frames so that each has as many whole texts as fit in `max_bytes`, and at least one."""
+    held: list[pl.DataFrame] = []
+    room = max_bytes
+    for frame in frames:
+        ends = (frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + _ROW_BYTES).cum_sum()
+        start = taken = 0
+        while start < len(frame):
+            stop = max(ends.search_sorted(taken + room, side="right"), start + (not held))
+            if stop > start:
+                held.append(frame[start:stop])
+                room -= ends[stop - 1] - taken
+                start, taken = stop, ends[stop - 1]
+            if start < len(frame):
+                yield pl.concat(held, rechunk=True)
+                held, room = [], max_bytes
+    if held:
+        yield pl.concat(held, rechunk=True)

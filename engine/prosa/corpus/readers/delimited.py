@@ -1,0 +1,160 @@
+"""CSV and TSV, through the standard library's parser: the one that reports broken quoting."""
+
+import contextlib
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from prosa.corpus.decoding import MAX_FIELD, find_encoding, read_lines
+from prosa.corpus.messages import counted, megabytes
+from prosa.corpus.readers.header import (
+    HEAD_ROWS,
+    column_names,
+    filled,
+    find_header,
+    is_expected,
+    looks_like_names,
+)
+from prosa.corpus.readers.table import Hints, Table, groups, place, written_frame
+from prosa.corpus.storage import InputFile
+from prosa.errors import InputError
+
+#: The last is for a single column whose lines hold all the others.
+_SEPARATORS = ",;\t|\x1f"
+_HEAD_BYTES = 1 << 18
+_QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')
+
+
+class DelimitedTable(Table):
+    has_header_row = True
+
+    def __init__(self, file: InputFile, hints: Hints) -> None:
+        self.name, self.files, self.size = file.name, (file,), file.unpacked_size
+        self._encoding = find_encoding(file)
+        head = self._head()
+        separators = (
+            sorted(_SEPARATORS, key=lambda mark: mark != "\t") if file.suffix != ".csv" else _SEPARATORS
+        )
+        trials = [_Trial(head, separator, hints) for separator in separators]
+        best = max(trials, key=_Trial.merit)
+        if best.header is None:
+            raise InputError(f"{file.name} is empty.")
+        self._dialect = best.dialect
+        self._skipped = best.header + hints.header
+        self.columns = column_names(file.name, best.rows, best.header, hints)
+        self._widths = {len(self.columns), best.padded_width()}
+        if self._dialect["delimiter"] == "\t" and len(self.columns) > 1:
+            self._dialect["quoting"] = csv.QUOTE_NONE if self._has_stray_quotes() else csv.QUOTE_MINIMAL
+
+    def _lines(self) -> Iterator[str]:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
+        return read_lines(self.files[0], self._encoding)
+
+    def _head(self) -> list[str]:
+        lines: list[str] = []
+        size = 0
+        for line in self._lines():
+            lines.append(line)
+            if (size := size + len(line)) > _HEAD_BYTES and len(lines) > 10:
+                break
+        return lines
+
+    def _has_stray_quotes(self) -> bool:
+        """Whether every line is a whole row, and some cell starts with a quote that does not enclose it.
+
+        Many programs write TSV without quoting, and an essay may well start with a quotation.
+        """
+        stray = False
+        for line in itertools.islice(self._lines(), self._skipped, None):
+            if line.count("\t") + 1 not in self._widths and line.strip():
+                return False
+            if not stray and (line.startswith('"') or '\t"' in line):
+                cells = line.rstrip("\r\n").split("\t")
+                stray = any(cell.startswith('"') and not _QUOTED_CELL.fullmatch(cell) for cell in cells)
+        return stray
+
+    def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
+        positions = {name: self.columns.index(name) for name in columns}
+        for group in groups(self._rows(), lambda row: sum(map(len, row[1])) + 32 * len(row[1]), max_bytes):
+            values = {name: [cells[at] or None for _, cells in group] for name, at in positions.items()}
+            yield written_frame(values, [number for number, _ in group])
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        width = len(self.columns)
+        lines = self._lines()
+        # A title may have quotes of any kind.
+        above = csv.reader(lines, **self._dialect)
+        number = sum(1 for _ in itertools.islice(above, self._skipped))
+        reader = csv.reader(lines, strict=True, **self._dialect)
+        lines_before = 0
+        try:
+            for cells in reader:
+                number += 1
+                # In a single column, "" is an empty text, unlike an empty line.
+                if any(map(str.strip, cells)) or len(cells) == width == 1:
+                    if len(cells) != width and (len(cells) not in self._widths or filled(cells[width:])):
+                        raise self._broken(number, above.line_num + lines_before, self._ragged(cells))
+                    yield number, cells
+                lines_before = reader.line_num
+        except csv.Error as error:
+            cause = "a quote is not closed, or one inside a quoted cell is not doubled"
+            if "limit" in str(error):
+                cause = f"a cell is over the limit of {megabytes(MAX_FIELD)}, or a quote is not closed"
+            raise self._broken(number + 1, above.line_num + lines_before, cause) from None
+
+    def _ragged(self, cells: list[str]) -> str:
+        suspect = "separator" if len(cells) > len(self.columns) else "line break"
+        return (
+            f"{counted(len(cells), 'cell')} where the header has {len(self.columns)}. "
+            f"A cell that holds a {suspect} needs double quotes around it"
+        )
+
+    def _broken(self, row: int, lines_before: int, cause: str) -> InputError:
+        line = f" (line {lines_before + 1})" if lines_before + 1 != row else ""
+        return InputError(f"{place(self.name, row)}{line}: {cause}.")
+
+
+class _Trial:
+    """The first rows of a file as one separator splits them."""
+
+    def __init__(self, lines: list[str], separator: str, hints: Hints) -> None:
+        self._hints = hints
+        self.dialect: dict[str, Any] = {"delimiter": separator}
+        self._parse(lines)
+        later = [] if self.header is None else filled(self.rows[self.header][1:])
+        if later and all(name.startswith(" ") for name in later):
+            self.dialect["skipinitialspace"] = True
+            self._parse(lines)
+
+    def _parse(self, lines: list[str]) -> None:
+        self.rows: list[list[str]] = []
+        with contextlib.suppress(csv.Error):  # reported with its row, when the file is read
+            self.rows.extend(itertools.islice(csv.reader(lines, **self.dialect), HEAD_ROWS))
+        self.header = find_header(self.rows, self._hints)
+        self._body = [cells for cells in self.rows[(self.header or 0) + 1 :] if filled(cells)]
+
+    def padded_width(self) -> int:
+        """The number of cells in a row, which is not the header's when one of them ends in a separator."""
+        names = self.rows[self.header or 0]
+        whole_rows = self._body[:-1] or self._body  # the last may be cut short
+        widths = Counter(map(len, whole_rows))
+        if len(widths) == 1 and (width := len(whole_rows[0])) > len(names):
+            return width
+        return len(names)
+
+    def merit(self) -> tuple[float, ...]:
+        if self.header is None:
+            return ()
+        names = self.rows[self.header]
+        width = self.padded_width()
+        regular = sum(len(cells) == width and not filled(cells[len(names) :]) for cells in self._body)
+        share = regular / len(self._body) if self._body else 1
+        expected = self._hints.header and is_expected(names, self._hints)
+        plausible = not self._hints.header or looks_like_names(names)
+        several = len(filled(names)) > 1
+        return expected, plausible, share >= 0.8, several, -self.header, share, len(names)

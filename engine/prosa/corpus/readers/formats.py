@@ -1,0 +1,57 @@
+"""Which reader a table gets."""
+
+import zipfile
+
+from prosa.corpus.readers.arrow import ArrowTable, ParquetTable
+from prosa.corpus.readers.delimited import DelimitedTable
+from prosa.corpus.readers.json_records import JsonTable
+from prosa.corpus.readers.table import Hints, Table
+from prosa.corpus.readers.workbook import Worksheet
+from prosa.corpus.storage import InputFile
+from prosa.errors import InputError
+
+TABLE_READERS = {
+    ".csv": DelimitedTable,
+    ".tsv": DelimitedTable,
+    ".tab": DelimitedTable,
+    ".xlsx": Worksheet,
+    ".xlsm": Worksheet,
+    ".xls": Worksheet,
+    ".ods": Worksheet,
+    ".json": JsonTable,
+    ".jsonl": JsonTable,
+    ".ndjson": JsonTable,
+    ".parquet": ParquetTable,
+    ".pq": ParquetTable,
+    ".arrow": ArrowTable,
+    ".feather": ArrowTable,
+    ".ipc": ArrowTable,
+}
+
+_SIGNATURES = {b"PAR1": ".parquet", b"ARROW1": ".arrow", b"\xff\xff\xff\xff": ".arrow", b"%PDF-": ".pdf"}
+
+
+def open_table(file: InputFile, hints: Hints) -> Table:
+    """A file that is known to be a table. With another suffix, such as .txt, it is taken for CSV."""
+    if not file.size:
+        raise InputError(f"{file.name} is empty.")
+    reader = TABLE_READERS.get(file.suffix, DelimitedTable)
+    if reader is DelimitedTable and (actual := suffix_of_content(file)) not in (".csv", ".json"):
+        raise InputError(f"{file.name} is really a {actual} file: rename it.")
+    return reader(file, hints)
+
+
+def suffix_of_content(file: InputFile) -> str:
+    """The format of a file without a name."""
+    with file.open() as stream:
+        start = stream.read(256)
+        if start.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(stream) as archive:
+                parts = set(archive.namelist())
+            return (
+                ".xlsx" if "xl/workbook.xml" in parts else ".docx" if "word/document.xml" in parts else ".zip"
+            )
+    for signature, suffix in _SIGNATURES.items():
+        if start.startswith(signature):
+            return suffix
+    return ".json" if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] in (b"{", b"[") else ".csv"

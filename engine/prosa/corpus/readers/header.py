@@ -1,0 +1,79 @@
+"""Finding the header in a sheet or CSV file that may start with a title."""
+
+import logging
+import statistics
+from collections.abc import Sequence
+
+from prosa.corpus.columns import fold
+from prosa.corpus.messages import counted, quoted
+from prosa.corpus.readers.table import Hints
+
+log = logging.getLogger("prosa")
+
+#: How many rows are looked at, and how many of them may come before the header.
+HEAD_ROWS = 200
+_MAX_TITLE_ROWS = 30
+
+Cells = Sequence[str | None]
+
+
+def filled(cells: Cells) -> list[str]:
+    return [cell for cell in cells if cell and not cell.isspace()]
+
+
+def is_expected(cells: Cells, hints: Hints) -> bool:
+    """Whether a row has the name of a column that is wanted."""
+    expected = {"id", "text", *map(fold, hints.columns)}
+    return any(fold(cell) in expected for cell in filled(cells) if len(cell) < 1000)
+
+
+def find_header(rows: Sequence[Cells], hints: Hints) -> int | None:
+    """The index of the header among the first rows, or None when they are all empty."""
+    counts = {index: count for index, cells in enumerate(rows) if (count := len(filled(cells)))}
+    if not counts:
+        return None
+    candidates = list(counts)[:_MAX_TITLE_ROWS]
+    if not hints.header:
+        return candidates[0]
+    usual = statistics.median_high(list(counts.values())[len(counts) // 2 :])
+    first_full = next((i for i in candidates if not _is_title(rows[i], usual)), candidates[0])
+    for index in candidates:
+        # A cell of data may say "text" too, but then a row as full as its own comes right before it.
+        stands_out = index <= first_full or index - 1 not in counts or counts[index] > counts[index - 1]
+        if (
+            is_expected(rows[index], hints)
+            and stands_out
+            and (index <= first_full or _are_names(rows[index]))
+        ):
+            return index
+    return first_full
+
+
+def _is_title(cells: Cells, usual: int) -> bool:
+    values = filled(cells)
+    if values[0].startswith("# ") or (values[0].rstrip().endswith(":") and len(values) < usual):
+        return True
+    # pandas and R leave the first name blank, over their row numbers.
+    unnamed_first = not filled(cells[:1]) and len(values) == usual - 1 and bool(filled(cells[1:2]))
+    return len(values) <= usual / 2 and not unnamed_first
+
+
+def _are_names(cells: Cells) -> bool:
+    return all(
+        any(map(str.isalpha, cell)) and not cell.rstrip().endswith((".", "!")) for cell in filled(cells)
+    )
+
+
+def looks_like_names(cells: Cells) -> bool:
+    """Whether a row could be a header that was split at the right separator."""
+    return _are_names(cells) and not any(mark in cell for cell in filled(cells) for mark in ",;\t|")
+
+
+def column_names(file: str, rows: Sequence[Cells], header: int, hints: Hints) -> list[str]:
+    """The header's names, with column_N for those that are blank. What it skips above is said."""
+    if titles := [cells for cells in rows[:header] if filled(cells)]:
+        log.info(
+            f"{file}: skipped {counted(len(titles), 'row')} above the header: {quoted(filled(titles[0])[0])}."
+        )
+    names = [(cell or "").strip() if hints.header else "" for cell in rows[header]]
+    return [name or f"column_{number}" for number, name in enumerate(names, 1)]

@@ -1,0 +1,93 @@
+"""Texts that a program passes: lists, and pandas, Polars or Arrow tables and columns."""
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from prosa.corpus.messages import first_line
+from prosa.corpus.readers.table import ROW, Table, place, text_series
+from prosa.errors import InputError
+
+_NAME = "the input"
+_MAX_PARTS = 64
+
+
+class FrameTable(Table):
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.name, self.files, self._frame = _NAME, (), frame
+        self.columns, self.dtypes = frame.columns, dict(frame.schema)
+        self.size = _text_bytes(frame)
+
+    def split(self, max_bytes: int) -> list["FrameTable"]:
+        parts, start = [], self.rows_before
+        for rows in slices(self._frame, max(max_bytes, self.size // _MAX_PARTS)):
+            part = copy.copy(self)
+            part._frame, part.rows_before, part.size = rows, start, _text_bytes(rows)
+            parts.append(part)
+            start += len(rows)
+        return parts
+
+    def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
+        rows = pl.int_range(len(self._frame), eager=True).alias(ROW) + self.rows_before + 1
+        return slices(pl.DataFrame([*(self._frame[name] for name in columns), rows]), max_bytes)
+
+
+def _text_bytes(frame: pl.DataFrame) -> int:
+    return sum(
+        int(column.str.len_bytes().cast(pl.Int64).sum()) for column in frame if column.dtype == pl.String
+    )
+
+
+def slices(frame: pl.DataFrame, max_bytes: int) -> Iterator[pl.DataFrame]:
+    return frame.iter_slices(max(1, max_bytes * len(frame) // max(1, _text_bytes(frame))))
+
+
+def to_frame(given: Any) -> pl.DataFrame:
+    """A table as it is, or a column of texts as a table."""
+    library = type(given).__module__.partition(".")[0]
+    try:
+        if isinstance(given, pl.DataFrame | pl.LazyFrame):
+            return given.collect() if isinstance(given, pl.LazyFrame) else given
+        if library == "pandas" and given.ndim == 2:
+            return _from_pandas(given)
+        if library == "pyarrow" or isinstance(given, pl.Series):
+            if hasattr(given, "schema"):
+                return pl.DataFrame(given)
+            return pl.Series(given).to_frame("text")
+        if isinstance(given, Mapping):
+            if any(isinstance(column, str) for column in given.values()):
+                return pl.DataFrame({"id": list(map(str, given)), "text": _texts(given.values())})
+            return pl.DataFrame(dict(given), strict=False)
+        if isinstance(given, Iterable) and not isinstance(given, bytes | set | frozenset):
+            values = list(given.to_numpy(dtype=object, na_value=None) if library == "pandas" else given)
+            if values and isinstance(values[0], Mapping):
+                return pl.from_dicts(values, infer_schema_length=None, strict=False)
+            return _texts(values).to_frame()
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"The input is not a table: {first_line(error)}.") from error
+    raise InputError(f"Texts must be a path, a list or a table, not {type(given).__name__}.")
+
+
+def _texts(given: Iterable[Any]) -> pl.Series:
+    values = [None if isinstance(value, float) and value != value else value for value in given]
+    for number, value in enumerate(values, 1):
+        if value is not None and not isinstance(value, str):
+            raise InputError(f"{place(_NAME, number)}: a text must be a string, not {type(value).__name__}.")
+    return text_series("text", values)
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    columns = []
+    for name, column in frame.items():
+        try:
+            columns.append(pl.from_pandas(column).alias(str(name)))
+        except (ValueError, TypeError):  # objects of mixed types
+            values = column.to_numpy(dtype=object, na_value=None)
+            columns.append(
+                text_series(str(name), [None if value is None else str(value) for value in values])
+            )
+    return pl.DataFrame(columns)

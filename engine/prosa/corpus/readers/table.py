@@ -1,0 +1,107 @@
+"""What every format's reader offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import polars as pl
+
+from prosa.corpus.messages import quoted
+from prosa.corpus.storage import InputFile
+from prosa.errors import InputError
+
+T = TypeVar("T")
+
+#: Why a text could not be read ("failed", "too_long" or "no_text_layer"), or "".
+FLAGS = "_flags"
+#: The name of the file that a row came from.
+FILE = "_file"
+#: The row as a spreadsheet numbers it, or the line of a JSONL file. Null for a document.
+ROW = "_row"
+
+BATCH_BYTES = 1 << 20
+
+
+def place(file: str, row: int | None) -> str:
+    """Where a row came from, for a message."""
+    return file if row is None else f"{file}, row {row}"
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller expects of a file, which helps to find its header or its sheet."""
+
+    columns: Sequence[str] = ()
+    sheet: str | None = None
+    #: Whether `sheet` may be meant for another workbook.
+    sheet_optional: bool = False
+    #: Whether the table should have a column of texts.
+    texts: bool = False
+    header: bool = True
+
+
+class Table(ABC):
+    """Rows with named columns. A table holds no open file, so it can be sent to a worker."""
+
+    #: For messages.
+    name: str
+    files: tuple[InputFile, ...]
+    #: Names may repeat; asking for one that does is an error.
+    columns: list[str]
+    #: Roughly the bytes of its texts.
+    size: int
+    #: None when every value is a string as it was written.
+    dtypes: Mapping[str, pl.DataType] | None = None
+    #: Whether the names come from a row that could be data instead.
+    has_header_row = False
+    sheet: str | None = None
+    row_groups: tuple[int, ...] | None = None
+    #: For a part of a file, the rows in earlier parts.
+    rows_before = 0
+
+    @property
+    def names(self) -> Sequence[str] | None:
+        """The rows' ids, when each row is a file."""
+        return None
+
+    @abstractmethod
+    def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
+        """Those columns and ROW, in frames that are not empty and have roughly `max_bytes`."""
+
+    def split(self, max_bytes: int) -> Sequence["Table"]:
+        return [self]
+
+    def read(self, columns: Sequence[str]) -> pl.DataFrame:
+        for name in columns:
+            if self.columns.count(name) > 1:
+                raise InputError(f"{self.name} has several columns named {quoted(name)}: rename all but one.")
+        frames = list(self.frames(columns, 16 * BATCH_BYTES))
+        return pl.concat(frames) if frames else written_frame({name: [] for name in columns}, [])
+
+
+def written_frame(columns: Mapping[str, Sequence[str | None]], rows: Sequence[int | None]) -> pl.DataFrame:
+    series = [text_series(name, values) for name, values in columns.items()]
+    return pl.DataFrame([*series, pl.Series(ROW, rows, pl.Int64)])
+
+
+def text_series(name: str, values: Sequence[str | None]) -> pl.Series:
+    try:
+        return pl.Series(name, values, pl.String)
+    except UnicodeEncodeError:  # half of a surrogate pair, left by a program that cut an emoji in two
+        mended = [v and v.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for v in values]
+        return pl.Series(name, mended, pl.String)
+
+
+def groups(items: Iterable[T], size_of: Callable[[T], int], max_bytes: int) -> Iterator[list[T]]:
+    """Consecutive items, each group ending once it has reached `max_bytes`."""
+    group: list[T] = []
+    size = 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= max_bytes:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

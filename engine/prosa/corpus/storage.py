@@ -1,0 +1,141 @@
+"""The bytes of an input: a local file, an S3 object or a member of a zip, gzipped or not."""
+
+import contextlib
+import functools
+import gzip
+import hashlib
+import io
+import os
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any, cast
+
+from prosa.corpus.messages import first_line, megabytes
+from prosa.errors import InputError
+
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_GZIP_RATIO = 3  # of prose, roughly
+
+
+def is_remote(location: str) -> bool:
+    return location.startswith("s3://")
+
+
+def filesystem(location: str) -> tuple[Any, str]:
+    """The PyArrow file system that holds a path or an s3:// URL, and the path within it."""
+    from pyarrow import fs
+
+    if is_remote(location):
+        return _bucket_filesystem(location.split("/")[2]), location.removeprefix("s3://").rstrip("/")
+    return fs.LocalFileSystem(), os.path.abspath(location)
+
+
+@functools.cache
+def _bucket_filesystem(bucket: str) -> Any:
+    from pyarrow import fs
+
+    # Given a URL, PyArrow asks Amazon for the bucket's region even when another server is configured.
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
+        return fs.S3FileSystem(endpoint_override=endpoint)
+    return fs.FileSystem.from_uri(f"s3://{bucket}")[0]
+
+
+def format_suffix(name: str) -> str:
+    """The suffix that gives a file's format: ".csv" for "Essays.CSV.gz"."""
+    return posixpath.splitext(name.lower().removesuffix(".gz"))[1]
+
+
+@dataclass(frozen=True, slots=True)
+class InputFile:
+    #: An absolute path or a URL; for a member of a zip, the zip's.
+    location: str
+    #: The path relative to the folder that was given, with forward slashes.
+    name: str
+    size: int
+    #: In nanoseconds since the epoch.
+    modified: int
+    member: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return format_suffix(self.name)
+
+    @property
+    def unpacked_size(self) -> int:
+        """An estimate, when the file is gzipped."""
+        return self.size * _GZIP_RATIO if self.name.lower().endswith(".gz") else self.size
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked. A failure while reading it is an `InputError` that names the file."""
+        try:
+            with self._open_stored() as stored:
+                packed = stored.read(2) == _GZIP_SIGNATURE
+                stored.seek(0)
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=stored)) if packed else stored
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise InputError(f"{self.name} is damaged or cut short: {first_line(error)}.") from error
+        except OSError as error:
+            raise InputError(f"{self.name} cannot be read: {first_line(error)}.") from error
+
+    def read(self, limit: int, remedy: str) -> bytes:
+        """The whole content, unless it is over `limit` bytes."""
+        with self.open() as stream:
+            blocks, size = [], self.size
+            if size <= limit:
+                size = 0
+                while size <= limit and (block := stream.read(1 << 20)):
+                    blocks.append(block)
+                    size += len(block)
+        if size > limit:
+            raise TooLargeError(f"{self.name} is over the limit of {megabytes(limit)}: {remedy}.")
+        return b"".join(blocks)
+
+    def digest(self) -> str:
+        """A hash of the content, in hexadecimal."""
+        with self.open() as stream:
+            state = hashlib.sha256()
+            while block := stream.read(1 << 20):
+                state.update(block)
+        return state.hexdigest()
+
+    def _open_stored(self) -> IO[bytes]:
+        if self.member is None:
+            return _open_location(self.location)
+        try:
+            return open_zip(self.location, self.modified).open(self.member)
+        except (RuntimeError, KeyError) as error:  # encrypted, packed in an unknown way, or gone
+            raise InputError(f"{self.name} cannot be unpacked; unzip {self.location} first.") from error
+
+
+class TooLargeError(InputError):
+    """A file is past a stated limit."""
+
+
+def _open_location(location: str) -> IO[bytes]:
+    if not is_remote(location):
+        return open(location, "rb")
+    system, path = filesystem(location)
+    return io.BufferedReader(system.open_input_file(path), 1 << 20)
+
+
+@functools.lru_cache(maxsize=4)
+def open_zip(location: str, modified: int) -> zipfile.ZipFile:
+    """A zip, kept open: reading its directory again for each member would take quadratic time."""
+    source = _open_location(location) if is_remote(location) else location
+    try:
+        # Names that do not declare their encoding are UTF-8 on macOS and Linux, and DOS's on Windows.
+        return zipfile.ZipFile(source, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(source, metadata_encoding="cp850")
+
+
+def check_unpacked_size(name: str, content: bytes, limit: int, remedy: str) -> None:
+    """Refuse an Office file whose XML would unpack to more than `limit` bytes."""
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        size = sum(part.file_size for part in package.infolist() if "/media/" not in part.filename)
+    if size > limit:
+        raise TooLargeError(f"{name} unpacks to more than the limit of {megabytes(limit)}: {remedy}.")

@@ -1,0 +1,68 @@
+"""Tables out, a batch at a time."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any
+
+import polars as pl
+
+from prosa.corpus.writers.arff import ArffWriter
+from prosa.corpus.writers.destination import Location, replacing, reporting_failure
+from prosa.corpus.writers.parquet import ParquetWriter
+from prosa.corpus.writers.text import CsvWriter, JsonLinesWriter, PipedCsvWriter, TsvWriter
+from prosa.corpus.writers.workbook import WorkbookWriter
+from prosa.corpus.writers.writer import Writer
+from prosa.errors import InputError
+
+_WRITERS: dict[str, type[Writer]] = {
+    ".parquet": ParquetWriter,
+    ".csv": CsvWriter,
+    ".tsv": TsvWriter,
+    ".jsonl": JsonLinesWriter,
+    ".xlsx": WorkbookWriter,
+    ".arff": ArffWriter,
+}
+TABLE_SUFFIXES = tuple(_WRITERS)
+
+
+@contextlib.contextmanager
+def open_writer(
+    path: Location | None,
+    schema: Mapping[str, Any],
+    inputs: Iterable[Location] = (),
+    definitions: Mapping[str, str] | None = None,
+) -> Iterator[Writer]:
+    """Write a table in the format of the path's suffix, or as CSV to standard output when it is None or "-".
+
+    The file appears when the block ends well. `definitions` explains columns, where the format has room.
+    """
+    with contextlib.ExitStack() as stack:
+        file: IO[bytes]
+        if path is None or path == "-":
+            name, file = "Standard output", sys.stdout.buffer
+            writer_type: type[Writer] = PipedCsvWriter
+            stack.enter_context(reporting_failure(name))
+            sys.stdout.flush()
+        else:
+            name = os.fspath(path)
+            if (suffix := os.path.splitext(name)[1].lower()) not in _WRITERS:
+                raise InputError(f"{name}: a table's name must end in {', '.join(TABLE_SUFFIXES)}.")
+            writer_type, file = _WRITERS[suffix], stack.enter_context(replacing(name, inputs))
+        writer = writer_type(file, name, pl.Schema(schema), definitions or {})
+        stack.callback(writer.release)
+        yield writer
+        writer.finish()
+        file.flush()
+
+
+def write_table(
+    frame: pl.DataFrame,
+    path: Location | None,
+    inputs: Iterable[Location] = (),
+    definitions: Mapping[str, str] | None = None,
+) -> None:
+    with open_writer(path, frame.schema, inputs, definitions) as writer:
+        for rows in frame.iter_slices():
+            writer.write(rows)

@@ -1,0 +1,78 @@
+"""Where output goes: a file appears whole or not at all, and never in place of an input."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from prosa.corpus.messages import first_line
+from prosa.corpus.storage import is_remote
+from prosa.errors import InputError, ProsaError
+
+Location = str | os.PathLike[str]
+
+
+def check_output(path: Location, inputs: Iterable[Location] = ()) -> None:
+    """Refuse, before any work is done, a path that cannot or must not be written."""
+    shown = os.fspath(path)
+    if is_remote(shown):
+        raise InputError(f'{shown}: only a dataset can be written to S3. End the URL with "/".')
+    target = os.path.realpath(os.path.expanduser(path))
+    folder = os.path.dirname(target)
+    if os.path.isdir(target):
+        raise InputError(f"{shown} is a folder: name a file to write.")
+    if not os.path.isdir(folder):
+        raise InputError(f"{shown} cannot be written: there is no folder {folder}.")
+    if os.path.exists(target):
+        existing = os.stat(target)
+        for location in inputs:
+            with contextlib.suppress(OSError):
+                if os.path.samestat(existing, os.stat(os.path.expanduser(location))):
+                    raise InputError(f"{shown} is an input, and would be overwritten: choose another name.")
+        if not os.access(target, os.W_OK):
+            raise InputError(f"{shown} is read-only.")
+    if not _is_stream(target) and not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{shown} cannot be written: no permission to write in {folder}.")
+
+
+def _is_stream(path: str) -> bool:
+    return os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode)
+
+
+@contextlib.contextmanager
+def replacing(path: Location, inputs: Iterable[Location] = ()) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` when the block succeeds. Otherwise `path` is left as it was."""
+    check_output(path, inputs)
+    target = os.path.expanduser(path)
+    if _is_stream(target):  # a pipe or a device, which a rename would destroy
+        with reporting_failure(path), open(target, "wb") as stream:
+            yield stream
+        return
+    target = os.path.realpath(target)
+    folder, name = os.path.split(target)
+    temporary = os.path.join(folder, f".{name[:50]}.{secrets.token_hex(4)}.tmp")
+    try:
+        with reporting_failure(path):
+            with open(temporary, "xb") as file:
+                if os.path.exists(target):  # scores that were private stay so
+                    shutil.copymode(target, temporary)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(temporary, target)
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
+
+
+@contextlib.contextmanager
+def reporting_failure(path: Location) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # as after `| head`, which is no failure
+        raise
+    except OSError as error:
+        raise ProsaError(f"{os.fspath(path)} could not be written: {first_line(error)}.") from error
