@@ -11,7 +11,15 @@ __all__ = ["MAX_TEXT_BYTES", "Annotator", "Stage", "open_annotator"]
 
 
 @functools.cache
-def open_annotator(name: str = "builtin", lang: str = "en") -> Annotator:
+def open_annotator(name: str = "builtin", lang: str | None = None) -> Annotator:
+    """`lang` defaults to a spaCy pipeline's own language, and to English for the built-in annotator."""
     if name == "builtin":
-        return BuiltinAnnotator(load_pack(lang))
+        return BuiltinAnnotator(load_pack(lang or "en"))
+    if name.startswith("spacy:"):
+        from prosa.annotate.from_spacy.annotator import open_pipeline
+
+        annotator = open_pipeline(name.removeprefix("spacy:"))
+        if lang and lang != annotator.language:
+            raise InputError(f"{name} is a pipeline for '{annotator.language}', but the language is '{lang}'")
+        return annotator
     raise InputError(f"unknown annotator '{name}': use 'builtin' or 'spacy:NAME'")

@@ -23,6 +23,8 @@ class Annotator(Protocol):
     language: str
     #: What outputs and models record, such as "builtin" or "spacy:en_core_web_sm 3.8.0".
     name: str
+    #: The furthest that it can go: a spaCy pipeline may lack a parser.
+    stage: Stage
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
         """Annotate a batch of strings. A null is an empty text. Safe to call from several threads."""

@@ -15,6 +15,7 @@ from prosa_kernels.model.tokens import Tokens
 
 class BuiltinAnnotator:
     name = "builtin"
+    stage = Stage.TREES
 
     def __init__(self, pack: Pack) -> None:
         self.language = pack.language
