@@ -42,14 +42,20 @@ class Extraction:
     @functools.cached_property
     def frame(self) -> pl.DataFrame:
         """The columns of `units`, then `flags`, then the indices."""
-        # Slices of one long series cost a quarter of what Polars takes to convert each column.
-        height = len(self.rows)
-        by_column = self.values.T
-        floats = pl.Series(by_column.reshape(-1), nan_to_null=True)
-        counts = [place for place, index in enumerate(self.indices) if index.scale.integer]
-        integers = pl.Series(by_column[counts].reshape(-1), nan_to_null=True).cast(pl.Int64)
-        columns = [floats.slice(place * height, height) for place in range(len(self.indices))]
-        for order, place in enumerate(counts):
-            columns[place] = integers.slice(order * height, height)
-        named = [column.alias(index.name) for column, index in zip(columns, self.indices, strict=True)]
-        return pl.DataFrame([*(() if self.units is None else self.units), self.flags, *named])
+        leading = self.flags.to_frame() if self.units is None else self.units.hstack([self.flags])
+        return leading.hstack(_to_frame(self.values.T, self.indices))
+
+
+def _to_frame(by_column: Array, indices: tuple[Index, ...]) -> pl.DataFrame:
+    """Cuts the columns from one long series, in a third of the time that Polars takes to convert each."""
+    height = by_column.shape[1]
+    cells = pl.Series(by_column.reshape(-1), nan_to_null=True)
+    names = [index.name for index in indices]
+    if height == 1:  # Quicker again, which a caller who sends one text at a time notices.
+        frame = cells.to_frame().transpose(column_names=names)
+    else:
+        frame = pl.DataFrame([cells.slice(at * height, height).alias(name) for at, name in enumerate(names)])
+    for at, index in enumerate(indices):
+        if index.scale.integer:
+            frame.replace_column(at, frame.to_series(at).cast(pl.Int64))
+    return frame

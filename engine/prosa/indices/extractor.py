@@ -25,7 +25,7 @@ from prosa_kernels.jit import Array, frozen
 from prosa_kernels.model.tokens import Tokens
 
 _SOUND, _EMPTY, _TOO_LONG, _WRONG_LANGUAGE = range(4)
-_FLAGS = pl.Series("flags", ["", "empty", "too_long", "wrong_language"])
+_FLAGS = np.array(["", "empty", "too_long", "wrong_language"], object)
 
 
 class Extractor:
@@ -103,7 +103,8 @@ class Extractor:
             values[states != _SOUND] = np.nan
             values[states == _EMPTY] = self._of_empty
         split_texts = None if self.options.unit == "text" else texts
-        return Extraction(self.indices, values, _FLAGS.gather(states), rows, units, batch.gather, split_texts)
+        flags = pl.Series("flags", _FLAGS[states].tolist(), pl.String)
+        return Extraction(self.indices, values, flags, rows, units, batch.gather, split_texts)
 
     def _batch(self, tokens: Tokens, sources: Sequence[tuple[Source, Array]] = ()) -> Batch:
         pack = self._pack
@@ -118,5 +119,5 @@ class Extractor:
         return self._sources.assign(sources, rows)
 
     def _index_sources(self, passages: pl.Series) -> list[Source]:
-        tokens = self.annotator.annotate(passages, Stage.TAGS)
-        return [index_source(tokens, text, None) for text in range(len(passages))]
+        batch = self._batch(self.annotator.annotate(passages, Stage.TAGS))
+        return [index_source(batch, text) for text in range(len(passages))]

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from prosa_kernels.indices.ideas import split_ideas
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.model.tokens import Tokens
 
@@ -16,6 +17,8 @@ def split_units(tokens: Tokens, unit: str) -> tuple[Tokens, Array]:
     """
     if unit == "text":
         return tokens, np.arange(len(tokens.text_words) - 1)
+    if unit == "idea":
+        tokens = split_ideas(tokens)
     if unit == "paragraph":
         text_units, unit_sentences = tokens.text_paragraphs, tokens.paragraph_sentences
     else:

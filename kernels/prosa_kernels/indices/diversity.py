@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prosa_kernels.indices.cohesion.content import content_words
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
 from prosa_kernels.jit import Array, frozen, helper, kernel
-from prosa_kernels.model.tags import is_content
-from prosa_kernels.model.tokens import Tokens
 
 WINDOW = 50
 MTLD_PERCENT = 72
@@ -221,23 +220,12 @@ def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> No
         out[text, ENTROPY] = entropy / (size * math.log(2))
 
 
-@kernel
-def _keep_content(tokens: Tokens, items: Array, offsets: Array) -> None:
-    kept = 0
-    for text in range(len(offsets) - 1):
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            items[kept] = tokens.word_form[word]
-            kept += is_content(tokens.tag[tokens.word_head[word]])
-        offsets[text + 1] = kept
+def _content_stream(batch: Batch) -> tuple[Array, Array]:
+    content = batch.shared(content_words)
+    return content.form, frozen(content.sentences.words[content.sentences.of_text])
 
 
-def _content_words(tokens: Tokens) -> tuple[Array, Array]:
-    items, offsets = np.empty(len(tokens.word_form), np.int32), np.zeros(len(tokens.text_words), np.int32)
-    _keep_content(tokens, items, offsets)
-    return frozen(items[: offsets[-1]]), frozen(offsets)
-
-
-def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Tokens], tuple[Array, Array]]) -> Block:
+def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Batch], tuple[Array, Array]]) -> Block:
     block = Block("diversity", stage)
     for measure, definition, scale, citation in _MEASURES:
         name = measure + suffix
@@ -253,7 +241,7 @@ def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Tokens], tupl
 
     @block.filled_by
     def fill(batch: Batch, out: Array) -> None:
-        items, offsets = stream(batch.tokens)
+        items, offsets = stream(batch)
         scratch = Scratch(
             latest=np.full(batch.types, -1, np.int32),
             seen=np.zeros(batch.types, np.int32),
@@ -268,6 +256,8 @@ def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Tokens], tupl
     return block
 
 
-OF_WORDS = _variant("", "words", WORDS, lambda tokens: (tokens.word_form, tokens.text_words))
-OF_LEMMAS = _variant("_lemma", "lemmas", TAGS, lambda tokens: (tokens.word_lemma, tokens.text_words))
-OF_CONTENT = _variant("_content", "content words", TAGS, _content_words)
+OF_WORDS = _variant("", "words", WORDS, lambda batch: (batch.tokens.word_form, batch.tokens.text_words))
+OF_LEMMAS = _variant(
+    "_lemma", "lemmas", TAGS, lambda batch: (batch.tokens.word_lemma, batch.tokens.text_words)
+)
+OF_CONTENT = _variant("_content", "content words", TAGS, _content_stream)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from prosa_kernels.indices.declare import TAGS, WORDS, Batch, Block, Scale
+from prosa_kernels.indices.cohesion.overlap import PLAIN
+from prosa_kernels.indices.declare import TAGS, TREES, WORDS, Batch, Block, Scale
 from prosa_kernels.indices.descriptive import LENGTHS, SYLLABLES
-from prosa_kernels.indices.frequency import FAMILIAR
+from prosa_kernels.indices.frequency import FAMILIAR, FREQUENCY
+from prosa_kernels.indices.syntax.trees import SHAPES
 from prosa_kernels.jit import Array
 
 _GRADE = Scale("US school grade", -np.inf)
@@ -113,3 +115,28 @@ def _fill_by_word_list(batch: Batch, out: Array) -> None:
     difficult = batch.values(FAMILIAR["difficult_word_ratio"])
     sentence_length = batch.values(LENGTHS["words_per_sentence"])
     out[:, DALE_CHALL] = 15.79 * difficult + 0.0496 * sentence_length + 3.6365 * (difficult > 0.05)
+
+
+#: Puts essays where the formula expects them on CELEX's scale: from about 2.1 to 2.7.
+_ZIPF_ABOVE_CELEX = 2.6
+
+FOR_LEARNERS = Block("readability", TREES, pack=True)
+SECOND_LANGUAGE = FOR_LEARNERS.add(
+    "l2_readability",
+    "−45.032 + 52.230 × content_word_overlap_adjacent + 61.306 × structure_similarity_adjacent + 22.205 × "
+    f"(content_word_frequency − {_ZIPF_ABOVE_CELEX}). Higher is easier for second-language readers; null for "
+    "one sentence.",
+    Scale("points", -np.inf),
+    "Coh-Metrix RDL2; difficulty study, readability",
+    citation="Crossley, Greenfield & McNamara 2008",
+    differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. The constants were fitted "
+    "to English.",
+)
+
+
+@FOR_LEARNERS.filled_by
+def _fill_for_learners(batch: Batch, out: Array) -> None:
+    overlap = batch.values(PLAIN["content_word_overlap_adjacent"])
+    structure = batch.values(SHAPES["structure_similarity_adjacent"])
+    frequency = batch.values(FREQUENCY["content_word_frequency"]) - _ZIPF_ABOVE_CELEX
+    out[:, SECOND_LANGUAGE] = -45.032 + 52.230 * overlap + 61.306 * structure + 22.205 * frequency

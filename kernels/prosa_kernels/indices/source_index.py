@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import HashTable, build_table
+from prosa_kernels.indices.cohesion.content import content_words
+from prosa_kernels.indices.declare import Batch
+from prosa_kernels.indices.source_similarity import directions, sentence_vectors
 from prosa_kernels.indices.substrings import Substrings, index_substrings
 from prosa_kernels.jit import Array, frozen
-from prosa_kernels.model.tags import is_content
-from prosa_kernels.model.tokens import Tokens
 
 _SENTENCE_END = 0  # No word has this hash.
 
@@ -28,28 +29,29 @@ class Source(NamedTuple):
     forms: Substrings
     lemmas: Substrings  # Runs stop at the end of a sentence.
     keywords: Keywords
-    vectors: Array | None  # One row per sentence; None without a pack.
+    directions: Array | None  # None without a pack
 
 
-def index_source(tokens: Tokens, text: int, sentence_vectors: Array | None) -> Source:
+def index_source(batch: Batch, text: int) -> Source:
     """Index one text of a tagged batch."""
-    sentences = slice(tokens.text_sentences[text], tokens.text_sentences[text + 1])
-    words = slice(tokens.text_words[text], tokens.text_words[text + 1])
-    bounds = tokens.sentence_words[sentences.start : sentences.stop + 1] - words.start
+    tokens, content = batch.tokens, batch.shared(content_words)
+    first, end = tokens.text_sentences[text : text + 2]
+    bounds, content_bounds = tokens.sentence_words[first : end + 1], content.sentences.words[first : end + 1]
+    words = slice(bounds[0], bounds[-1])
     lemmas = tokens.types.hash[tokens.word_lemma[words]]
-    content = is_content.py_func(tokens.tag[tokens.word_head[words]].astype(np.int64))  # type: ignore[attr-defined]
+    keywords = tokens.types.hash[content.lemma[content_bounds[0] : content_bounds[-1]]]
     return Source(
         words=len(lemmas),
         forms=index_substrings(tokens.types.hash[tokens.word_form[words]]),
-        lemmas=index_substrings(np.insert(lemmas, bounds[1:-1], _SENTENCE_END)),
-        keywords=_index_keywords(lemmas, content, bounds),
-        vectors=None if sentence_vectors is None else frozen(sentence_vectors[sentences].copy()),
+        lemmas=index_substrings(np.insert(lemmas, bounds[1:-1] - bounds[0], _SENTENCE_END)),
+        keywords=_index_keywords(keywords, content_bounds),
+        directions=directions(batch.shared(sentence_vectors)[first:end]) if batch.gather else None,
     )
 
 
-def _index_keywords(lemmas: Array, content: Array, bounds: Array) -> Keywords:
-    hashes, keyword = np.unique(lemmas[content], return_inverse=True)
-    sentence = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))[content]
+def _index_keywords(lemmas: Array, bounds: Array) -> Keywords:
+    hashes, keyword = np.unique(lemmas, return_inverse=True)
+    sentence = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     width = max(len(hashes), 1)
     sentence, keyword = np.divmod(np.unique(sentence * width + keyword), width)
     by_keyword = np.argsort(keyword, kind="stable")

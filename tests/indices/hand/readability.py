@@ -23,4 +23,10 @@ CASES = [
         {"dale_chall_score": 0.1579 * 20 + 0.0496 * 2.5 + 3.6365},
     ),
     Case(tagged("Dogs/dog/NOUN run/VERB"), {"dale_chall_score": 0.0496 * 2}),
+    # Two sentences with the same content words and the same tree.
+    Case(
+        tagged("Dogs/dog/NOUN run/VERB", "Dogs/dog/NOUN run/VERB"),
+        {"l2_readability": -45.032 + 52.230 + 61.306 + 22.205 * (5 - 2.6)},
+        word_data={"frequency": {"dogs": 4.5, "run": 5.5}},
+    ),
 ]

@@ -39,4 +39,23 @@ CASES = [
         {"elaborative_unigram_ratio": None, "source_sentence_overlap": None, "source_sentences_used": 0},
         source=SOURCE,
     ),
+    # The source's sentences are (3, 4), (0, 5) and (3, 0), and their sum (6, 9).
+    Case(
+        tagged("A/DET rabbit/NOUN", "Nothing/PRON", "Turtles/turtle/NOUN"),
+        {
+            "source_similarity": (6 * 12 + 9 * 14) / (117 * 340) ** 0.5,
+            "source_sentence_similarity": (12 / 13 + 1) / 2,
+        },
+        source=SOURCE,
+        word_data={
+            "vectors": {
+                "hare": (3, 0),
+                "tree": (0, 4),
+                "tortoise": (0, 5),
+                "rabbit": (12, 5),
+                "turtle": (0, 9),
+                "a": (9, 9),
+            }
+        },
+    ),
 ]

@@ -1,0 +1,108 @@
+"""How close in meaning a text is to its source, by the sums of their content words' vectors."""
+
+import math
+
+import numpy as np
+
+from prosa_kernels.indices.cohesion.content import Segments, content_words
+from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
+from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.model.word_data import VECTOR_SIZE
+
+_COSINE = Scale("cosine", -1, 1)
+
+MEANING = Block(
+    "source",
+    TAGS,
+    pack=True,
+    source=True,
+    citation="Crossley, Kyle & Dascalu 2019",
+    differs="Uses the pack's own word vectors, so the scale differs.",
+)
+WHOLE = MEANING.add(
+    "source_similarity",
+    "Cosine between the text and the source, each the sum of its content words' vectors.",
+    _COSINE,
+    "TAACO source similarity",
+)
+BEST_SENTENCE = MEANING.add(
+    "source_sentence_similarity",
+    "Cosine between a sentence and the source sentence that is closest to it, averaged over sentences.",
+    _COSINE,
+)
+
+
+@kernel
+def _sum_vectors(rows: Array, vectors: Array, sentences: Segments, sums: Array) -> None:
+    for sentence in range(len(sums)):
+        total = sums[sentence]
+        for word in range(sentences.words[sentence], sentences.words[sentence + 1]):
+            if rows[word] >= 0:
+                vector = vectors[rows[word]]
+                for at in range(VECTOR_SIZE):
+                    total[at] += vector[at]
+
+
+def sentence_vectors(batch: Batch) -> Array:
+    """int32 (sentences, VECTOR_SIZE)."""
+    content, data = batch.shared(content_words), batch.word_data
+    rows = data.vector_row.take(content.form)
+    rows = frozen(np.where(rows >= 0, rows, data.vector_row.take(content.lemma)))
+    sums = np.zeros((len(content.sentences.words) - 1, VECTOR_SIZE), np.int32)
+    _sum_vectors(rows, data.vectors, content.sentences, sums)
+    return frozen(sums)
+
+
+def directions(sentences: Array) -> Array:
+    """Unit vectors as columns: the whole source's, then those of its sentences that have one."""
+    sums = np.vstack([sentences.sum(axis=0), sentences]).astype(np.float64)
+    lengths = np.linalg.norm(sums, axis=1)
+    kept = (lengths > 0) & (lengths[0] > 0)
+    return frozen(np.ascontiguousarray((sums[kept] / lengths[kept, None]).T, np.float32))
+
+
+@helper
+def _bounded(cosine: float) -> float:
+    """Rounding can carry a cosine past its bounds."""
+    return math.copysign(1.0, cosine) if abs(cosine) > 1 else cosine
+
+
+@kernel
+def _compare(
+    sums: Array, offsets: Array, rows: Array, source: Array, dots: Array, total: Array, out: Array
+) -> None:
+    for text in rows:
+        whole = closest = 0.0
+        compared = 0
+        for sentence in range(offsets[text], offsets[text + 1]):
+            square = 0.0
+            for at in range(VECTOR_SIZE):
+                value = np.float32(sums[sentence, at])
+                square += float(value) * value
+                total[at] += value
+                across = source[at]
+                for other in range(len(dots)):
+                    dots[other] += value * across[other]
+            whole += dots[0]
+            best = -math.inf
+            for other in range(len(dots)):
+                best = max(best, dots[other]) if other else best
+                dots[other] = 0
+            if square:
+                closest += best / math.sqrt(square)
+                compared += 1
+        square = 0.0
+        for at in range(VECTOR_SIZE):
+            square += total[at] * total[at]
+            total[at] = 0
+        out[text, WHOLE] = _bounded(whole / math.sqrt(square))
+        out[text, BEST_SENTENCE] = _bounded(closest / compared)
+
+
+@MEANING.filled_by
+def _fill(batch: Batch, out: Array) -> None:
+    sums, total = sentence_vectors(batch), np.zeros(VECTOR_SIZE)
+    for source, rows in batch.sources:
+        if source.directions.size:
+            dots = np.zeros(source.directions.shape[1], np.float32)
+            _compare(sums, batch.tokens.text_sentences, rows, source.directions, dots, total, out)
