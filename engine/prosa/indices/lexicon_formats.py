@@ -149,6 +149,7 @@ def has_header(columns: list[str]) -> bool:
 
 def from_table(file: str, table: pl.DataFrame) -> Lexicon:
     """The header says which kind it is: synonyms, categories, columns of numbers, or words alone."""
+    header = table.columns
     table = table.select(column for column in table if column.null_count() < len(column))
     if not table.width:
         raise InputError(f"{file} has no entries")
@@ -180,7 +181,7 @@ def from_table(file: str, table: pl.DataFrame) -> Lexicon:
         return _grouped(file, "list", ((entry, "") for (cell,) in rows for entry in _split(cell)))
     if all(cell in (None, "x", "X") for row in rows for cell in row[1:]):
         marked = ((row[0], name) for row in rows for name, cell in zip(rest, row[1:], strict=True) if cell)
-        return _grouped(file, "liwc", marked, rest)
+        return _grouped(file, "liwc", marked, (name for name in header if name in rest or name not in table))
     raise InputError(
         f"{file}: cannot tell what its columns ({', '.join(table.columns[:6])}) are: give 'word' and columns of "
         "numbers, 'word' and 'category', or 'unit' and 'synonyms'"
@@ -222,4 +223,5 @@ def _norms(file: str, table: pl.DataFrame, word: str, columns: list[str]) -> Lex
         if head == entry or head.lower() not in plain:
             entries.append(head)
             kept.append(tuple(value if value is not None and math.isfinite(value) else None for value in row))
-    return Lexicon(_name(file), "norms", tuple(columns), tuple(entries), tuple(kept))
+    names = ["value"] if columns == ["column_2"] else columns
+    return Lexicon(_name(file), "norms", tuple(names), tuple(entries), tuple(kept))
