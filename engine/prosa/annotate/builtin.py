@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from prosa.annotate.annotator import Stage
@@ -9,7 +10,12 @@ from prosa.annotate.documents import to_documents
 from prosa.annotate.draft import Draft
 from prosa.annotate.rows import Document, draft_from_rows
 from prosa.annotate.tokeniser import load_spelling, tokenise
+from prosa.annotate.weights import Weights, load_weights
 from prosa.language.pack import Pack
+from prosa_kernels.annotate.lemmas import LONGEST_ADDITION, Readings, empty_memo, read_kinds
+from prosa_kernels.annotate.network import Sentences, empty_scratch, tag_and_parse
+from prosa_kernels.annotate.type_rows import TypeRows, empty_type_rows
+from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 
 
@@ -17,9 +23,11 @@ class BuiltinAnnotator:
     name = "builtin"
     stage = Stage.TREES
 
-    def __init__(self, pack: Pack) -> None:
+    def __init__(self, pack: Pack, weights: Weights | None = None) -> None:
         self.language = pack.language
-        self._spelling = load_spelling(pack)
+        self._weights = weights or load_weights(pack.folder / "annotator")
+        self._spelling = load_spelling(pack, self._weights.habits)
+        self._idle_caches: list[TypeRows] = []  # One is in use per running call; they outlive threads.
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
         return self._complete(tokenise(self._spelling, texts), stage)
@@ -38,4 +46,33 @@ class BuiltinAnnotator:
         return fresh
 
     def _complete(self, draft: Draft, stage: Stage) -> Tokens:
+        if stage >= Stage.TAGS:
+            self._read_kinds(draft, self._run_networks(draft, stage == Stage.TREES))
         return draft.finish()
+
+    def _run_networks(self, draft: Draft, parses: bool) -> Array:
+        layout, weights = draft.layout, self._weights
+        kind = np.empty(len(layout.form), np.uint16)
+        batch = Sentences(
+            draft.segments.sentence_tokens, layout.form, layout.shape, kind, draft.head, draft.relation
+        )
+        try:
+            cache = self._idle_caches.pop()
+        except IndexError:
+            cache = empty_type_rows()
+        tag_and_parse(
+            weights.embeddings, weights.network, cache, empty_scratch(), draft.types.strings, batch, parses
+        )
+        self._idle_caches.append(cache)
+        return kind
+
+    def _read_kinds(self, draft: Draft, kind: Array) -> None:
+        layout, weights = draft.layout, self._weights
+        draft.lemma = np.empty_like(layout.form)
+        readings = Readings(kind, layout.form, layout.shape, draft.tag, draft.morphology, draft.lemma)
+        scratch = np.empty(draft.longest_type() + LONGEST_ADDITION, np.uint8)
+        draft.types.run(
+            lambda types: read_kinds(
+                weights.kinds, weights.edits, types, empty_memo(len(draft.types)), scratch, readings
+            )
+        )

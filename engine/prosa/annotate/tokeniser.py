@@ -14,14 +14,14 @@ from prosa_kernels.annotate.layout import Layout, count_pieces, lay_out
 from prosa_kernels.annotate.pieces import COLUMNS, Pieces, split_chunks
 from prosa_kernels.annotate.sentences import Segments, segment
 from prosa_kernels.annotate.spelling import Spelling
-from prosa_kernels.hashing import build_table, hash_strings
+from prosa_kernels.hashing import HashTable, build_table, hash_strings
 from prosa_kernels.jit import Array, frozen
 
 _MAX_BATCH_BYTES = 2**30  # Positions are int32.
 _KEEPS_FULL_STOP = lists.ABBREVIATION | lists.TITLE | lists.CLOSING
 
 
-def load_spelling(pack: Pack) -> Spelling:
+def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
     roles: dict[str, int] = {}
     for name, strings in pack.rows("spelling"):
         role = 1 << lists.ROLES.index(name)
@@ -32,7 +32,7 @@ def load_spelling(pack: Pack) -> Spelling:
     text, offsets = concatenate([part.encode() for _, *parts in contractions for part in parts])
     return Spelling(
         roles=build_table(hash_strings(roles), np.array(list(roles.values()))),
-        habits=pack.table("annotator/habits"),
+        habits=habits,
         contraction_row=build_table(hash_strings(word for word, *_ in contractions)),
         contraction_offsets=frozen(offsets),
         contraction_text=text,

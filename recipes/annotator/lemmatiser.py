@@ -1,0 +1,123 @@
+"""Learn the lemma edits: suffix rules from the treebanks, and exceptions from them and from dictionaries."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from prosa.annotate.draft import concatenate, type_strings
+from prosa_kernels.annotate.lemmas import CLASSES, LONGEST_ADDITION, LONGEST_SUFFIX, Edits
+from prosa_kernels.hashing import build_table, combine, hash_strings
+from prosa_kernels.model import morphology, tags
+from recipes.annotator.examples import GOLD, HELD_OUT, Examples
+from recipes.annotator.gradients import fast
+from recipes.annotator.priors import dictionary, edit_between, known_lemmas
+
+Edit = tuple[str, str]
+UNCHANGED = ("", "")
+_OPEN_TAGS = (tags.NOUN, tags.VERB, tags.ADJ)
+_ENGLISH_INFLECTION = {
+    tags.NOUN: morphology.PLURAL,
+    tags.PROPN: morphology.PLURAL,
+    tags.ADJ: morphology.COMPARATIVE | morphology.SUPERLATIVE,
+    tags.VERB: morphology.PAST | morphology.GERUND | morphology.PARTICIPLE | morphology.THIRD_PERSON,
+}
+
+
+def lemma_class(language: str, tag: int, features: int) -> int:
+    """The tag, and in English whether the word is inflected: "saw" and "found" are verbs both ways."""
+    return 2 * tag + bool(language == "en" and features & _ENGLISH_INFLECTION.get(tag, 0))
+
+
+def _suffixes(word: str) -> list[str]:
+    """The longest first."""
+    return [word[start:] for start in range(1, len(word)) if len(word[start:].encode()) <= LONGEST_SUFFIX]
+
+
+def _apply(word: str, edit: Edit) -> str:
+    return word.removesuffix(edit[0]) + edit[1]
+
+
+class _Rules:
+    """How often each edit goes with each suffix, within one class."""
+
+    def __init__(self, edits: dict[str, Edit]) -> None:
+        self.counts: dict[str, Counter[Edit]] = defaultdict(Counter)
+        for word, edit in edits.items():
+            for suffix in _suffixes(word):
+                if suffix.endswith(edit[0]):
+                    self.counts[suffix][edit] += 1
+        self.best: dict[str, Edit] = {}
+        for suffix in sorted(self.counts, key=len):
+            edit, count = self.counts[suffix].most_common(1)[0]
+            inherited = self.guess(suffix)
+            if edit != inherited and count >= self.counts[suffix][inherited] + 2:
+                self.best[suffix] = edit
+
+    def guess(self, word: str) -> Edit:
+        return next((self.best[suffix] for suffix in _suffixes(word) if suffix in self.best), UNCHANGED)
+
+    def candidates(self, word: str) -> list[Edit]:
+        ranked = (
+            edit
+            for suffix in _suffixes(word)
+            for edit, _ in self.counts.get(suffix, Counter()).most_common(4)
+        )
+        return [self.guess(word), *ranked]
+
+
+def _treebank_edits(language: str, examples: Examples) -> dict[int, dict[str, Edit]]:
+    tokens, strings = examples.tokens, type_strings(examples.tokens.types)
+    gold = np.isin(examples.token_origin, (GOLD, HELD_OUT))
+    columns = (column[gold].tolist() for column in (tokens.form, tokens.lemma, tokens.tag, tokens.morphology))
+    lemmas: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+    for form, lemma, tag, features in zip(*columns, strict=True):
+        lemmas[lemma_class(language, tag, features), strings[form]][strings[lemma]] += 1
+    edits: dict[int, dict[str, Edit]] = defaultdict(dict)
+    for (each, word), counts in lemmas.items():
+        edits[each][word] = edit_between(word, counts.most_common(1)[0][0])
+    return edits
+
+
+def _dictionary_edits(language: str, tag: int, rules: _Rules, words: list[str]) -> dict[str, Edit]:
+    """For each word, the likeliest edit that gives a known lemma with this tag."""
+    forms, lemmas, edits = dictionary(language), known_lemmas(language, tag), {}
+    for word in words:
+        candidates = rules.candidates(word)
+        if word in forms and forms[word] != word:
+            listed = edit_between(word, forms[word])
+            if tag == tags.VERB or (tag == tags.NOUN and language == "en"):
+                candidates.insert(0, listed)
+        edit = next((edit for edit in candidates if _apply(word, edit) in lemmas), None)
+        if edit is not None and (edit != UNCHANGED or word in lemmas):
+            edits[word] = edit
+    return edits
+
+
+@fast
+def _combine_all(hashes: np.ndarray, classes: np.ndarray, keys: np.ndarray) -> None:
+    for row in range(len(keys)):
+        keys[row] = combine(hashes[row], classes[row])
+
+
+def learn_edits(language: str, examples: Examples, words: list[str]) -> Edits:
+    listed: dict[tuple[str, int], Edit] = {}
+    for each, edits in sorted(_treebank_edits(language, examples).items()):
+        tag, is_inflected = divmod(each, 2)
+        inflects = (is_inflected or language != "en") and tag in (*_OPEN_TAGS, tags.AUX)
+        rules = _Rules(edits if inflects or is_inflected else {})
+        if inflects and tag in _OPEN_TAGS:
+            edits = _dictionary_edits(language, tag, rules, words) | edits
+        listed |= {(suffix, CLASSES + each): edit for suffix, edit in rules.best.items()}
+        listed |= {(word, each): edit for word, edit in edits.items() if edit != rules.guess(word)}
+    listed = {key: edit for key, edit in listed.items() if len(edit[1].encode()) <= LONGEST_ADDITION}
+    rows = {edit: row for row, edit in enumerate(dict.fromkeys([UNCHANGED, *listed.values()]))}
+    keys = np.empty(len(listed), np.uint64)
+    _combine_all(hash_strings(string for string, _ in listed), np.array([each for _, each in listed]), keys)
+    added, offsets = concatenate([addition.encode() for _, addition in rows])
+    removed = np.array([len(cut.encode()) for cut, _ in rows], np.int32)
+    return Edits(
+        build_table(keys, np.array([rows[edit] for edit in listed.values()])),
+        removed,
+        offsets.astype(np.int32),
+        added,
+    )
