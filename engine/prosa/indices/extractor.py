@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from prosa.annotate import open_annotator
-from prosa.annotate.annotator import MAX_TEXT_BYTES, Stage
+from prosa.annotate.from_spacy.docs import require_stage
+from prosa.annotate.annotator import MAX_TEXT_BYTES, Annotator, Stage
 from prosa.errors import InputError
 from prosa.indices.extraction import Extraction
 from prosa.indices.lexicons import lexicon_indices
@@ -36,14 +37,18 @@ class Extractor:
     ('', 5, 2)
     """
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, annotator: Annotator | None = None) -> None:
+        """`annotator`, such as one made from ready spaCy Docs, takes the place of the one that is named."""
         self.options = options
-        self.annotator = open_annotator(options.annotator, options.lang)
+        self.annotator = annotator or open_annotator(options.annotator, options.lang)
         self._pack = load_pack(options.lang) if options.lang in LANGUAGES else None
-        self.indices = select(options, lexicon_indices(options.lexicons, self.annotator))
+        self.indices = select(
+            options, self.annotator.stage, lexicon_indices(options.lexicons, self.annotator)
+        )
         self.names = [index.name for index in self.indices]
         stages = [options.stage, *(index.block.stage for index in self.indices)]
         self.stage = Stage.TREES if options.unit == "idea" else Stage(max(stages))
+        require_stage(self.annotator.name, self.annotator.stage, self.stage)
         self.schema = pl.Schema(
             (UNIT_SCHEMA if options.unit != "text" else {})
             | {"flags": pl.String}

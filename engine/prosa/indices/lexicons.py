@@ -47,9 +47,9 @@ def lexicon_indices(lexicons: Iterable[Lexicon], annotator: Annotator) -> list[I
     return indices
 
 
-def _declare(lexicon: Lexicon) -> Block:
+def _declare(lexicon: Lexicon, reach: Stage) -> Block:
     """The columns, in the order in which `_compile` fills them."""
-    block = Block(FAMILY, WORDS if lexicon.kind == "liwc" else TAGS, citation=lexicon.name)
+    block = Block(FAMILY, WORDS if lexicon.kind == "liwc" else min(TAGS, reach), citation=lexicon.name)
     names: set[str] = set()
 
     def add(suffix: str, definition: str, scale: Scale, education: tuple[int, ...] = ()) -> None:
@@ -81,7 +81,7 @@ def _declare(lexicon: Lexicon) -> Block:
 
 
 def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
-    block = _declare(lexicon)
+    block = _declare(lexicon, annotator.stage)
     entries = _merge(lexicon, _spell(lexicon.entries, annotator))
     if not entries:
         raise InputError(f"the lexicon '{lexicon.name}' has no entry that is a word or a phrase")

@@ -1,17 +1,26 @@
 """The catalogue as people and programs read it."""
 
+import functools
+import json
 import math
 from typing import Any
 
 from prosa.annotate.annotator import Stage
 from prosa.indices.registry import catalogue
-from prosa.language.pack import LANGUAGES
+from prosa.language.pack import DATA, LANGUAGES
 from prosa_kernels.indices.declare import Index
 
 
 def describe_catalogue() -> list[dict[str, Any]]:
     """Each built-in index as JSON types. An open end of `range` is None."""
     return [_describe(index) for index in catalogue()]
+
+
+@functools.cache
+def _validity() -> dict[str, dict[str, dict[str, float]]]:
+    """By language, annotator and index: r between its values and those from gold trees."""
+    file = DATA / "validity.json"
+    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
 
 
 def _describe(index: Index) -> dict[str, Any]:
@@ -30,5 +39,10 @@ def _describe(index: Index) -> dict[str, Any]:
         "corresponds": "; ".join(filter(None, corresponds)),
         "differs": index.differs,
         "needs": list(filter(None, needs)),
-        "validity": {},
+        "validity": {
+            language: {
+                name: figures[index.name] for name, figures in annotators.items() if index.name in figures
+            }
+            for language, annotators in _validity().items()
+        },
     }

@@ -7,6 +7,7 @@ import pkgutil
 from collections.abc import Sequence
 
 import prosa_kernels.indices
+from prosa.annotate import Stage
 from prosa.errors import InputError
 from prosa.indices.options import Options
 from prosa.language.pack import LANGUAGES
@@ -19,6 +20,8 @@ FAMILIES = (
     "descriptive", "readability", "diversity", "word_classes", "frequency", "norms", "semantics",
     "connectives", "cohesion", "syntax", "mechanics", "sentiment", "source",
 )  # fmt: skip
+
+_NEEDS_SOURCE = "needs the passage that the writers read: give --source or --source-column"
 
 
 @functools.cache
@@ -35,11 +38,14 @@ def catalogue() -> tuple[Index, ...]:
     return tuple(index for block in blocks for index in block.indices)
 
 
-def select(options: Options, from_lexicons: Sequence[Index] = ()) -> tuple[Index, ...]:
-    """The indices that `options` ask for, in the order asked. Those of lexicons are never left out unasked."""
+def select(options: Options, reach: Stage, from_lexicons: Sequence[Index]) -> tuple[Index, ...]:
+    """The indices that `options` ask for, in that order, given how far the annotator can go.
+
+    A lexicon of which nothing is asked for gives all its indices.
+    """
     known = [*catalogue(), *from_lexicons]
     if not options.indices:
-        return tuple(index for index in known if not _obstacle(index, options))
+        return tuple(index for index in known if not _obstacle(index, options, reach))
     named: dict[str, list[Index]] = {}
     for index in known:
         named.setdefault(index.family, []).append(index)
@@ -50,20 +56,17 @@ def select(options: Options, from_lexicons: Sequence[Index] = ()) -> tuple[Index
             close = difflib.get_close_matches(name.lower(), named, n=1)
             guess = f"did you mean '{close[0]}'? " if close else ""
             raise InputError(f"unknown index or family '{name}': {guess}`prosa indices` lists them")
-        usable = {index.name: index for index in named[name] if not _obstacle(index, options)}
         if name == "source" and not options.has_source:
             raise InputError(f"'{name}' {_NEEDS_SOURCE}")
+        usable = {index.name: index for index in named[name] if not _obstacle(index, options, reach)}
         if not usable:
-            raise InputError(f"'{name}' {_obstacle(named[name][0], options)}")
+            raise InputError(f"'{name}' {_obstacle(named[name][0], options, reach)}")
         chosen |= usable
-    unmentioned = {index.block for index in from_lexicons} - {index.block for index in chosen.values()}
-    return (*chosen.values(), *(index for index in from_lexicons if index.block in unmentioned))
+    mentioned = {index.block for index in chosen.values()}
+    return (*chosen.values(), *(index for index in from_lexicons if index.block not in mentioned))
 
 
-_NEEDS_SOURCE = "needs the passage that the writers read: give --source or --source-column"
-
-
-def _obstacle(index: Index, options: Options) -> str | None:
+def _obstacle(index: Index, options: Options, reach: Stage) -> str | None:
     """Why `index` cannot be computed under `options`, if it cannot."""
     if index.only_in not in (None, options.lang):
         return f"is defined only for --lang {index.only_in}"
@@ -71,4 +74,7 @@ def _obstacle(index: Index, options: Options) -> str | None:
         return f"needs a language pack, and there is none for '{options.lang}'"
     if index.block.needs_source and not options.has_source:
         return _NEEDS_SOURCE
+    if index.block.stage > reach:
+        needed = Stage(index.block.stage).name.lower()
+        return f"needs Universal Dependencies {needed}, which this annotator does not give"
     return None
