@@ -1,6 +1,7 @@
 """How many cores there are, and how libraries are kept to their share. Imports nothing heavy."""
 
 import contextlib
+import functools
 import math
 import os
 from pathlib import Path
@@ -23,6 +24,7 @@ def thread_limits(threads: int) -> dict[str, str]:
     return dict.fromkeys(_THREAD_VARIABLES, str(threads))
 
 
+@functools.cache
 def available_cores() -> int:
     """The cores that this process may use, within a scheduler's affinity mask and a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

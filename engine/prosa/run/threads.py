@@ -1,31 +1,36 @@
 """The thread executor. Kernels release the GIL, so threads use every core."""
 
+import functools
 import itertools
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from prosa.run.pool import Item, Result, submit_ahead
 
 
-def map_threads(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """`map` on `workers` threads. Items are drawn only as results are taken, so memory stays flat."""
-    items = iter(items)
-    head = list(itertools.islice(items, 2 if workers > 1 else 0))
-    if len(head) < 2:
-        yield from map(function, itertools.chain(head, items))
-        return
-    pool = ThreadPoolExecutor(workers, "prosa")
-    pending: deque[Future[Result]] = deque(pool.submit(function, head.pop(0)) for _ in range(2))
-    try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            # Twice the workers keeps them all busy behind one slow item.
-            if len(pending) >= 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+@dataclass
+class ThreadPool:
+    workers: int
+    name: str = "threads"
+    is_cluster: bool = False
+    lost_workers: int = 0
+
+    def map(
+        self, function: Callable[[Item], Result], items: Iterable[Item], mend: object = None
+    ) -> Iterator[Result]:
+        items = iter(items)
+        head = list(itertools.islice(items, 2 if self.workers > 1 else 0))
+        items = itertools.chain(head, items)
+        if len(head) < 2:  # With one worker or one item, no thread is started.
+            yield from map(function, items)
+            return
+        threads = ThreadPoolExecutor(self.workers, "prosa")
+        try:
+            for _, future in submit_ahead(functools.partial(threads.submit, function), items, self.workers):
+                yield future.result()
+        except Exception:
+            threads.shutdown(cancel_futures=True)
+            raise
+        finally:  # An interruption does not wait for the calls that are running.
+            threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,99 @@
+"""A dataset's folder, on a disk or on S3. Files in it appear whole or not at all."""
+
+import contextlib
+import io
+import os
+import posixpath
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+
+from prosa.corpus import filesystem, replacing
+from prosa.corpus.storage import is_remote
+from prosa.corpus.writers.destination import reporting_failure
+
+
+@dataclass(frozen=True)
+class Folder:
+    #: An absolute path or a URL, without a final slash.
+    location: str
+
+    @classmethod
+    def at(cls, given: str) -> "Folder":
+        return cls(given.rstrip("/") if is_remote(given) else os.path.abspath(os.path.expanduser(given)))
+
+    @property
+    def is_remote(self) -> bool:
+        return is_remote(self.location)
+
+    def __truediv__(self, name: str) -> "Folder":
+        return Folder(f"{self.location}/{name}")
+
+    def _find(self, name: str = "") -> tuple[Any, str]:
+        return filesystem(f"{self.location}/{name}")
+
+    def make(self) -> None:
+        if not self.is_remote:
+            with reporting_failure(self.location):
+                os.makedirs(self.location, exist_ok=True)
+
+    def sizes(self) -> dict[str, int | None]:
+        """The size of each file in the folder; None for a folder."""
+        from pyarrow import fs
+
+        system, path = self._find()
+        entries = system.get_file_info(fs.FileSelector(path, allow_not_found=True))
+        return {entry.base_name: entry.size if entry.is_file else None for entry in entries}
+
+    def has(self, name: str) -> bool:
+        system, path = self._find(name)
+        return system.get_file_info(path).is_file
+
+    def read(self, name: str) -> bytes | None:
+        """None if there is no such file."""
+        system, path = self._find(name)
+        try:
+            with system.open_input_stream(path) as stream:
+                return stream.read()
+        except FileNotFoundError:
+            return None
+
+    @contextlib.contextmanager
+    def create(self, name: str) -> Iterator[IO[bytes]]:
+        if not self.is_remote:
+            with replacing(f"{self.location}/{name}") as file:
+                yield file
+            return
+        yield (content := io.BytesIO())
+        # PyArrow completes an upload that is interrupted, so it cannot go straight to its name.
+        folder, base = posixpath.split(name)
+        draft = posixpath.join(folder, f".{base}.{secrets.token_hex(4)}.tmp")
+        system, path = self._find(draft)
+        with reporting_failure(f"{self.location}/{name}"), system.open_output_stream(path) as stream:
+            stream.write(content.getbuffer())
+        self.move(draft, name)
+
+    def write(self, name: str, content: bytes) -> None:
+        with self.create(name) as file:
+            file.write(content)
+
+    def move(self, old: str, new: str) -> None:
+        system, path = self._find(old)
+        with reporting_failure(f"{self.location}/{new}"):
+            system.move(path, self._find(new)[1])
+
+    def delete(self, name: str) -> None:
+        system, path = self._find(name)
+        with contextlib.suppress(FileNotFoundError):
+            system.delete_file(path)
+
+    def sync(self) -> None:
+        """Make the names in the folder survive a power cut."""
+        if not self.is_remote and os.name == "posix":
+            descriptor = os.open(self.location, os.O_RDONLY)
+            try:
+                with contextlib.suppress(OSError):  # Some network file systems do not offer it.
+                    os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

@@ -1,0 +1,91 @@
+"""Finding the texts that kill a worker, so that the rest of their shard can be done."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from prosa.corpus import FILE, FLAGS, ROW, Piece
+from prosa.corpus.piece import rebatch
+from prosa.corpus.readers.table import BATCH_BYTES
+from prosa.errors import ProsaError
+from prosa.run.shards import Shard
+from prosa.run.work import Work, locate, mark_failed
+
+if TYPE_CHECKING:
+    from prosa.run.actors import ActorPool
+
+_log = logging.getLogger("prosa")
+
+#: A dead actor takes seconds to replace and a call a millisecond, so suspects are split many ways at once.
+_WAYS = 64
+
+
+@dataclass(frozen=True)
+class Isolation:
+    work: Work
+
+    def __call__(self, pool: "ActorPool", shard: Shard) -> Shard:
+        """The shard as frames in which the deadly texts are flagged `failed`."""
+        frames = _read(pool, shard)
+        if not frames:
+            return shard
+        rows, submit = pl.concat(frames), pool.bind(self._try)
+        deadly = _find_deadly(
+            pool, lambda span, tries: submit(rows[span.start : span.stop], tries), len(rows)
+        )
+        for row in deadly:
+            _log.warning(f"{locate(rows, row)} is flagged failed: it killed its worker.")
+        return replace(shard, pieces=(), frames=list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES)))
+
+    def _try(self, batch: pl.DataFrame) -> None:
+        self.work(batch)
+
+
+def _find_deadly(
+    pool: "ActorPool", submit: Callable[[range, int], Future[Any]], count: int, first: int = 0
+) -> list[int]:
+    """The positions whose calls lose their worker. One is only blamed when it does so twice, alone."""
+    step = -(-count // _WAYS)
+    spans = [range(first, first + count)[start : start + step] for start in range(0, count, step)]
+    calls = [submit(span, 2 if len(span) == 1 else 1) for span in spans]
+    found: list[int] = []
+    for span, call in zip(spans, calls, strict=True):
+        if pool.is_lost(call):
+            found += span if len(span) == 1 else _find_deadly(pool, submit, len(span), span.start)
+    return found
+
+
+def _read(pool: "ActorPool", shard: Shard) -> list[pl.DataFrame]:
+    """A shard's rows, read by actors: it may be reading a document that kills."""
+    if not shard.pieces:
+        return list(shard.frames)
+    submit = pool.bind(Shard.read)
+    if not pool.is_lost(whole := submit(shard, 1)):
+        return whole.result()
+    singles = [single for piece in shard.pieces for single in piece.split(1)]
+    calls = [submit(replace(shard, pieces=[single], files=single.files), 2) for single in singles]
+    return [
+        frame
+        for single, call in zip(singles, calls, strict=True)
+        for frame in ([_unread(single)] if pool.is_lost(call) else call.result())
+    ]
+
+
+def _unread(piece: Piece) -> pl.DataFrame:
+    name = piece.files[0].name
+    if piece.table.names is None:
+        raise ProsaError(f"reading {name} kills its worker: check the file, and the nodes' memory")
+    _log.warning(f"{name} is flagged failed: reading it killed its worker.")
+    schema = {
+        "id": pl.String,
+        "text": pl.String,
+        **piece.dtypes,
+        FLAGS: pl.String,
+        FILE: pl.String,
+        ROW: pl.Int64,
+    }
+    return pl.DataFrame([{"id": name, FLAGS: "failed", FILE: name}], schema)

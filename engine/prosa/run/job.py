@@ -1,0 +1,94 @@
+"""A corpus, the work to do on it and where: run as one ordered stream of frames."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from prosa import progress
+from prosa.corpus import Corpus, RepeatedIds
+from prosa.corpus.readers.table import BATCH_BYTES
+from prosa.errors import InputError
+from prosa.run.executors import Placement
+from prosa.run.isolation import Isolation
+from prosa.run.pool import Pool
+from prosa.run.shards import Shard, plan_shards
+from prosa.run.summary import Summary
+from prosa.run.work import Tally, Work
+
+#: Roughly the bytes of text that one core does in a second, by kind of annotator. Only `auto` relies on it.
+_BYTES_PER_SECOND = {"builtin": 5e6, "spacy": 5e4}
+
+
+@dataclass(frozen=True)
+class Job:
+    #: "extract" or "score".
+    command: str
+    corpus: Corpus
+    work: Work
+    placement: Placement
+    #: The pack, indices and annotator.
+    versions: Mapping[str, Any]
+
+    def core_seconds(self, size: int) -> float:
+        is_builtin = self.versions.get("annotator", "builtin") == "builtin"
+        return size / _BYTES_PER_SECOND["builtin" if is_builtin else "spacy"]
+
+    @contextlib.contextmanager
+    def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
+        """Workers for about `size` bytes of text."""
+        with self.placement.open(self.core_seconds(size)) as pool:
+            try:
+                yield pool
+            finally:
+                summary.note_pool(pool)
+
+
+@dataclass(frozen=True)
+class ShardFunction:
+    """The one function that threads and actors call on a shard."""
+
+    work: Work
+
+    def stream(self, batches: Iterable[pl.DataFrame], tally: Tally) -> Iterator[pl.DataFrame]:
+        for batch in batches:
+            frame = self.work(batch)
+            tally.count_texts(batch)
+            tally.count_rows(frame["flags"])
+            yield frame
+
+    def __call__(self, shard: Shard) -> tuple[list[pl.DataFrame], Tally, list[pl.Series]]:
+        """The output, its tally, and the texts' ids."""
+        batches, tally = shard.read(), Tally()
+        return list(self.stream(batches, tally)), tally, [batch["id"] for batch in batches]
+
+
+def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summary) -> None:
+    """Pass every row to `write`, in input order."""
+    corpus = job.corpus
+    with (
+        job.open_pool(corpus.size, summary) as pool,
+        progress.task(job.command.capitalize(), corpus.size, "bytes") as advance,
+    ):
+        # Threads gain nothing by reading for themselves, and small batches keep them all busy.
+        pieces = corpus.pieces(2 * BATCH_BYTES) if pool.name == "ray" else []
+        repeated = RepeatedIds() if pieces else None
+        shards = (
+            plan_shards(pieces, 2 * BATCH_BYTES, pool.workers, pool.is_cluster)
+            if pieces
+            else (Shard(frames=[batch]) for batch in corpus.batches())
+        )
+        for frames, tally, ids in pool.map(ShardFunction(job.work), shards, Isolation(job.work)):
+            for frame in frames:
+                write(frame)
+            summary.done.add(tally)
+            advance(tally.bytes)
+            if repeated:
+                for series in ids:
+                    repeated.add(series)
+    if repeated:
+        repeated.report()
+    if corpus.options.where and not summary.done.texts:
+        raise InputError(f"No row has {' and '.join(corpus.options.where)}.")

@@ -1,0 +1,128 @@
+"""Dividing a corpus into shards of about equal bytes."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from prosa.corpus import InputFile, Piece
+from prosa.corpus.discovery import find_file
+from prosa.corpus.piece import rebatch
+from prosa.corpus.readers.table import BATCH_BYTES, groups
+from prosa.corpus.storage import is_remote
+from prosa.errors import InputError
+from prosa.run.pool import UnsharedInputError
+
+#: A worker reads a file or row group of up to so many shards' bytes itself, if there are enough for all.
+_MOST_SHARDS_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Rows for one worker: `pieces` for it to read, or batches in `frames` that the driver has read."""
+
+    pieces: Sequence[Piece] = ()
+    frames: Sequence[pl.DataFrame] = ()
+    #: The files that the rows come from: several whole ones, or a part of one.
+    files: Sequence[InputFile] = ()
+    #: Whether no later shard has rows of these files.
+    is_last: bool = True
+    #: Whether the worker may be on a machine that has other files than the driver's.
+    travels: bool = False
+    #: What a dataset calls each of `files`, by the file's own name.
+    aliases: dict[str, str] | None = None
+
+    def read(self) -> list[pl.DataFrame]:
+        """The rows, in batches."""
+        if not self.pieces:
+            return list(self.frames)
+        if self.travels and not are_here(self.files):
+            raise UnsharedInputError
+        return list(
+            rebatch((frame for piece in self.pieces for frame in piece.frames(BATCH_BYTES)), BATCH_BYTES)
+        )
+
+    def loaded(self) -> "Shard":
+        """The same rows, read by this process."""
+        return replace(self, pieces=(), frames=replace(self, travels=False).read())
+
+
+def are_here(files: Sequence[InputFile]) -> bool:
+    """Whether this machine has the files that the driver listed, rather than none or an older copy."""
+    remote = [file for file in files if is_remote(file.location)]
+    try:
+        if remote:
+            find_file(remote[0].location)
+        return all(
+            find_file(file.location).modified == file.modified
+            for file in files
+            if not is_remote(file.location)
+        )
+    except InputError:
+        return False
+
+
+def plan_shards(pieces: Sequence[Piece], shard_bytes: int, workers: int, travels: bool) -> Iterator[Shard]:
+    """Shards in input order. A table that is too large for one worker is read here, as shards are drawn."""
+    fair_share = sum(piece.size for piece in pieces) // (4 * workers)
+    largest = min(max(fair_share, 2 * shard_bytes), _MOST_SHARDS_AT_ONCE * shard_bytes)
+
+    def is_whole(run: list[Piece]) -> bool:
+        return len(run) == 1 and (run[0].size <= largest or run[0].table.names is not None)
+
+    def divide(piece: Piece) -> Iterator[Shard]:
+        if piece.size <= largest:
+            yield Shard([piece], (), piece.files, False, travels)
+        else:
+            for frames in _slices(piece, shard_bytes):
+                yield Shard((), list(rebatch(frames, BATCH_BYTES)), piece.files, False)
+
+    runs = (list(run) for _, run in itertools.groupby(pieces, lambda piece: piece.files))
+    for are_whole, alike in itertools.groupby(runs, is_whole):
+        if are_whole:
+            for group in groups(
+                (run[0] for run in alike), lambda piece: piece.size + 64, shard_bytes * 3 // 4
+            ):
+                yield Shard(group, (), [file for piece in group for file in piece.files], True, travels)
+        else:
+            for run in alike:
+                yield from _mark_last(shard for piece in run for shard in divide(piece))
+
+
+def _mark_last(shards: Iterable[Shard]) -> Iterator[Shard]:
+    for shard, following in itertools.pairwise(itertools.chain(shards, [None])):
+        assert shard is not None
+        yield replace(shard, is_last=following is None)
+
+
+def _slices(piece: Piece, shard_bytes: int) -> Iterator[list[pl.DataFrame]]:
+    """A table's rows in at least one slice, each within a quarter of `shard_bytes`, as far as texts allow.
+
+    A slice ends at the roundest row count in that range. After an edit the cuts soon fall where they did
+    before, so a dataset keeps the later parts.
+    """
+    held: list[pl.DataFrame] = []
+    size = passed = 0
+    for frame in piece.frames(min(shard_bytes, BATCH_BYTES)):
+        held.append(frame)
+        size += int(_weights(frame).sum())
+        while size > shard_bytes * 5 // 4:
+            rows = pl.concat(held)
+            ends = _weights(rows).cum_sum()
+            low, high = (max(1, ends.search_sorted(shard_bytes * n // 4, "right")) for n in (3, 5))
+            count = _roundest(passed + low, passed + high) - passed
+            yield [rows[:count]]
+            held, size, passed = [rows[count:]], size - ends[count - 1], passed + count
+    if size or not passed:
+        yield held
+
+
+def _weights(frame: pl.DataFrame) -> pl.Series:
+    return frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + 64
+
+
+def _roundest(low: int, high: int) -> int:
+    """The number from `low` to `high` that has the most trailing zero bits."""
+    spare = ((low - 1) ^ high).bit_length() - 1
+    return high >> spare << spare

@@ -1,0 +1,101 @@
+"""The record of one run."""
+
+import contextlib
+import platform
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import prosa
+from prosa.errors import ProsaError
+from prosa.run.pool import Pool
+from prosa.run.work import Tally
+
+
+@dataclass
+class Summary:
+    """What a run did. `to_dict` is what `--json` prints and what a dataset keeps."""
+
+    command: str
+    versions: Mapping[str, Any]
+    #: "running", "complete", "failed" or "interrupted".
+    status: str = "running"
+    error: str | None = None
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    seconds: float = 0.0
+    #: None when there was nothing to do.
+    executor: str | None = None
+    workers: int = 0
+    lost_workers: int = 0
+    #: The work of this run alone.
+    done: Tally = field(default_factory=Tally)
+    #: For a dataset: all that it holds, and how many inputs were new, edited, unchanged, archived or pruned.
+    dataset: Tally | None = None
+    inputs: dict[str, int] | None = None
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        """Note how long the block takes and how it ends."""
+        start = time.perf_counter()
+        try:
+            yield
+            self.status = "complete"
+        except Exception as error:
+            self.status, self.error = "failed", str(error)
+            raise
+        except BaseException:
+            self.status = "interrupted"
+            raise
+        finally:
+            self.seconds = time.perf_counter() - start
+
+    def note_pool(self, pool: Pool) -> None:
+        self.executor, self.workers, self.lost_workers = pool.name, pool.workers, pool.lost_workers
+
+    def check(self, max_flagged: float | None) -> None:
+        """Raise if a scheduler should not count the run as a success. The output is kept."""
+        # The whole dataset is judged too, or a mere rerun would turn a failure into a success.
+        for tally, rows in ((self.done, "rows"), (self.dataset, "rows of the dataset")):
+            if tally and tally.rows and max_flagged is not None and tally.flagged / tally.rows > max_flagged:
+                raise FlaggedError(
+                    f"{tally.flagged:,} of {tally.rows:,} {rows} are flagged, "
+                    f"over --max-flagged {max_flagged:g}: {describe_flags(tally)}",
+                    self,
+                )
+        whole = self.dataset or self.done
+        if whole.rows > 1 and whole.flags.get("failed") == whole.rows:
+            raise FlaggedError(f"all {whole.rows:,} texts failed: see the warnings", self)
+
+    def to_dict(self) -> dict[str, Any]:
+        per_second = 1 / self.seconds if self.seconds else 0
+        return {
+            "command": self.command,
+            "status": self.status,
+            "error": self.error,
+            "started": self.started.isoformat(timespec="seconds"),
+            "seconds": round(self.seconds, 3),
+            "executor": self.executor,
+            "workers": self.workers,
+            "lost_workers": self.lost_workers,
+            **asdict(self.done),
+            "texts_per_second": round(self.done.texts * per_second, 1),
+            "bytes_per_second": round(self.done.bytes * per_second),
+            "inputs": self.inputs,
+            "dataset": self.dataset
+            and {key: vars(self.dataset)[key] for key in ("rows", "flagged", "flags")},
+            "versions": {"prosa": prosa.__version__, "python": platform.python_version(), **self.versions},
+        }
+
+
+class FlaggedError(ProsaError):
+    """Too many rows are flagged. The output has been written, and `summary` describes it."""
+
+    def __init__(self, message: str, summary: Summary) -> None:
+        super().__init__(message)
+        self.summary = summary
+
+
+def describe_flags(tally: Tally) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in sorted(tally.flags.items()))

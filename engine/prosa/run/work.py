@@ -1,0 +1,120 @@
+"""What is done to each batch of texts, on whichever executor."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from prosa.corpus import FILE, FLAGS, ROW, Corpus, place
+from prosa.errors import ProsaError
+from prosa_kernels.jit import Array
+
+_log = logging.getLogger("prosa")
+
+#: Gives the batch row of each output row, and a frame with `flags`.
+Measure = Callable[[pl.DataFrame], tuple[Array, pl.DataFrame]]
+
+_NOT_VALUES = ("unit", "start", "end", "unit_text", "flags")
+
+
+@dataclass
+class Tally:
+    """How much was read and written, and how many rows have each flag."""
+
+    texts: int = 0
+    bytes: int = 0
+    rows: int = 0
+    flagged: int = 0
+    flags: dict[str, int] = field(default_factory=dict)
+
+    def count_texts(self, batch: pl.DataFrame) -> None:
+        self.texts += len(batch)
+        self.bytes += int(batch["text"].estimated_size())
+
+    def count_rows(self, flags: pl.Series) -> None:
+        raised = list(filter(None, flags.to_list()))
+        counts = Counter(name for joined in raised for name in joined.split(";"))
+        self.add(Tally(rows=len(flags), flagged=len(raised), flags=counts))
+
+    def add(self, other: "Tally") -> None:
+        self.texts += other.texts
+        self.bytes += other.bytes
+        self.rows += other.rows
+        self.flagged += other.flagged
+        for name, count in other.flags.items():
+            self.flags[name] = self.flags.get(name, 0) + count
+
+
+@dataclass(frozen=True)
+class Work:
+    """Turns a batch into rows of output. It can be pickled, and called from several threads."""
+
+    measure: Measure
+    #: The columns that `measure` gives.
+    measured: Mapping[str, Any]
+    #: The columns that are copied from the batch to the front of the output.
+    copied: Mapping[str, Any]
+    #: Rows with one of these flags get no values.
+    withhold: Sequence[str] = ()
+    #: The columns that are copied to the end.
+    appended: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {**self.copied, **self.measured, **self.appended}
+
+    def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
+        """A text that raises an error is found by halving, and flagged."""
+        try:
+            return self._compute(batch)
+        except ProsaError:
+            raise
+        except (Exception, pl.exceptions.PanicException) as error:
+            cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        # What fails without any text is no text's fault, and ends the run.
+        blank = self._compute(mark_failed(batch[:1], [0]))
+        if len(batch) > 1:
+            return pl.concat([self(batch[: len(batch) // 2]), self(batch[len(batch) // 2 :])])
+        _log.warning(f"{locate(batch, 0)} is flagged failed: {cause}")
+        return blank
+
+    def _compute(self, batch: pl.DataFrame) -> pl.DataFrame:
+        rows, frame = self.measure(batch)
+        if any((unread := batch[FLAGS]).to_list()):
+            unread = unread.gather(rows)
+            frame = self._clear(frame, unread != "").with_columns(
+                flags=unread.zip_with(unread != "", frame["flags"])
+            )
+        if self.withhold:
+            raised = frame["flags"].str.split(";").list.set_intersection(list(self.withhold))
+            frame = self._clear(frame, raised.list.len() > 0)
+        for position, name in (
+            *enumerate(self.copied),
+            *enumerate(self.appended, len(self.copied) + frame.width),
+        ):
+            frame.insert_column(
+                position, batch[name] if len(rows) == len(batch) else batch[name].gather(rows)
+            )
+        return frame
+
+    def _clear(self, frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+        return frame.with_columns(pl.when(~rows).then(pl.exclude(_NOT_VALUES)).name.keep())
+
+
+def mark_failed(batch: pl.DataFrame, rows: Sequence[int]) -> pl.DataFrame:
+    failed = pl.int_range(pl.len()).is_in(rows)
+    return batch.with_columns(
+        pl.when(~failed).then("text").alias("text"),
+        pl.when(failed).then(pl.lit("failed")).otherwise(FLAGS).alias(FLAGS),
+    )
+
+
+def locate(batch: pl.DataFrame, row: int) -> str:
+    return place(batch[FILE][row], batch[ROW][row])
+
+
+def copied_columns(corpus: Corpus) -> dict[str, Any]:
+    return {"id": pl.String(), **{name: corpus.schema[name] for name in corpus.keep}}

@@ -1,0 +1,50 @@
+"""The inside of a Ray actor. It imports no library at its top, since it must limit their threads first."""
+
+import logging
+import os
+import pickle
+from collections.abc import Callable
+from logging.handlers import BufferingHandler
+from typing import Any, NamedTuple
+
+import prosa
+from prosa.run.cores import thread_limits
+
+
+class Reply(NamedTuple):
+    value: Any
+    error: Exception | None
+    #: The level and text of each message that the call logged, for the driver to show.
+    messages: list[tuple[int, str]]
+
+
+class Worker:
+    """Calls a function on items. It keeps the function, and so its pack and model, between calls."""
+
+    def __init__(self) -> None:
+        from threadpoolctl import threadpool_limits
+
+        os.environ.update(thread_limits(1))
+        threadpool_limits(1)  # for the libraries that Ray has loaded already
+        self._function: tuple[Any, Callable[[Any], Any]] | None = None
+
+    def version(self) -> str:
+        return prosa.__version__
+
+    def call(self, function: list[Any], item: Any) -> Reply:
+        """`function` is a reference inside a list, where Ray leaves it unfetched."""
+        import ray
+
+        log, collected = logging.getLogger("prosa"), BufferingHandler(capacity=1 << 30)
+        log.addHandler(collected)
+        value = failure = None
+        try:
+            if self._function is None or self._function[0] != function[0]:
+                self._function = function[0], pickle.loads(ray.get(function[0]))
+            value = self._function[1](item)
+        except Exception as error:
+            failure = error
+        finally:
+            log.removeHandler(collected)
+        records = [record for record in collected.buffer if not hasattr(record, "notice")]
+        return Reply(value, failure, [(record.levelno, record.getMessage()) for record in records])
