@@ -12,13 +12,19 @@ from prosa.errors import InputError as InputError
 from prosa.errors import ProsaError as ProsaError
 
 if TYPE_CHECKING:
+    from prosa.api.annotate import annotate as annotate
     from prosa.api.extract import extract as extract
+    from prosa.api.indices import indices as indices
+    from prosa.api.score import score as score
 
 __version__ = "0.1.0"
 
 #: Each public name, and its module in `prosa.api`.
 _HOMES: dict[str, str] = {
+    "annotate": "annotate",
     "extract": "extract",
+    "indices": "indices",
+    "score": "score",
 }
 
 __all__ = ["InputError", "ProsaError"]

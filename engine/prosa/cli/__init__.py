@@ -4,6 +4,7 @@ Command NAME is the function `command` in the module NAME here, imported only wh
 imports no heavy library at its top: `--workers` has to limit them before they load.
 """
 
+import atexit
 import importlib
 import os
 import signal
@@ -21,6 +22,9 @@ from prosa.errors import InputError, ProsaError
 #: Each command and its line in `prosa --help`, in the order shown.
 COMMANDS: dict[str, str] = {
     "extract": "Compute indices, one row per text or smaller unit.",
+    "score": "Score texts with a trained or ready-made model.",
+    "annotate": "Write tags, lemmas and trees as CoNLL-U.",
+    "indices": "List the indices and their definitions.",
 }
 
 # Rich's help pages take longer to import than all the rest of `prosa --help`.
@@ -90,11 +94,25 @@ def run(arguments: Sequence[str]) -> int:
     return status or 0
 
 
+class _Terminated(BaseException):
+    pass
+
+
 def _terminate(number: int, frame: object) -> NoReturn:
-    raise SystemExit(128 + number)
+    signal.signal(number, signal.SIG_IGN)  # Some schedulers send it twice, which would cut the tidying short.
+    raise _Terminated
 
 
 def main() -> NoReturn:
     # Unwind as for Ctrl-C, so that drafts are removed, finished parts are recorded and workers are stopped.
     signal.signal(signal.SIGTERM, _terminate)
-    sys.exit(run(sys.argv[1:]))
+    try:
+        status = run(sys.argv[1:])
+    except _Terminated:
+        status = 128 + signal.SIGTERM
+    if status > 128:
+        print("Interrupted.", file=sys.stderr, flush=True)
+        # A normal exit would wait for the worker threads, which can be in the middle of a long fit.
+        atexit._run_exitfuncs()
+        os._exit(status)
+    sys.exit(status)

@@ -27,6 +27,12 @@ def report_error(message: str) -> None:
     _log.error(" ".join(line.strip() for line in message.splitlines()))
 
 
+def _amount(done: int, total: int | None, unit: str) -> str:
+    if unit == "bytes":  # Their total is an estimate.
+        return f"{done / 1e6:,.1f} of about {max(done, total or 0) / 1e6:,.1f} MB"
+    return f"{done:,} of {total:,} {unit}" if total else f"{done:,} {unit}"
+
+
 @contextlib.contextmanager
 def _lines(description: str, total: int | None, unit: str) -> Iterator[progress.Advance]:
     """Progress for a log file: a line now and then."""
@@ -38,7 +44,7 @@ def _lines(description: str, total: int | None, unit: str) -> Iterator[progress.
             done += amount
             if time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
                 said_at = time.monotonic()
-                _log.info(f"{description}: {done:,}{f' of {total:,}' if total else ''} {unit}")
+                _log.info(f"{description}: {_amount(done, total, unit)}")
 
     yield advance
 
@@ -57,7 +63,7 @@ class _Bars:
         bars = self._bars = self._bars or rich.Progress(
             rich.TextColumn("{task.description}", markup=False),
             rich.BarColumn(),
-            rich.TextColumn("{task.completed:,}{task.fields[of]}", markup=False),
+            rich.TextColumn("{task.fields[amount]}", markup=False),
             rich.TimeElapsedColumn(),
             rich.TimeRemainingColumn(),
             console=Console(stderr=True),
@@ -65,10 +71,18 @@ class _Bars:
             redirect_stdout=False,
             refresh_per_second=4,
         )
-        bar = bars.add_task(description, total=total, of=f" of {total:,} {unit}" if total else f" {unit}")
+        bar = bars.add_task(description, total=total, amount=_amount(0, total, unit))
+        done, lock = 0, threading.Lock()
+
+        def advance(amount: int) -> None:
+            nonlocal done
+            with lock:
+                done += amount
+                bars.update(bar, completed=done, amount=_amount(done, total, unit))
+
         bars.start()
         try:
-            yield lambda amount: bars.advance(bar, amount)
+            yield advance
         finally:
             bars.remove_task(bar)
             if not bars.tasks:

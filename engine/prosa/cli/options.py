@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from prosa.run.cores import count_workers, thread_limits
+from prosa.run.cores import available_cores, count_workers, thread_limits
 
 
 def option(name: str, metavar: str | None, help: str, *aliases: str, **settings: Any) -> Any:
@@ -14,7 +14,7 @@ def option(name: str, metavar: str | None, help: str, *aliases: str, **settings:
 
 def _limit_libraries(workers: int | None) -> int | None:
     if workers is not None:
-        os.environ.update(thread_limits(count_workers(workers)))
+        os.environ.update(thread_limits(min(count_workers(workers), available_cores())))
     return workers
 
 
@@ -80,5 +80,6 @@ _OUTPUT = (
 Output = Annotated[str | None, option("--output", "OUT", _OUTPUT, "-o")]
 Prune = Annotated[bool, option("--prune", None, "In a dataset, drop the rows of inputs that are gone.")]
 Redo = Annotated[bool, option("--redo", None, "Start a dataset afresh, with this model and these options.")]
+ShardSize = Annotated[float, option("--shard-size", "MB", "The text in each part of a dataset. Default: 8.")]
 Json = Annotated[bool, option("--json", None, "Print the results as JSON.")]
 Report = Annotated[str | None, option("--report", "FILE.html", "Write a self-contained page of results.")]

@@ -1,0 +1,114 @@
+"""`prosa.annotate`."""
+
+import functools
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from prosa import progress
+from prosa.annotate import MAX_TEXT_BYTES, open_annotator
+from prosa.annotate.builtin import BuiltinAnnotator
+from prosa.annotate.conllu import read_conllu, write_conllu
+from prosa.annotate.documents import to_documents
+from prosa.annotate.rows import Document
+from prosa.api.settings import Location, settle_language
+from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
+from prosa.corpus.decoding import decode
+from prosa.corpus.discovery import find_file
+from prosa.corpus.readers.table import groups
+from prosa.errors import InputError
+from prosa.run.executors import open_mapper
+from prosa.run.work import locate
+
+#: Rows of strings take far more memory than `Tokens`, so batches are small.
+_BATCH_BYTES = 100_000
+_MAX_CONLLU_BYTES = 200_000_000
+
+
+def annotate(
+    inputs: Any,
+    *,
+    output: Location | None = None,
+    text: str | None = None,
+    id: str | None = None,
+    where: Sequence[str] | None = None,
+    sheet: str | None = None,
+    strip: Sequence[str] | None = None,
+    lang: str | None = None,
+    annotator: str | None = None,
+    workers: int | None = None,
+) -> str | None:
+    """Tags, lemmas and trees as CoNLL-U: returned as a string, or written to `output` ("-" is stdout).
+
+    `inputs` is as for `prosa.extract`. A .conllu file keeps its tokens and sentences.
+    """
+    if output not in (None, "-") and not os.fspath(output or "").lower().endswith(".conllu"):
+        raise InputError(f"{output}: the name of the output must end in .conllu")
+    locations: Sequence[Location]
+    if locations := _conllu_files(inputs):
+        documents = [document for location in locations for document in _read_documents(location)]
+        lang = settle_language(open_corpus([document.text for document in documents]), lang, annotator)
+        if annotator not in (None, "builtin"):
+            raise InputError("only the built-in annotator can keep the tokens of a .conllu file")
+        size = sum(len(document.text) for document in documents)
+        function: Any = functools.partial(_reannotate, lang)
+        batches: Iterator[Any] = groups(documents, lambda document: len(document.text), _BATCH_BYTES)
+    else:
+        corpus = open_corpus(inputs, ReadOptions(text, id, sheet=sheet, strip=strip or (), where=where or ()))
+        function = functools.partial(
+            _annotate, annotator or "builtin", settle_language(corpus, lang, annotator)
+        )
+        locations, size, batches = corpus.inputs, corpus.size, corpus.batches(_BATCH_BYTES)
+
+    def annotated() -> Iterator[bytes]:
+        with open_mapper(workers, "threads") as mapper, progress.task("Annotate", size, "bytes") as advance:
+            for done in mapper(function, batches):
+                advance(sum(len(document.text) for document in done))
+                yield write_conllu(done).encode()
+
+    if output is None:
+        return b"".join(annotated()).decode()
+    if output == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(annotated())
+    else:
+        with replacing(output, locations) as file:
+            file.writelines(annotated())
+    return None
+
+
+def _conllu_files(inputs: Any) -> list[Location]:
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    if not isinstance(given, list | tuple):
+        return []
+    if given is inputs and not isinstance(given, Paths) and not all(isinstance(item, Path) for item in given):
+        return []
+    found = [item for item in given if os.fspath(item).lower().endswith((".conllu", ".conllu.gz"))]
+    if 0 < len(found) < len(given):
+        raise InputError(
+            f"{found[0]} cannot be annotated together with plain texts: give .conllu files alone"
+        )
+    return found
+
+
+def _read_documents(location: Location) -> list[Document]:
+    file = find_file(location)
+    return read_conllu(decode(file.read(_MAX_CONLLU_BYTES, "split it"), file.name), file.name)
+
+
+def _reannotate(lang: str, documents: list[Document]) -> list[Document]:
+    annotator = open_annotator("builtin", lang)
+    assert isinstance(annotator, BuiltinAnnotator)
+    return annotator.reannotate(documents)
+
+
+def _annotate(annotator: str, lang: str, batch: pl.DataFrame) -> list[Document]:
+    texts = batch["text"]
+    if len(too_long := (texts.str.len_bytes() > MAX_TEXT_BYTES).arg_true()):
+        raise InputError(f"{locate(batch, too_long[0])} is over {MAX_TEXT_BYTES // 10**6} MB: split it")
+    tokens = open_annotator(annotator, lang).annotate(texts)
+    return to_documents(tokens, texts.to_list(), batch["id"].fill_null("").to_list())

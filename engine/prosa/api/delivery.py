@@ -1,0 +1,106 @@
+"""Where the rows of `extract` and `score` go: a frame, a function, a file or a dataset."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from prosa.api.settings import Location
+from prosa.corpus import open_writer
+from prosa.corpus.messages import counted
+from prosa.errors import InputError
+from prosa.run.job import Job, stream_rows
+from prosa.run.summary import Summary, describe_flags
+
+if TYPE_CHECKING:
+    from prosa.run.dataset.update import Target
+
+_log = logging.getLogger("prosa")
+
+SHARD_MEGABYTES = 8.0
+#: A file, "-" for CSV on stdout, a dataset's folder, or a function that takes each batch of rows in order.
+Output = Location | Callable[[pl.DataFrame], object]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    output: Output | None
+    prune: bool
+    redo: bool
+    shard_size: float
+    max_flagged: float | None
+
+    def __post_init__(self) -> None:
+        if self.max_flagged is not None and not 0 <= self.max_flagged <= 1:
+            raise InputError(f"--max-flagged is a share from 0 to 1, such as 0.05, not {self.max_flagged:g}")
+        if not 0 < self.shard_size <= 64:
+            raise InputError(f"--shard-size must be above 0 and at most 64 MB, not {self.shard_size:g}")
+        if (self.prune or self.redo) and not self.is_dataset:
+            raise InputError("--prune and --redo are for datasets: give -o DIR/, with the final slash")
+
+    @property
+    def is_dataset(self) -> bool:
+        if isinstance(self.output, str):
+            return self.output.endswith(("/", os.sep))
+        # A Path cannot end in a slash.
+        return isinstance(self.output, os.PathLike) and (
+            os.path.isdir(self.output) or not os.path.splitext(self.output)[1]
+        )
+
+    def pinned_language(self) -> str | None:
+        return self._target().pinned_language() if self.is_dataset else None
+
+    def _target(self) -> "Target":
+        from prosa.run.dataset.folder import Folder
+        from prosa.run.dataset.update import Target
+
+        assert isinstance(self.output, str | os.PathLike)
+        shard_bytes = max(1024, round(self.shard_size * 1e6))
+        return Target(Folder.at(os.fspath(self.output)), self.prune, self.redo, shard_bytes, self.max_flagged)
+
+    def deliver(
+        self,
+        job: Job,
+        settings: Callable[[], Mapping[str, Any]],
+        other_inputs: Iterable[Location | None],
+        definitions: Callable[[], Mapping[str, str]],
+    ) -> pl.DataFrame | Summary:
+        """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
+        summary, output = Summary(job.command, job.versions), self.output
+        if job.corpus.keep:
+            job.corpus.check_keep(job.work.measured)
+        frames: list[pl.DataFrame] = []
+        if self.is_dataset:
+            from prosa.run.dataset.update import update_dataset
+
+            update_dataset(job, self._target(), settings(), summary)
+        else:
+            with summary.recording():
+                if isinstance(output, str | os.PathLike):
+                    inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
+                    with open_writer(output, job.work.schema, inputs, definitions()) as writer:
+                        stream_rows(job, writer.write, summary)
+                else:
+                    stream_rows(job, output or frames.append, summary)
+                summary.check(self.max_flagged)
+        if output is None:
+            return (
+                frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
+            )
+        _log_outcome(summary, output)
+        return summary
+
+
+def _log_outcome(summary: Summary, output: Output) -> None:
+    if isinstance(output, str | os.PathLike) and output != "-":
+        _log.info(
+            f"Wrote {counted(summary.done.rows, 'row')} to {os.fspath(output)} in {summary.seconds:.1f} s."
+        )
+    if summary.dataset and summary.inputs:
+        inputs = ", ".join(f"{count:,} {kind}" for kind, count in summary.inputs.items() if count)
+        _log.info(f"The dataset has {counted(summary.dataset.rows, 'row')}. Input files: {inputs}.")
+    if summary.done.flagged:
+        _log.info(f"Flags: {describe_flags(summary.done)}.")

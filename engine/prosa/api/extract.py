@@ -1,0 +1,112 @@
+"""`prosa.extract`."""
+
+import functools
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import polars as pl
+
+from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output
+from prosa.api.settings import Location, Names, index_options
+from prosa.corpus import ReadOptions, open_corpus
+from prosa.indices import Extractor, Options
+from prosa.run.executors import Placement
+from prosa.run.job import Job
+from prosa.run.summary import Summary
+from prosa.run.work import Work, copied_columns
+from prosa_kernels.jit import Array
+
+_extractor = functools.lru_cache(maxsize=8)(Extractor)
+
+
+@dataclass(frozen=True)
+class _Measure:
+    extractor: Extractor
+    source_column: str | None
+
+    def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
+        sources = batch[self.source_column].cast(pl.String) if self.source_column else None
+        extraction = self.extractor(batch["text"], sources)
+        return extraction.rows, extraction.frame
+
+
+@overload
+def extract(inputs: Any, *, output: None = None, **options: Any) -> pl.DataFrame: ...
+@overload
+def extract(inputs: Any, *, output: Output, **options: Any) -> Summary: ...
+def extract(  # type: ignore[misc]
+    inputs: Any,
+    *,
+    output: Output | None = None,
+    text: str | None = None,
+    id: str | None = None,
+    keep: Sequence[str] | None = None,
+    where: Sequence[str] | None = None,
+    sheet: str | None = None,
+    labels: Location | None = None,
+    decimal: str | None = None,
+    strip: Sequence[str] | None = None,
+    lang: str | None = None,
+    unit: str | None = None,
+    indices: Names = None,
+    source: Location | None = None,
+    source_column: str | None = None,
+    lexicon: Location | Sequence[Location] | None = None,
+    annotator: str | None = None,
+    max_flagged: float | None = None,
+    prune: bool = False,
+    redo: bool = False,
+    shard_size: float = SHARD_MEGABYTES,
+    workers: int | None = None,
+    executor: str = "auto",
+    address: str | None = None,
+) -> pl.DataFrame | Summary:
+    """One row per unit, in input order, with `id`, the kept columns, `flags` and the indices.
+
+    `inputs` is a list of texts; a Polars, pandas or Arrow table or column; or a file, folder, glob or s3://
+    URL (several as `Path` objects). The keywords are the options of `prosa extract`. With `output` the rows
+    are streamed there, and a `Summary` of the run is returned in place of a frame.
+
+    >>> extract(["Dogs bark. Cats do not."], lang="en", indices="words,sentences").row(0)
+    ('1', '', 5, 2)
+    """
+    placement = Placement(workers, executor, address)
+    delivery = Delivery(output, prune, redo, shard_size, max_flagged)
+    columns = [source_column] if source_column else []
+    reading = ReadOptions(
+        text,
+        id,
+        keep or (),
+        columns,
+        sheet,
+        labels,
+        strip or (),
+        where or (),
+        decimal,
+        not delivery.is_dataset,
+    )
+    corpus = open_corpus(inputs, reading)
+    lang = lang or delivery.pinned_language()
+    options = index_options(corpus, lang, annotator, indices, unit, source, source_column, lexicon)
+    extractor = _extractor(options)
+    work = Work(_Measure(extractor, source_column), extractor.schema, copied_columns(corpus))
+    return delivery.deliver(
+        Job("extract", corpus, work, placement, extractor.versions),
+        settings=lambda: _pinned(options, source_column),
+        other_inputs=[source, *([lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or ())],
+        definitions=lambda: {index.name: index.definition for index in extractor.indices},
+    )
+
+
+def _pinned(options: Options, source_column: str | None) -> dict[str, Any]:
+    stored = options.to_dict()
+    digests = {
+        name: hashlib.sha256(json.dumps(stored[name]).encode()).hexdigest() if stored[name] else None
+        for name in ("source", "lexicons")
+    }
+    chosen = {"lang": options.lang, "unit": options.unit, "chosen indices": options.indices}
+    return {**chosen, **digests, "source_column": source_column}

@@ -1,0 +1,28 @@
+"""`prosa.indices`."""
+
+import polars as pl
+
+from prosa.api.settings import Names, split_names
+from prosa.errors import InputError
+from prosa.indices import describe_catalogue
+from prosa.language.pack import load_pack
+
+
+def indices(indices: Names = None, *, lang: str | None = None) -> pl.DataFrame:
+    """The catalogue, or the named families and indices: one row each, with its definition and citation."""
+    return pl.DataFrame(list_indices(indices, lang), infer_schema_length=None)
+
+
+def list_indices(names: Names, lang: str | None) -> list[dict]:
+    entries, wanted = describe_catalogue(), split_names(names)
+    families = dict.fromkeys(entry["family"] for entry in entries)
+    if unknown := set(wanted) - families.keys() - {entry["name"] for entry in entries}:
+        raise InputError(
+            f"no index or family is called '{min(unknown)}'. The families: {', '.join(families)}"
+        )
+    return [
+        entry
+        for entry in entries
+        if (not wanted or entry["name"] in wanted or entry["family"] in wanted)
+        and (not lang or load_pack(lang).language in entry["languages"])
+    ]

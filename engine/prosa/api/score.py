@@ -1,0 +1,82 @@
+"""`prosa.score`."""
+
+from collections.abc import Sequence
+from typing import Any, overload
+
+import polars as pl
+
+from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output
+from prosa.api.model import Model, load
+from prosa.api.settings import Location, Names, read_source, split_names
+from prosa.corpus import ReadOptions, open_corpus
+from prosa.errors import InputError
+from prosa.learn.scoring import Scorer
+from prosa.run.executors import Placement
+from prosa.run.job import Job
+from prosa.run.summary import Summary
+from prosa.run.work import Work, copied_columns
+
+FLAG_NAMES = (
+    *("empty", "too_long", "wrong_language", "failed", "no_text_layer", "too_short", "repetitive"),
+    *("copied_source", "off_topic", "unlike_training", "in_training", "unknown_by_value"),
+)
+
+
+@overload
+def score(model: Model | Location, inputs: Any, *, output: None = None, **options: Any) -> pl.DataFrame: ...
+@overload
+def score(model: Model | Location, inputs: Any, *, output: Output, **options: Any) -> Summary: ...
+def score(  # type: ignore[misc]
+    model: Model | Location,
+    inputs: Any,
+    *,
+    output: Output | None = None,
+    text: str | None = None,
+    id: str | None = None,
+    keep: Sequence[str] | None = None,
+    where: Sequence[str] | None = None,
+    sheet: str | None = None,
+    labels: Location | None = None,
+    decimal: str | None = None,
+    strip: Sequence[str] | None = None,
+    lang: str | None = None,
+    unit: str | None = None,
+    per_text: bool = False,
+    source: Location | None = None,
+    source_column: str | None = None,
+    annotator: str | None = None,
+    withhold: Names = None,
+    max_flagged: float | None = None,
+    prune: bool = False,
+    redo: bool = False,
+    shard_size: float = SHARD_MEGABYTES,
+    workers: int | None = None,
+    executor: str = "auto",
+    address: str | None = None,
+) -> pl.DataFrame | Summary:
+    """Score texts: one row per unit, in input order, with `id`, the kept columns, the scores and `flags`.
+
+    `model` is a `Model`, a model file or the name of a ready-made model. `inputs` and `output` are as for
+    `prosa.extract`, and the keywords are the options of `prosa score`.
+    """
+    placement = Placement(workers, executor, address)
+    delivery = Delivery(output, prune, redo, shard_size, max_flagged)
+    withheld = sorted(split_names(withhold))
+    if unknown := [name for name in withheld if name not in FLAG_NAMES]:
+        raise InputError(
+            f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(FLAG_NAMES)}"
+        )
+    model = load(model)
+    scorer = Scorer(model.trained, unit, per_text, lang, annotator, read_source(source), source_column)
+    reading = ReadOptions(
+        *(text, id, keep or (), scorer.columns, sheet, labels, strip or (), where or (), decimal),
+        typed=not delivery.is_dataset,
+    )
+    corpus = open_corpus(inputs, reading)
+    work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
+    return delivery.deliver(
+        Job("score", corpus, work, placement, scorer.versions),
+        settings=lambda: {"lang": scorer.language, "model": scorer.digest, "withhold": withheld},
+        other_inputs=[model.path, source],
+        definitions=dict,
+    )

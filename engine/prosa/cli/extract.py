@@ -1,0 +1,39 @@
+import prosa
+from prosa.cli import options
+
+
+def command(
+    inputs: options.Inputs,
+    output: options.Output = None,
+    text: options.Text = None,
+    id: options.Id = None,
+    keep: options.Keep = None,
+    where: options.Where = None,
+    sheet: options.Sheet = None,
+    labels: options.Labels = None,
+    decimal: options.Decimal = None,
+    strip: options.Strip = None,
+    lang: options.Lang = None,
+    unit: options.Unit = None,
+    indices: options.Indices = None,
+    source: options.Source = None,
+    source_column: options.SourceColumn = None,
+    lexicon: options.Lexicon = None,
+    annotator: options.Annotator = None,
+    max_flagged: options.MaxFlagged = None,
+    prune: options.Prune = False,
+    redo: options.Redo = False,
+    shard_size: options.ShardSize = 8,
+    workers: options.Workers = None,
+    executor: options.Executor = "auto",
+    address: options.Address = None,
+    json: options.Json = False,
+) -> None:
+    """Compute linguistic indices, one row per text or smaller unit.
+
+    With -o, --json prints a summary of the run in place of the rows.
+    """
+    given = dict(locals())
+    from prosa.cli.rows import deliver_rows
+
+    deliver_rows(prosa.extract, **given)

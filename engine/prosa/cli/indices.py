@@ -1,0 +1,43 @@
+import csv
+import sys
+from typing import Annotated
+
+import typer
+
+from prosa.cli import options
+from prosa.cli.printing import print_json, print_table
+
+Names = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[NAME]...", help="Families or indices to show in full.", show_default=False),
+]
+Lang = Annotated[str | None, options.option("--lang", "en|pt", "Only the indices of this language.")]
+
+
+def command(names: Names = None, lang: Lang = None, json: options.Json = False) -> None:
+    """List the indices, with their definitions."""
+    from prosa.api.indices import list_indices
+
+    entries = list_indices(names, lang)
+    if json:
+        print_json(entries)
+    elif not sys.stdout.isatty():
+        writer = csv.DictWriter(sys.stdout, list(entries[0] if entries else ["name"]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({key: _plain(value) for key, value in entry.items()} for entry in entries)
+    elif names:
+        for entry in entries:
+            details = [(key, _plain(value)) for key, value in entry.items() if value and key != "name"]
+            print_table(["name", entry["name"]], details)
+            print()
+    else:
+        columns = ["name", "family", "definition"]
+        print_table(columns, [[entry[column] for column in columns] for entry in entries])
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_plain(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join("unbounded" if item is None else str(item) for item in value)
+    return str(value)

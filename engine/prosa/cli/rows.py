@@ -1,0 +1,69 @@
+"""What `extract` and `score` print."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from prosa.cli.printing import print_json, print_table
+from prosa.corpus import Paths
+from prosa.run.summary import FlaggedError
+
+_MOST_ROWS = 500
+#: A table with more columns is turned on its side, and shows fewer texts.
+_MOST_COLUMNS, _MOST_ROWS_SIDEWAYS = 12, 6
+
+
+def deliver_rows(function: Callable[..., Any], inputs: list[str], json: bool, **options: Any) -> None:
+    """Call `function`. Without -o its rows are printed; with -o and --json, its summary."""
+    output, screen = options.pop("output"), None
+    if output is None:
+        screen = _JsonList() if json else _Table() if sys.stdout.isatty() else None
+    failure = None
+    try:
+        summary = function(Paths(inputs), output=screen or output or "-", **options)
+    except FlaggedError as error:
+        summary, failure = error.summary, error
+    if screen:
+        screen.close()
+    elif json and output != "-":
+        print_json(summary.to_dict())
+    if failure:
+        raise failure
+
+
+class _JsonList:
+    def __init__(self) -> None:
+        self._separator = "[\n"
+
+    def __call__(self, rows: pl.DataFrame) -> None:
+        lines = rows.write_ndjson().rstrip("\n").replace("\n", ",\n")
+        sys.stdout.buffer.write((self._separator + lines).encode())
+        self._separator = ",\n"
+
+    def close(self) -> None:
+        sys.stdout.buffer.write(b"\n]\n" if self._separator == ",\n" else b"[]\n")
+
+
+class _Table:
+    def __init__(self) -> None:
+        self._first: list[pl.DataFrame] = []
+        self._count = 0
+
+    def __call__(self, rows: pl.DataFrame) -> None:
+        if self._count < _MOST_ROWS:
+            self._first.append(rows.head(_MOST_ROWS - self._count))
+        self._count += len(rows)
+
+    def close(self) -> None:
+        shown = pl.concat(self._first or [pl.DataFrame({"id": []})])
+        if shown.width > _MOST_COLUMNS:
+            shown = shown.head(_MOST_ROWS_SIDEWAYS)
+            print_table(["id", *shown["id"]], [(column.name, *column) for column in shown.drop("id")])
+        else:
+            print_table(shown.columns, shown.iter_rows())
+        if len(shown) < self._count:
+            print(
+                f"The first {len(shown)} of {self._count:,} rows. -o FILE writes them all.", file=sys.stderr
+            )
