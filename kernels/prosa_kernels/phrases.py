@@ -22,11 +22,13 @@ from prosa_kernels.hashing import (
     hash_strings,
     lookup,
 )
-from prosa_kernels.jit import Array, frozen, helper, kernel, subroutine
+from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens, Types
+from prosa_kernels.spans import span, unsigned
 
 WILDCARD = "*"
+_NEVER, _WITH_ANOTHER, _ALONE = range(3)
 
 
 class Phrases(NamedTuple):
@@ -36,6 +38,7 @@ class Phrases(NamedTuple):
     stems: HashTable  # hash of a stem -> symbol
     longest_stem: int  # bytes
     broader: Array  # int32 per symbol: the longest shorter stem that it begins with, or MISSING
+    opens: Array  # uint8 per symbol + 1: how a word with that symbol can begin a match
     edges: HashTable  # (node, symbol) -> node
     # One entry per node.
     parent: Array  # int32, MISSING for an opening symbol
@@ -76,6 +79,9 @@ def compile_phrases(phrases: Sequence[Sequence[str]]) -> Phrases:
     nodes = range(len(symbols) + len(edges))
     parent = _integers([MISSING] * len(symbols) + [node for node, _ in edges])
     symbol = _integers([*symbols.values(), *(symbol for _, symbol in edges)])
+    opens = np.full(len(symbols) + 1, _NEVER, np.uint8)
+    opens[1:][[symbols[phrase[0]] for phrase in phrases if phrase]] = _WITH_ANOTHER
+    opens[1:][[s in entries or broader[s] != MISSING for s in symbols.values()]] = _ALONE
     keys = np.empty(len(nodes), np.uint64)
     _key_edges(parent, symbol, keys)
     return Phrases(
@@ -83,6 +89,7 @@ def compile_phrases(phrases: Sequence[Sequence[str]]) -> Phrases:
         stems=build_table(hash_strings(stems), _integers(list(stems.values()))),
         longest_stem=max((len(stem.encode()) for stem in stems), default=0),
         broader=_integers(broader),
+        opens=frozen(opens),
         edges=build_table(keys[len(symbols) :], _integers(list(edges.values()))),
         parent=parent,
         symbol=symbol,
@@ -128,35 +135,6 @@ def type_symbols(phrases: Phrases, types: Types) -> Array:
     return frozen(symbols)
 
 
-@subroutine
-def longest_phrase(phrases: Phrases, symbols: Array, ids: Array, start: int, end: int) -> tuple[int, int]:
-    """The entry and length of the longest phrase that opens the type ids ids[start:end], or (MISSING, 0).
-
-    Among phrases of one length, a whole word beats a stem and a longer stem a shorter one. The search is
-    depth first; the trie's parent links stand in for a stack.
-    """
-    entry, length = np.int64(MISSING), 0
-    node, depth = np.int64(MISSING), 0
-    symbol = np.int64(symbols[ids[start]])
-    while symbol != MISSING or node != MISSING:
-        if symbol == MISSING:
-            symbol = phrases.broader[phrases.symbol[node]]
-            node = phrases.parent[node]
-            depth -= 1
-            continue
-        child = symbol if node == MISSING else lookup(phrases.edges, _edge_key(node, symbol))
-        if child == MISSING:
-            symbol = phrases.broader[symbol]
-            continue
-        node = child
-        depth += 1
-        if depth > length and phrases.entry[node] != MISSING:
-            entry, length = phrases.entry[node], depth
-        more = phrases.continues[node] and start + depth < end
-        symbol = symbols[ids[start + depth]] if more else MISSING
-    return entry, length
-
-
 @helper
 def _follows_directly(tokens: Tokens, word: int) -> bool:
     """Whether no punctuation stands between a word and the one before it."""
@@ -164,26 +142,63 @@ def _follows_directly(tokens: Tokens, word: int) -> bool:
     return before == tokens.word_first[word - 1] or tokens.shape[before] & CONTINUES_WORD != 0
 
 
+@helper
+def _longest_phrase(
+    phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, start: int, end: int
+) -> tuple[int, int]:
+    """The entry and length of the longest phrase that opens the words start:end, or (MISSING, 0).
+
+    Among phrases of one length, a whole word beats a stem and a longer stem a shorter one. The search is
+    depth first; the trie's parent links stand in for a stack.
+    """
+    entry, length = wide(MISSING), 0
+    node, word = wide(MISSING), start
+    symbol = wide(symbols[ids[start]])
+    while symbol != MISSING or node != MISSING:
+        if symbol == MISSING:
+            symbol = phrases.broader[phrases.symbol[node]]
+            node = phrases.parent[node]
+            word -= 1
+            continue
+        child = symbol if node == MISSING else lookup(phrases.edges, _edge_key(node, symbol))
+        if child == MISSING:
+            symbol = phrases.broader[symbol]
+            continue
+        node = child
+        word += 1
+        if word - start > length and phrases.entry[node] != MISSING:
+            entry, length = phrases.entry[node], word - start
+        more = phrases.continues[node] and word < end and _follows_directly(tokens, word)
+        symbol = symbols[ids[word]] if more else MISSING
+    return entry, length
+
+
 @kernel
 def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, matches: Matches) -> None:
-    found = 0
+    found = covered = 0
     for text in range(len(tokens.text_sentences) - 1):
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
-            word = run_end = np.int64(tokens.sentence_words[sentence])
-            end = tokens.sentence_words[sentence + 1]
-            while word < end:
-                length = 0
-                if symbols[ids[word]] != MISSING:
-                    run_end = max(run_end, word + 1)
-                    while run_end < end and _follows_directly(tokens, run_end):
-                        run_end += 1
-                    entry, length = longest_phrase(phrases, symbols, ids, word, run_end)
-                    if length:
-                        matches.entry[found] = entry
-                        matches.first[found] = word
-                        matches.length[found] = length
-                        found += 1
-                word += max(length, 1)
+        # Candidates are gathered without a branch, in the place that their matches then take.
+        candidates = first = found
+        for word in span(tokens.text_words, text):
+            symbol, following = (
+                symbols[unsigned(ids[word])],
+                symbols[unsigned(ids[min(word + 1, len(ids) - 1)])],
+            )
+            matches.first[candidates] = word
+            candidates += phrases.opens[symbol + 1] + (following != MISSING) >= _ALONE
+        sentence = wide(tokens.text_sentences[text])
+        for candidate in range(first, candidates):
+            word = wide(matches.first[candidate])
+            if word < covered:
+                continue
+            while tokens.sentence_words[sentence + 1] <= word:
+                sentence += 1
+            end = wide(tokens.sentence_words[sentence + 1])
+            entry, length = _longest_phrase(phrases, symbols, tokens, ids, word, end)
+            if length:
+                matches.entry[found], matches.first[found], matches.length[found] = entry, word, length
+                found += 1
+                covered = word + length
         matches.text_matches[text + 1] = found
 
 

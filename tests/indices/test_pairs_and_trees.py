@@ -15,7 +15,24 @@ from prosa_kernels.indices.declare import Batch
 from prosa_kernels.indices.syntax import trees
 from tests.indices.hand.trees import conllu
 
-WORDS = "dog cat tree house river song walk paint dream light stone bread cloud road fire horse".split()
+WORDS = [
+    "dog",
+    "cat",
+    "tree",
+    "house",
+    "river",
+    "song",
+    "walk",
+    "paint",
+    "dream",
+    "light",
+    "stone",
+    "bread",
+    "cloud",
+    "road",
+    "fire",
+    "horse",
+]
 
 
 def random_sentence(chance):

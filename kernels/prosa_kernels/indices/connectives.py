@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.indices import roles
+from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block, Lists
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.phrases import Matches, Phrases, compile_phrases, expand_alternatives, match_phrases
-
-_PORT = "Scarton & Aluísio 2010"
-_EDUCATION_STUDY = "Toledo, Cunha, Scarton & Aluísio 2014"
+from prosa_kernels.spans import span, unsigned
 
 CONNECTIVES = Block(
     "connectives",
@@ -64,7 +63,7 @@ def _declare_relations() -> None:
                 f"{polarity.title()} {relation} connectives ({example}) per 1,000 words.",
                 INCIDENCE,
                 education=(next(rows),),
-                citation=f"Louwerse 2001; {_PORT}",
+                citation=f"Louwerse 2001; {COH_METRIX_PORT}",
             )
             _COLUMNS[relation + sign] = 1 << ALL | 1 << polarities[sign] | 1 << either | 1 << column
 
@@ -75,14 +74,14 @@ MARKERS = CONNECTIVES.add(
     "Connectives other than a bare `and` or `or`, per word.",
     SHARE,
     education=(66,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
 )
 AMBIGUOUS = CONNECTIVES.add(
     "ambiguous_marker_ratio",
     "Share of those markers that can signal more than one relation, such as `since`, `while` or `pois`.",
     SHARE,
     education=(67,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
 )
 
 # A connective's uses are bits: one for each tag, then these, which the pack's list explains.
@@ -141,7 +140,7 @@ def _count_connectives(tokens: Tokens, matches: Matches, entries: _Entries, out:
         for column in range(AMBIGUOUS + 1):
             out[text, column] = 0
         sentence = np.int64(tokens.text_sentences[text])
-        for match in range(matches.text_matches[text], matches.text_matches[text + 1]):
+        for match in span(matches.text_matches, text):
             entry, word = matches.entry[match], matches.first[match]
             if entries.uses[entry] != _ANY_USE:
                 while tokens.sentence_words[sentence + 1] <= word:
@@ -165,7 +164,7 @@ def _fill_connectives(batch: Batch, out: Array) -> None:
     )
 
 
-OPERATORS = Block("connectives", TAGS, pack=True, citation=_PORT)
+OPERATORS = Block("connectives", TAGS, pack=True, citation=COH_METRIX_PORT)
 LOGICAL_OPERATORS = OPERATORS.add(
     "logical_operator_incidence",
     "`And`, `or`, `if` and negations per 1,000 words.",
@@ -192,8 +191,8 @@ NEGATIONS = OPERATORS.add(
 def _count_operators(tokens: Tokens, type_roles: Array, out: Array) -> None:
     for text in range(len(out)):
         ands = ors = ifs = negations = 0
-        for token in range(tokens.text_tokens[text], tokens.text_tokens[text + 1]):
-            role, tag = type_roles[tokens.form[token]], tokens.tag[token]
+        for token in span(tokens.text_tokens, text):
+            role, tag = type_roles[unsigned(tokens.form[token])], tokens.tag[token]
             ands += role & roles.AND != 0
             ors += role & roles.OR != 0
             ifs += (role & roles.IF != 0) & (tag != tags.PRON)

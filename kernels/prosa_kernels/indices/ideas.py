@@ -7,6 +7,7 @@ from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import relations, tags
 from prosa_kernels.model.shapes import CONTINUES_WORD, SPACE_BEFORE
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span
 
 
 @helper
@@ -27,7 +28,7 @@ def _find_units(tokens: Tokens, facts: Array, leftmost: Array, starts: Array, ro
         # The first word of the open unit, and the first one that is not before the cut.
         opening = word = np.int64(tokens.sentence_words[sentence])
         last_word = tokens.word_first[tokens.sentence_words[sentence + 1] - 1]
-        for token in range(tokens.sentence_tokens[sentence], tokens.sentence_tokens[sentence + 1]):
+        for token in span(tokens.sentence_tokens, sentence):
             if not facts[token] & MAIN:
                 continue
             if roots[units] < 0:

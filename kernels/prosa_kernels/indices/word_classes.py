@@ -3,14 +3,15 @@
 import numpy as np
 
 from prosa_kernels.indices import roles
+from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
 from prosa_kernels.jit import Array, helper, kernel
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span, unsigned
 
 _UD = "de Marneffe, Manning, Nivre & Zeman 2021"
-_EDUCATION_STUDY = "Toledo, Cunha, Scarton & Aluísio 2014"
 _BIBER = "Biber 1988"
 _PAST = morphology.PAST | morphology.IMPERFECT | morphology.PLUPERFECT
 _TENSE = _PAST | morphology.PRESENT | morphology.FUTURE
@@ -41,7 +42,7 @@ CONTENT_WORDS = CLASSES.add(
     "Nouns, proper nouns, lexical verbs, adjectives and adverbs per 1,000 words: lexical density.",
     INCIDENCE,
     education=(10,),
-    citation="Scarton & Aluísio 2010",
+    citation=COH_METRIX_PORT,
 )
 PRONOUNS = _tag(
     "pronoun",
@@ -67,7 +68,7 @@ _FUNCTION_COLUMNS = (
 DEFINITE_ARTICLES = _tag("definite_article", "Definite articles")
 DEMONSTRATIVES = _tag("demonstrative", "Demonstrative determiners and pronouns")
 
-VERB_FORMS = Block("word_classes", TAGS, citation=_EDUCATION_STUDY)
+VERB_FORMS = Block("word_classes", TAGS, citation=EDUCATION_STUDY)
 GERUNDS = VERB_FORMS.add(
     "gerund_ratio",
     "Share of verbs, auxiliaries included, in the -ing or -ndo form.",
@@ -116,9 +117,9 @@ def _classes(tokens: Tokens, by_word: Array, by_token: Array, out: Array) -> Non
         for tag in range(_TAG_COUNT):
             by_word[tag] = by_token[tag] = 0
         definite = demonstrative = 0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            by_word[tokens.tag[tokens.word_head[word]]] += 1
-        for token in range(tokens.text_tokens[text], tokens.text_tokens[text + 1]):
+        for word in span(tokens.text_words, text):
+            by_word[tokens.tag[unsigned(tokens.word_head[word])]] += 1
+        for token in span(tokens.text_tokens, text):
             tag, features = tokens.tag[token], tokens.morphology[token]
             by_token[tag] += (tag != tags.PUNCT) | (tokens.shape[token] & CONTINUES_WORD == 0)
             definite += (tag == tags.DET) & (features & morphology.DEFINITE != 0)
@@ -147,7 +148,7 @@ def _fill_classes(batch: Batch, out: Array) -> None:
 def _verb_forms(tokens: Tokens, out: Array) -> None:
     for text in range(len(out)):
         verbs = gerunds = participles = infinitives = finite = present = past = subjunctive = conditional = 0
-        for token in range(np.uint64(tokens.text_tokens[text]), np.uint64(tokens.text_tokens[text + 1])):
+        for token in span(tokens.text_tokens, text):
             verb = is_verb(tokens.tag[token])
             features = tokens.morphology[token] * verb
             participle = features & morphology.PARTICIPLE != 0
@@ -186,14 +187,14 @@ PERSONAL_PRONOUNS = LISTED.add(
     "Subject, object and reflexive personal pronouns per 1,000 words. Portuguese `se` is not counted.",
     INCIDENCE,
     education=(32, 64),
-    citation="Scarton & Aluísio 2010",
+    citation=COH_METRIX_PORT,
 )
 POSSESSIVES = LISTED.add(
     "possessive_pronoun_incidence",
     "Possessive pronouns and determiners per 1,000 words.",
     INCIDENCE,
     education=(65,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
     differs="Per 1,000 words, not per word.",
 )
 
@@ -228,8 +229,12 @@ def _listed(tokens: Tokens, type_roles: Array, out: Array) -> None:
     simple_future = morphology.FUTURE | morphology.INDICATIVE
     for text in range(len(out)):
         personal = possessive = singular = plural = second = third = third_plural = modals = futures = 0
-        for token in range(tokens.text_tokens[text], tokens.text_tokens[text + 1]):
-            tag, features, role = tokens.tag[token], tokens.morphology[token], type_roles[tokens.form[token]]
+        for token in span(tokens.text_tokens, text):
+            tag, features, role = (
+                tokens.tag[token],
+                tokens.morphology[token],
+                type_roles[unsigned(tokens.form[token])],
+            )
             pronoun = roles.pronoun_roles(role, tag, features)
             if pronoun:
                 personal += pronoun & roles.PERSONAL != 0
@@ -239,7 +244,7 @@ def _listed(tokens: Tokens, type_roles: Array, out: Array) -> None:
                 second += pronoun & roles.SECOND_PERSON != 0
                 third += pronoun & roles.THIRD_SINGULAR != 0
                 third_plural += pronoun & roles.THIRD_PLURAL != 0
-            modals += is_verb(tag) & (type_roles[tokens.lemma[token]] & roles.MODAL != 0)
+            modals += is_verb(tag) & (type_roles[unsigned(tokens.lemma[token])] & roles.MODAL != 0)
             futures += (features & simple_future == simple_future) | (tag == tags.AUX) & (
                 role & roles.FUTURE != 0
             )

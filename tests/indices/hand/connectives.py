@@ -7,8 +7,8 @@ CASES = [
             # "so" and "since" as connectives; 9 + 10 + 9 words.
             "On/ADP the/DET other/ADJ hand/NOUN +,/PUNCT since/SCONJ it/PRON rained/VERB +,/PUNCT we/PRON "
             "stayed/VERB",
-            "So/ADV we/PRON read/VERB until/ADP noon/NOUN and/CCONJ then/ADV ate/VERB +,/PUNCT although/SCONJ "
-            "late/ADJ",
+            "So/ADV we/PRON read/VERB until/ADP noon/NOUN and/CCONJ then/ADV ate/VERB +,/PUNCT "
+            "although/SCONJ late/ADJ",
             # The same words in other uses.
             "So/ADV many/ADJ came/VERB since/ADP May/PROPN +,/PUNCT I/PRON think/VERB so/ADV too/ADV",
         ),

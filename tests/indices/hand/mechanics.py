@@ -19,11 +19,11 @@ CASES = [
             things=thing/NOUN/2/obj/Plur +./PUNCT/2/punct""",
             """Because/SCONJ/3/mark dogs=dog/NOUN/3/nsubj/Plur barks=bark/VERB/0/root/Fin,Pres,Sing
             +./PUNCT/3/punct""",
-            """It/PRON/2/nsubj/Prs,Sing rained=rain/VERB/0/root/Fin,Past +,/PUNCT/5/punct we/PRON/5/nsubj/Prs,Plur
-            left=leave/VERB/2/parataxis/Fin,Past,Sing +./PUNCT/2/punct""",
+            """It/PRON/2/nsubj/Prs,Sing rained=rain/VERB/0/root/Fin,Past +,/PUNCT/5/punct
+            we/PRON/5/nsubj/Prs,Plur left=leave/VERB/2/parataxis/Fin,Past,Sing +./PUNCT/2/punct""",
             "A/DET/3/det few/ADJ/3/amod days=day/NOUN/0/root/Plur +./PUNCT/3/punct",
-            """It/PRON/2/nsubj/Prs,Sing rained=rain/VERB/0/root/Fin,Past +;/PUNCT/5/punct staff/NOUN/5/nsubj/Sing
-            go/VERB/2/parataxis/Fin,Pres,Plur +./PUNCT/2/punct""",
+            """It/PRON/2/nsubj/Prs,Sing rained=rain/VERB/0/root/Fin,Past +;/PUNCT/5/punct
+            staff/NOUN/5/nsubj/Sing go/VERB/2/parataxis/Fin,Pres,Plur +./PUNCT/2/punct""",
             "The/DET/2/det End/NOUN/0/root/Sing",
         ),
         incidences(20, subject_verb_error=2, determiner_noun_error=1)

@@ -57,7 +57,8 @@ CASES = [
     Case(
         conllu(
             "The/DET/2/det dog/NOUN/3/nsubj saw/VERB/0/root a/DET/5/det cat/NOUN/3/obj +./PUNCT/3/punct",
-            "Today/NOUN/6/obl +,/PUNCT/1/punct big/ADJ/5/amod old/ADJ/5/amod dogs/NOUN/6/nsubj slept/VERB/0/root",
+            "Today/NOUN/6/obl +,/PUNCT/1/punct big/ADJ/5/amod old/ADJ/5/amod dogs/NOUN/6/nsubj "
+            "slept/VERB/0/root",
         ),
         {
             "dependency_distance": (1 + 1 + 1 + 2 + 4 + 2 + 1 + 1) / 8,

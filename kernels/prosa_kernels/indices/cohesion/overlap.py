@@ -13,6 +13,7 @@ from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span, unsigned
 
 _TAACO = "Crossley, Kyle & McNamara 2016"
 _RECENT = (1 << WINDOW + 1) - 1
@@ -113,8 +114,8 @@ def _link_words(
     """Link segments in which a key is a noun in both or, with `any_partner`, in at least one."""
     for segment in range(len(links)):
         found = 0
-        for word in range(words[segment], words[segment + 1]):
-            key, noun = keys[word], is_noun[word]
+        for word in span(words, segment):
+            key, noun = unsigned(keys[word]), is_noun[word]
             as_noun, as_any = _recall(seen[key, 0], segment), _recall(seen[key, 1], segment)
             found |= (as_noun | as_any * noun) if any_partner else as_noun * noun
             seen[key, 0] = segment << _SEGMENT_SHIFT | as_noun | noun
@@ -149,7 +150,7 @@ def _linked_shares(links: Array, of_text: Array, out: Array) -> None:
 
 @kernel
 def _content_overlap(
-    lemmas: Array, segments: Segments, seen: Array, sizes: Array, shared: Array, out: Array
+    lemmas: Array, segments: Segments, seen: Array, sizes: Array, found: Array, out: Array
 ) -> None:
     """Proportional overlap of adjacent pairs and of pairs within the window, then givenness."""
     for text in range(len(out)):
@@ -160,25 +161,26 @@ def _content_overlap(
         pairs = given = 0
         for segment in range(first, end):
             reach = min(segment - first, WINDOW)
-            size = 0
-            for word in range(segments.words[segment], segments.words[segment + 1]):
-                lemma = lemmas[word]
+            size = recurring = 0
+            for word in span(segments.words, segment):
+                lemma = unsigned(lemmas[word])
                 links = _recall(seen[lemma, 0], segment)
                 seen[lemma, 0] = segment << _SEGMENT_SHIFT | links | 1
                 introduced = seen[lemma, 1] if seen[lemma, 1] > first else segment + 1
                 seen[lemma, 1] = introduced
                 given += introduced <= segment
-                links = 0 if links & 1 else links | 1  # Each lemma counts once in a segment.
-                size += links & 1
-                for distance in range(WINDOW + 1):
-                    shared[distance] += links >> distance & 1
+                is_new = links & 1 == 0  # Each lemma counts once in a segment.
+                size += is_new
+                found[recurring] = links
+                recurring += is_new & (links != 0)
             sizes[segment] = size
             for distance in range(1, reach + 1):
-                overlap = 2 * shared[distance] / max(size + sizes[segment - distance], 1)
+                shared = 0
+                for at in range(recurring):
+                    shared += found[at] >> distance & 1
+                overlap = 2 * shared / max(size + sizes[segment - distance], 1)
                 adjacent += overlap * (distance == 1)
                 total += overlap
-            for distance in range(WINDOW + 1):
-                shared[distance] = 0
             pairs += reach
         out[text, 0] = adjacent / (end - first - 1)
         out[text, 1] = total / pairs
@@ -192,14 +194,14 @@ def _find_referents(
     """For each sentence: its personal pronouns, and what its anaphors and its nouns can refer to."""
     for sentence in range(len(personal)):
         own = referring = named = 0
-        for token in range(tokens.sentence_tokens[sentence], tokens.sentence_tokens[sentence + 1]):
+        for token in span(tokens.sentence_tokens, sentence):
             tag, features = tokens.tag[token], tokens.morphology[token]
             gender = _SINGULAR | _PLURAL
             gender = _HE | _THEY_MASCULINE if features & morphology.MASCULINE else gender
             gender = _SHE | _THEY_FEMININE if features & morphology.FEMININE else gender
             number = _PLURAL if features & morphology.PLURAL else _SINGULAR
             named |= (gender & number) * ((tag == tags.NOUN) | (tag == tags.PROPN))
-            pronoun = roles.pronoun_roles(type_roles[tokens.form[token]], tag, features)
+            pronoun = roles.pronoun_roles(type_roles[unsigned(tokens.form[token])], tag, features)
             if pronoun:
                 third = _PLURAL & gender if pronoun & roles.THIRD_PLURAL else 0
                 if pronoun & roles.THIRD_SINGULAR:
@@ -234,7 +236,7 @@ def _fill_plain(batch: Batch, out: Array) -> None:
     for segments, overlap in zip((content.sentences, content.paragraphs), overlaps, strict=True):
         nouns.append(_shares(_word_links(batch, content.form, segments), segments))
         seen, sizes = np.zeros((batch.types, 2), np.int64), np.empty(len(segments.words), np.int32)
-        _content_overlap(content.lemma, segments, seen, sizes, np.zeros(WINDOW + 1, np.int32), overlap)
+        _content_overlap(content.lemma, segments, seen, sizes, np.empty(batch.types + 1, np.int32), overlap)
     _store(out, NOUNS, *nouns)
     _store(out, CONTENT, *overlaps)
     out[:, GIVENNESS] = overlaps[0, :, 2]

@@ -7,8 +7,9 @@ import numpy as np
 from prosa_kernels.indices.cohesion.content import WINDOW, Segments, content_words
 from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
 from prosa_kernels.indices.moments import standard_deviation
-from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model.word_data import VECTOR_SIZE
+from prosa_kernels.spans import span
 
 _COSINE = Scale("cosine", -1, 1)
 
@@ -16,8 +17,8 @@ SIMILARITY = Block(
     "cohesion",
     TAGS,
     pack=True,
-    differs="Static word vectors in place of LSA, so the scale differs. A sentence or paragraph with no known "
-    "content word is skipped.",
+    differs="Static word vectors in place of LSA, so the scale differs. A sentence or paragraph with no "
+    "known content word is skipped.",
 )
 ADJACENT = SIMILARITY.add(
     "sentence_similarity_adjacent",
@@ -46,53 +47,72 @@ PARAGRAPHS = SIMILARITY.add(
     "paragraph_similarity_adjacent", "Mean cosine between adjacent paragraphs.", _COSINE, "Coh-Metrix LSAPP1"
 )
 
+# Unit vectors are kept as integers of this length, because sums of integers are exact and vectorise.
+_UNIT = 1 << 28
 # Rows of the scratch array: first the latest unit vectors, as a ring, then these sums.
 _IN_WINDOW, _EARLIER = WINDOW, WINDOW + 1
+
+
+def vector_rows(batch: Batch) -> Array:
+    """Each content word's row of the pack's vectors, by its form or else its lemma, or -1."""
+    content, of_type = batch.shared(content_words), batch.word_data.vector_row
+    rows = of_type.take(content.form)
+    return frozen(np.where(rows >= 0, rows, of_type.take(content.lemma)))
+
+
+@helper
+def sum_vectors(rows: Array, vectors: Array, words: Array, segment: int, total: Array) -> None:
+    """Set `total` to a segment's vector. A constant in place of len(total) would unroll to scalar code."""
+    for at in range(len(total)):
+        total[at] = 0
+    for word in span(words, segment):
+        if rows[word] >= 0:
+            vector = vectors[rows[word]]
+            for at in range(len(total)):
+                total[at] += vector[at]
 
 
 @kernel
 def _similarities(
     rows: Array, vectors: Array, segments: Segments, total: Array, kept: Array, out: Array
 ) -> None:
-    """Fill the four columns for sentences. `rows` has each content word's row of `vectors`, or -1.
+    """Fill the four columns for sentences.
 
     The cosines with a window of unit vectors add up to one product with their sum.
     """
+    size, window, earlier = len(total), kept[_IN_WINDOW], kept[_EARLIER]
     for text in range(len(out)):
         if segments.of_text[text + 1] - segments.of_text[text] < 2:
             continue
-        for at in range(VECTOR_SIZE):
-            kept[WINDOW - 1, at] = kept[_IN_WINDOW, at] = kept[_EARLIER, at] = 0
+        for at in range(size):
+            kept[WINDOW - 1, at] = window[at] = earlier[at] = 0
         count = pairs = 0
         adjacent = adjacent_squares = windowed = given = 0.0
-        for segment in range(segments.of_text[text], segments.of_text[text + 1]):
-            for at in range(VECTOR_SIZE):
-                total[at] = 0
-            for word in range(segments.words[segment], segments.words[segment + 1]):
-                if rows[word] >= 0:
-                    vector = vectors[rows[word]]
-                    for at in range(VECTOR_SIZE):
-                        total[at] += vector[at]
-            slot, previous = count % WINDOW, (count + WINDOW - 1) % WINDOW
-            square = with_previous = with_window = with_earlier = earlier_square = 0.0
-            for at in range(VECTOR_SIZE):
-                value = float(total[at])
-                square += value * value
-                with_previous += value * kept[previous, at]
-                with_window += value * kept[_IN_WINDOW, at]
-                with_earlier += value * kept[_EARLIER, at]
-                earlier_square += kept[_EARLIER, at] * kept[_EARLIER, at]
+        for segment in span(segments.of_text, text):
+            sum_vectors(rows, vectors, segments.words, segment, total)
+            own, previous = kept[count % WINDOW], kept[(count + WINDOW - 1) % WINDOW]
+            square = with_previous = with_earlier = with_window = earlier_square = 0
+            for at in range(size):
+                square += total[at] * total[at]
+                with_previous += total[at] * previous[at]
+                with_window += total[at] * window[at]
+                with_earlier += total[at] * earlier[at]
+                earlier_square += earlier[at] * earlier[at]
             if square == 0:
                 continue
-            scale = 1 / math.sqrt(square)
-            adjacent += with_previous * scale
-            adjacent_squares += (with_previous * scale) ** 2
-            windowed += with_window * scale
-            given += with_earlier * scale / math.sqrt(earlier_square) if earlier_square else 0.0
-            for at in range(VECTOR_SIZE):
-                kept[_IN_WINDOW, at] += total[at] * scale - (kept[slot, at] if count >= WINDOW else 0.0)
-                kept[slot, at] = total[at] * scale
-                kept[_EARLIER, at] += total[at]
+            length = math.sqrt(square)
+            cosine = with_previous / length / _UNIT
+            adjacent += cosine
+            adjacent_squares += cosine * cosine
+            windowed += with_window / length / _UNIT
+            given += with_earlier / length / math.sqrt(max(earlier_square, 1))
+            scale, leaves = _UNIT / length, count >= WINDOW
+            for at in range(size):
+                unit = np.int64(total[at] * scale)
+                window[at] += unit - own[at] * leaves
+                own[at] = unit
+            for at in range(size):
+                earlier[at] += total[at]
             pairs += min(count, WINDOW)
             count += 1
         if pairs:
@@ -105,12 +125,10 @@ def _similarities(
 @SIMILARITY.filled_by
 def _fill_similarity(batch: Batch, out: Array) -> None:
     content, data = batch.shared(content_words), batch.word_data
-    rows = data.vector_row.take(content.form)
-    rows = frozen(np.where(rows >= 0, rows, data.vector_row.take(content.lemma)))
-    scratch = np.empty(VECTOR_SIZE, np.int32), np.empty((_EARLIER + 1, VECTOR_SIZE))
+    rows = batch.shared(vector_rows)
+    scratch = np.empty(VECTOR_SIZE, np.int32), np.zeros((_EARLIER + 1, VECTOR_SIZE), np.int64)
     in_paragraphs = out.copy()
     _similarities(rows, data.vectors, content.sentences, *scratch, out)
     _similarities(rows, data.vectors, content.paragraphs, *scratch, in_paragraphs)
     out[:, PARAGRAPHS] = in_paragraphs[:, ADJACENT]
-    out.clip(-1, None, out=out)  # Rounding can carry a cosine past its bounds.
-    np.minimum(out, 1, out=out, where=np.arange(out.shape[1]) != ADJACENT_SD)
+    out[:, GIVEN] = out[:, GIVEN].clip(-1, 1)  # Rounding can carry this one past its bounds.

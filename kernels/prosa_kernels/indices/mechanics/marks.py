@@ -4,6 +4,7 @@ import numpy as np
 
 from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span
 
 KINDS = 8  # Marks are uint8.
 
@@ -11,7 +12,7 @@ KINDS = 8  # Marks are uint8.
 @kernel
 def _tally(marks: Array, offsets: Array, counts: Array) -> None:
     for text in range(len(counts)):
-        for token in range(offsets[text], offsets[text + 1]):
+        for token in span(offsets, text):
             if marks[token]:
                 for kind in range(KINDS):
                     counts[text, kind] += marks[token] >> kind & 1

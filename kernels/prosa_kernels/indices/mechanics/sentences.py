@@ -14,6 +14,7 @@ from prosa_kernels.model import morphology, relations, shapes, tags
 from prosa_kernels.model.morphology import PLURAL, SINGULAR
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import WELL_SPELLED
+from prosa_kernels.spans import unsigned
 
 # A column's number is also its bit in the marks.
 GRAMMAR = Block(
@@ -65,7 +66,9 @@ _COMMA, _FULL_STOP = b",."
 @helper
 def _noun_number(tokens: Tokens, type_roles: Array, token: int) -> int:
     """SINGULAR, PLURAL, or 0 where a noun may agree either way."""
-    either = (type_roles[tokens.form[token]] | type_roles[tokens.lemma[token]]) & roles.EITHER_NUMBER
+    either = (
+        type_roles[unsigned(tokens.form[token])] | type_roles[unsigned(tokens.lemma[token])]
+    ) & roles.EITHER_NUMBER
     return 0 if either or tokens.tag[token] != tags.NOUN else tokens.morphology[token] & _NUMBER
 
 
@@ -102,7 +105,11 @@ def _subject_disagrees(tokens: Tokens, type_roles: Array, shows_number: int, sub
 
 @helper
 def _determiner_disagrees(tokens: Tokens, type_flags: Array, type_roles: Array, token: int) -> bool:
-    noun, role, features = tokens.head[token], type_roles[tokens.form[token]], tokens.morphology[token]
+    noun, role, features = (
+        tokens.head[token],
+        type_roles[unsigned(tokens.form[token])],
+        tokens.morphology[token],
+    )
     if not token < noun <= token + _REACH or not type_flags[tokens.form[noun]] & WELL_SPELLED:
         return False
     for between in range(token + 1, noun):
@@ -156,7 +163,7 @@ def _mark_grammar(
                     marks[token] = (
                         _subject_disagrees(tokens, type_roles, shows_number, token, end) << SUBJECT_VERB
                     )
-            elif relation == relations.DET or type_roles[tokens.form[token]] & roles.SEVERAL:
+            elif relation == relations.DET or type_roles[unsigned(tokens.form[token])] & roles.SEVERAL:
                 marks[token] = _determiner_disagrees(tokens, type_flags, type_roles, token) << DETERMINER_NOUN
         if _first_byte(tokens, end - 1) == _FULL_STOP:
             governor = tokens.head[first]

@@ -3,12 +3,14 @@
 import numpy as np
 
 from prosa_kernels.indices import roles
+from prosa_kernels.indices.citations import EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
 from prosa_kernels.indices.mechanics.marks import count_marks, sizes
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, VOWEL_SOUND, WELL_SPELLED
+from prosa_kernels.spans import span, unsigned
 
 # A column's number is also its bit in the marks.
 SURFACE = Block("mechanics", TAGS, pack=True, citation="Attali & Burstein 2006")
@@ -18,7 +20,7 @@ MISSPELLINGS = SURFACE.add(
     "anonymisation marks. US and UK spellings are both right.",
     SHARE,
     education=(74,),
-    citation="Toledo, Cunha, Scarton & Aluísio 2014",
+    citation=EDUCATION_STUDY,
     differs="A share, not a percentage, from open dictionaries in place of Unitex-PB. A slip that spells "
     "another word is not found.",
 )
@@ -65,7 +67,7 @@ def _is_misspelt(tokens: Tokens, word: int, shape: int, opens_sentence: bool) ->
         return False
     if not shape & _CAPITALS:
         return True
-    if tokens.tag[tokens.word_head[word]] == tags.PROPN:
+    if tokens.tag[unsigned(tokens.word_head[word])] == tags.PROPN:
         return False
     if shape & shapes.ALL_CAPITALS:
         return letters > _LONGEST_ACRONYM
@@ -100,7 +102,7 @@ def _is_wrong_article(role: int, flags: int, next_shape: int) -> bool:
 @kernel
 def _mark_surface(tokens: Tokens, type_flags: Array, type_roles: Array, marks: Array) -> None:
     for text in range(len(tokens.text_sentences) - 1):
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+        for sentence in span(tokens.text_sentences, text):
             opening, end = tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]
             for word in range(opening, end):
                 token, form = tokens.word_first[word], tokens.word_form[word]

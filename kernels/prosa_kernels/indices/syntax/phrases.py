@@ -3,14 +3,14 @@
 import numpy as np
 
 from prosa_kernels.indices import clauses
+from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Scale
 from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span, unsigned
 
-_EDUCATION_STUDY = "Toledo, Cunha, Scarton & Aluísio 2014"
-_COMPLEXITY = "Biber, Gray & Poonpon 2011"
 _PER_PHRASE = Scale("per noun phrase")
 _PER_SENTENCE = Scale("per sentence")
 _PER_CLAUSE = Scale("per clause")
@@ -35,42 +35,42 @@ POSTMODIFIERS = PHRASES.add(
     "postmodifiers_per_noun_phrase",
     "Mean number of prepositional phrases, clauses and appositives that modify a noun phrase's head.",
     _PER_PHRASE,
-    citation=_COMPLEXITY,
+    citation=GRAMMATICAL_COMPLEXITY,
 )
 PRONOUN_PHRASES = PHRASES.add(
     "pronouns_per_noun_phrase",
     "Share of noun phrases that a pronoun heads.",
     SHARE,
     education=(33,),
-    citation="Scarton & Aluísio 2010",
+    citation=COH_METRIX_PORT,
 )
 PREPOSITIONS_PER_SENTENCE = PHRASES.add(
     "prepositional_phrases_per_sentence",
     "Mean number of prepositions with a nominal complement.",
     _PER_SENTENCE,
     education=(59,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
 )
 PREPOSITIONS_PER_CLAUSE = PHRASES.add(
     "prepositional_phrases_per_clause",
     "Prepositional phrases per clause.",
     _PER_CLAUSE,
     education=(60,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
 )
 RELATIVE_CLAUSES = PHRASES.add(
     "relative_clauses_per_verb",
     "Relative clauses per verb, auxiliaries included.",
     Scale("per verb"),
     education=(61,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
 )
 APPOSITIVES = PHRASES.add(
     "appositives_per_sentence",
     "Mean number of appositives.",
     _PER_SENTENCE,
     education=(62,),
-    citation=_EDUCATION_STUDY,
+    citation=EDUCATION_STUDY,
     differs="Counts all appositives, where the study counts restrictive ones.",
 )
 COORDINATE_PHRASES = PHRASES.add(
@@ -78,17 +78,20 @@ COORDINATE_PHRASES = PHRASES.add(
     "Conjuncts after the first that are not clauses, per clause.",
     _PER_CLAUSE,
     "L2SCA CP/C",
-    citation="Lu 2010",
+    citation=L2SCA,
     differs="Counts each further conjunct rather than each coordination, and no verb phrases.",
 )
 ADVERBIAL_CLAUSES = PHRASES.add(
-    "adverbial_clause_incidence", "Adverbial clauses per 1,000 words.", INCIDENCE, citation=_COMPLEXITY
+    "adverbial_clause_incidence",
+    "Adverbial clauses per 1,000 words.",
+    INCIDENCE,
+    citation=GRAMMATICAL_COMPLEXITY,
 )
 COMPLEMENT_CLAUSES = PHRASES.add(
     "complement_clause_incidence",
     "Clauses that are a subject or a complement, open complements included, per 1,000 words.",
     INCIDENCE,
-    citation=_COMPLEXITY,
+    citation=GRAMMATICAL_COMPLEXITY,
 )
 IDEA_DENSITY = PHRASES.add(
     "idea_density",
@@ -130,12 +133,12 @@ def _phrases(tokens: Tokens, facts: Array, by_relation: Array, out: Array) -> No
             by_relation[relation] = 0
         phrases = pronouns = modifiers = postmodifiers = prepositions = verbs = 0
         clause_count = conjuncts = complements = propositions = 0
-        for token in range(tokens.text_tokens[text], tokens.text_tokens[text + 1]):
+        for token in span(tokens.text_tokens, text):
             tag, relation, features = tokens.tag[token], tokens.relation[token], tokens.morphology[token]
             is_clause = facts[token] & clauses.CLAUSE != 0
             is_verb = (tag == tags.VERB) | (tag == tags.AUX)
             heads_phrase = is_in(_NOMINAL, tag) & ~is_in(_INSIDE_PHRASE, relation)
-            in_phrase = is_in(_NOMINAL, tokens.tag[tokens.head[token]])
+            in_phrase = is_in(_NOMINAL, tokens.tag[unsigned(tokens.head[token])])
             by_relation[relation] += 1
             phrases += heads_phrase
             pronouns += heads_phrase & (tag == tags.PRON)

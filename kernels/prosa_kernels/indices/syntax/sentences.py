@@ -3,20 +3,21 @@
 import numpy as np
 
 from prosa_kernels.indices import clauses
+from prosa_kernels.indices.citations import EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Scale
+from prosa_kernels.indices.declare import COH_METRIX, INCIDENCE, SHARE, TREES, Batch, Block, Scale
 from prosa_kernels.jit import Array, helper, kernel
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span, unsigned
 
-_LU = "Lu 2010"
 _CLAUSES = Scale("clauses")
 _PER_SENTENCE = Scale("per sentence")
 
 SENTENCES = Block(
     "syntax",
     TREES,
-    citation="Toledo, Cunha, Scarton & Aluísio 2014",
+    citation=EDUCATION_STUDY,
     differs="From Universal Dependencies trees.",
 )
 LEFT_EMBEDDING = SENTENCES.add(
@@ -25,7 +26,7 @@ LEFT_EMBEDDING = SENTENCES.add(
     Scale("words"),
     "Coh-Metrix SYNLE",
     education=(15,),
-    citation="McNamara, Graesser, McCarthy & Cai 2014",
+    citation=COH_METRIX,
 )
 PASSIVE_SENTENCES = SENTENCES.add(
     "passive_sentence_ratio",
@@ -38,7 +39,7 @@ AGENTLESS_PASSIVES = SENTENCES.add(
     "Passives with no agent, per 1,000 words.",
     INCIDENCE,
     "Coh-Metrix DRPVAL",
-    citation="McNamara, Graesser, McCarthy & Cai 2014",
+    citation=COH_METRIX,
 )
 SUBORDINATE_OPENINGS = SENTENCES.add(
     "subordinate_opening_ratio",
@@ -93,17 +94,21 @@ T_UNITS = SENTENCES.add(
     "one T-unit, and so is a fragment.",
     Scale("T-units", 1),
     "L2SCA T/S",
-    citation=_LU,
+    citation=L2SCA,
 )
 T_UNIT_LENGTH = SENTENCES.add(
-    "words_per_t_unit", "Mean length of a T-unit.", Scale("words"), "L2SCA MLT", citation=f"Hunt 1965; {_LU}"
+    "words_per_t_unit",
+    "Mean length of a T-unit.",
+    Scale("words"),
+    "L2SCA MLT",
+    citation=f"Hunt 1965; {L2SCA}",
 )
 CLAUSE_LENGTH = SENTENCES.add(
     "words_per_finite_clause",
     "Words per finite clause.",
     Scale("words"),
     "L2SCA MLC",
-    citation=_LU,
+    citation=L2SCA,
     differs="From dependency trees; each of several coordinated finite verbs is a clause.",
 )
 SUBORDINATION = SENTENCES.add(
@@ -111,20 +116,20 @@ SUBORDINATION = SENTENCES.add(
     "Finite adverbial, complement and relative clauses per T-unit.",
     _CLAUSES,
     "L2SCA DC/T",
-    citation=_LU,
+    citation=L2SCA,
 )
 DEPENDENT_CLAUSES = SENTENCES.add(
     "dependent_clause_ratio",
     "Share of finite clauses that are adverbial, complement or relative clauses.",
     SHARE,
     "L2SCA DC/C",
-    citation=_LU,
+    citation=L2SCA,
 )
 NONFINITE_CLAUSES = SENTENCES.add(
     "nonfinite_clause_ratio",
     "Share of clauses with no finite verb.",
     SHARE,
-    citation="Biber, Gray & Poonpon 2011",
+    citation=GRAMMATICAL_COMPLEXITY,
 )
 
 _ADVERBIAL = bit_set(relations.ADVMOD, relations.OBL, relations.ADVCL)
@@ -157,12 +162,12 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
     for text in range(len(out)):
         before_verb = with_verb = passives = agentless = subordinate = coordinate = longest = 0
         total = finite = dependent = t_units = coordinators = subordinators = adjuncts = 0
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+        for sentence in span(tokens.text_sentences, text):
             count = present = 0
             verb = copula = -1
             opening = tokens.word_first[tokens.sentence_words[sentence]]
-            for token in range(tokens.sentence_tokens[sentence], tokens.sentence_tokens[sentence + 1]):
-                fact, relation, head = facts[token], tokens.relation[token], tokens.head[token]
+            for token in span(tokens.sentence_tokens, sentence):
+                fact, relation, head = facts[token], tokens.relation[token], unsigned(tokens.head[token])
                 present |= fact
                 count += fact & clauses.CLAUSE != 0
                 finite += fact & clauses.FINITE != 0
@@ -188,7 +193,7 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
             if verb >= 0:
                 with_verb += 1
                 verb = copula if copula >= 0 else verb
-                for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
+                for word in span(tokens.sentence_words, sentence):
                     if tokens.word_first[word] >= verb:
                         break
                     before_verb += 1
