@@ -1,7 +1,7 @@
 """What is known of a word before training: its pretrained vector and what dictionaries say."""
 
 import functools
-import os
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -39,7 +39,7 @@ def known_lemmas(language: str, tag: int) -> frozenset[str]:
 
 def edit_between(form: str, lemma: str) -> tuple[str, str]:
     """What to cut from the end of the form, and what to add."""
-    shared = len(os.path.commonprefix([form, lemma]))
+    shared = sum(1 for _ in itertools.takewhile(bool, map(str.__eq__, form, lemma)))
     return form[shared:], lemma[shared:]
 
 

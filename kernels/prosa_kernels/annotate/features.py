@@ -98,7 +98,7 @@ def _shape_class(shape: int) -> int:
 
 @helper
 def reset_nodes(nodes: Array, shape: Array, first: int, count: int) -> None:
-    """Prepare for the `count` tokens from `first` on. WORD_ROWS is left to the caller; the blank type has 0."""
+    """Prepare for the `count` tokens from `first` on. The caller fills in their WORD_ROWS."""
     for node in range(FIRST, FIRST + count + PADDING):
         for column in range(NODE_COLUMNS):
             nodes[node, column] = 0
@@ -153,7 +153,7 @@ def _gap(distance: int) -> int:
 
 @helper
 def parser_words(nodes: Array, stack: Array, depth: int, ahead: int) -> tuple[int, ...]:
-    """`stack` begins with FIRST blank nodes, which `depth` counts; `ahead` is the first node not yet shifted."""
+    """`stack` begins with FIRST blank nodes, which `depth` counts; `ahead` is the next to be shifted."""
     return (
         nodes[stack[depth - 2], WORD_ROWS] + TAGGER_PLACES,
         nodes[stack[depth - 1], WORD_ROWS] + TAGGER_PLACES + 1,

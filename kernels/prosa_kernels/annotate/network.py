@@ -7,9 +7,9 @@ import numpy as np
 from prosa_kernels.annotate import features as view
 from prosa_kernels.annotate.features import FIRST, LEFT_ARC, LONGEST_SPAN, PLACES, RIGHT_ARC, SHIFT, WORD_ROWS
 from prosa_kernels.annotate.interning import Strings
-from prosa_kernels.annotate.type_rows import Embeddings, TypeRows, load_rows
+from prosa_kernels.annotate.type_rows import WINDOW, Embeddings, TypeRows, load_rows
 from prosa_kernels.annotate.vectors import LANES, WIDTH, activate, best_in_block, dot, prefetch
-from prosa_kernels.jit import Array, helper, kernel, wide
+from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.model import relations
 
 _PREFETCH_DISTANCE = 4
@@ -42,13 +42,13 @@ class Scratch(NamedTuple):
     nodes: Array
     stack: Array
     hidden: Array
+    slots: Array  # of the tokens in the window
 
 
 def empty_scratch() -> Scratch:
     size = FIRST + LONGEST_SPAN + view.PADDING
-    return Scratch(
-        np.zeros((size, view.NODE_COLUMNS), np.uint32), np.zeros(size, np.uint32), np.zeros(WIDTH, np.int16)
-    )
+    nodes, stack = np.zeros((size, view.NODE_COLUMNS), np.uint32), np.zeros(size, np.uint32)
+    return Scratch(nodes, stack, np.zeros(WIDTH, np.int16), np.zeros(WINDOW + _PREFETCH_DISTANCE, np.uint32))
 
 
 @helper
@@ -61,19 +61,21 @@ def _choose(network: Network, choice: int, hidden: Array) -> int:
     return outcome
 
 
-@helper
-def _tag(
-    network: Network, cache: TypeRows, work: Scratch, end: int, kinds: Array, offset: int, places: int
-) -> None:
+@subroutine
+def _tag(network: Network, cache: TypeRows, work: Scratch, slots: Array, kinds: Array, places: int) -> None:
+    """Fill `kinds`. `slots` starts at the same token, and runs on into the next sentence."""
     nodes, last_verb = work.nodes, wide(view.BLANK)
-    for node in range(FIRST, end):
+    for token in range(len(kinds)):
+        nodes[FIRST + token, WORD_ROWS] = slots[token] * PLACES
+    for token in range(len(kinds)):
+        node = FIRST + token
         for place in range(places):
-            prefetch(cache.rows, nodes[node + _PREFETCH_DISTANCE, WORD_ROWS] + place)
+            prefetch(cache.rows, slots[token + _PREFETCH_DISTANCE] * PLACES + place)
         words, features = view.tagger_words(nodes, node), view.tagger_features(nodes, node, last_verb)
         activate(cache.rows, words, network.feature_rows, features, work.hidden)
         group = _choose(network, wide(view.GROUP_CHOICE), work.hidden)
-        kind = kinds[offset + node] = _choose(network, view.KIND_CHOICE + group, work.hidden)
-        entry = cache.entries[nodes[node, WORD_ROWS] // PLACES]
+        kind = kinds[token] = _choose(network, view.KIND_CHOICE + group, work.hidden)
+        entry = cache.entries[slots[token]]
         last_verb = view.set_tag(
             nodes, node, group, view.lexical_kind(network.common_kinds, entry, group, kind), last_verb
         )
@@ -88,7 +90,7 @@ def _best_move(network: Network, hidden: Array, can_reduce_right: bool) -> int:
     return LEFT_ARC if left > 0 else SHIFT
 
 
-@helper
+@subroutine
 def _parse(network: Network, cache: TypeRows, work: Scratch, end: int, out: Sentences, offset: int) -> int:
     """Attach every node but the root, whose token is returned. Token = `offset` + node."""
     nodes, stack = work.nodes, work.stack
@@ -128,15 +130,18 @@ def tag_and_parse(
     batch: Sentences,
     parses: bool,
 ) -> None:
+    window_start = window_end = 0
     for sentence in range(len(batch.sentence_tokens) - 1):
         start, stop = wide(batch.sentence_tokens[sentence]), wide(batch.sentence_tokens[sentence + 1])
         root = start
         for first in range(start, stop, LONGEST_SPAN):
             count = min(stop - first, LONGEST_SPAN)
             view.reset_nodes(work.nodes, batch.shape, first, count)
-            load_rows(embeddings, cache, types, batch.form, first, count, work.nodes)
-            places = PLACES if parses else view.TAGGER_PLACES
-            _tag(network, cache, work, FIRST + count, batch.kind, first - FIRST, places)
+            if first + count > window_end:
+                window_start, window_end = first, min(first + WINDOW, len(batch.form))
+                load_rows(embeddings, cache, types, batch.form[window_start:window_end], work.slots)
+            slots, kinds = work.slots[first - window_start :], batch.kind[first : first + count]
+            _tag(network, cache, work, slots, kinds, PLACES if parses else view.TAGGER_PLACES)
             if parses:
                 top = _parse(network, cache, work, FIRST + count, batch, first - FIRST)
                 root = top if first == start else root

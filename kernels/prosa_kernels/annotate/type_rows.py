@@ -4,20 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.annotate.features import (
-    AFFIXES,
-    FIRST,
-    LONGEST_SPAN,
-    PLACES,
-    WORD_ROWS,
-    affix_bucket,
-)
+from prosa_kernels.annotate.features import AFFIXES, PLACES, affix_bucket
 from prosa_kernels.annotate.interning import Strings
 from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH, project
 from prosa_kernels.hashing import MISSING, HashTable, empty_table, find_slot, lookup
-from prosa_kernels.jit import Array, helper, subroutine, wide
+from prosa_kernels.jit import Array, subroutine, wide
 
 _CAPACITY = 20_000  # types; 35 MB
+WINDOW = 2048  # tokens whose rows are made ready together
+_TILE = 16  # new types that share one pass over the projection
 _BLOCKS = PLACES * WIDTH // LANES
 
 
@@ -37,7 +32,7 @@ class TypeRows(NamedTuple):
     rows: Array  # int8 (slots * PLACES, WIDTH)
     entries: Array  # int32 by slot: the type's row in the vocabulary, or MISSING
     used: Array  # one int64: the last slot in use
-    pending: Array  # int16 (LONGEST_SPAN, EMBEDDING)
+    pending: Array  # int16 (WINDOW, EMBEDDING)
 
 
 def empty_type_rows() -> TypeRows:
@@ -45,7 +40,7 @@ def empty_type_rows() -> TypeRows:
     memory = np.zeros(size + 64, np.int8)
     start = -memory.ctypes.data % 64  # A row then touches no more cache lines than it must.
     rows = memory[start : start + size].reshape(-1, WIDTH)
-    pending = np.empty((LONGEST_SPAN, EMBEDDING), np.int16)
+    pending = np.empty((WINDOW, EMBEDDING), np.int16)
     return TypeRows(
         empty_table(_CAPACITY), rows, np.empty(_CAPACITY, np.int32), np.zeros(1, np.int64), pending
     )
@@ -63,38 +58,25 @@ def _embed(embeddings: Embeddings, types: Strings, form: int, out: Array, row: i
     return entry
 
 
-@helper
-def load_rows(
-    embeddings: Embeddings,
-    cache: TypeRows,
-    types: Strings,
-    forms: Array,
-    first: int,
-    count: int,
-    nodes: Array,
-) -> None:
-    """Point the nodes of `count` tokens at their types' rows."""
-    if cache.used[0] + count >= len(cache.entries):
+@subroutine
+def load_rows(embeddings: Embeddings, cache: TypeRows, types: Strings, forms: Array, slots: Array) -> None:
+    """Find the slot of each of at most WINDOW forms, computing the rows of those that have none."""
+    if cache.used[0] + len(forms) >= len(cache.entries):
         for position in range(len(cache.slots.values)):
             cache.slots.values[position] = MISSING
         cache.used[0] = 0
     first_new = cache.used[0] + 1
-    for step in range(count):
-        form = wide(forms[first + step])
+    for token in range(len(forms)):
+        form = wide(forms[token])
         position = find_slot(cache.slots, types.hash[form])
         if cache.slots.values[position] == MISSING:
             slot = cache.used[0] = cache.used[0] + 1
             cache.slots.keys[position], cache.slots.values[position] = types.hash[form], slot
             cache.entries[slot] = _embed(embeddings, types, form, cache.pending, slot - first_new)
-        nodes[FIRST + step, WORD_ROWS] = cache.slots.values[position] * PLACES
-    if cache.used[0] >= first_new:
+        slots[token] = cache.slots.values[position]
+    count = cache.used[0] + 1 - first_new
+    for tile in range(0, count, _TILE):
         for block in range(_BLOCKS):
-            for slot in range(first_new, cache.used[0] + 1):
-                project(
-                    cache.pending,
-                    slot - first_new,
-                    embeddings.projection,
-                    block,
-                    cache.rows,
-                    slot * _BLOCKS + block,
-                )
+            for new in range(tile, min(tile + _TILE, count)):
+                position = (first_new + new) * _BLOCKS + block
+                project(cache.pending, new, embeddings.projection, block, cache.rows, position)

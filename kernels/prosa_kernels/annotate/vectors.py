@@ -116,12 +116,17 @@ def activate(_: Any, word_rows: Any, words: Any, feature_rows: Any, features: An
         word_rows, words, feature_rows, features, hidden = _arrays(context, builder, signature, values)
         rows = [word_rows.pointer(row, WIDTH) for row in cgutils.unpack_tuple(builder, words)]
         rows += [feature_rows.pointer(row, WIDTH) for row in cgutils.unpack_tuple(builder, features)]
-        total = ir.Constant(ir.VectorType(_SHORT, WIDTH), None)
-        for row in rows:
-            total = builder.add(total, builder.sext(_load(builder, row, _BYTE, WIDTH), total.type))
-        total = _clip(builder, total, 0, SATURATION)
-        squared = builder.lshr(builder.mul(total, total), _splat(total, SQUARE_SHIFT))
-        _store(builder, squared, hidden.pointer(0, WIDTH))
+        for offset in range(0, WIDTH, _CACHE_LINE):
+            total = ir.Constant(ir.VectorType(_SHORT, _CACHE_LINE), None)
+            for row in rows:
+                part = _load(builder, builder.gep(row, [_INT(offset)]), _BYTE, _CACHE_LINE)
+                total = builder.add(total, builder.sext(part, total.type))
+            total = _clip(builder, total, 0, SATURATION)
+            squared = builder.lshr(builder.mul(total, total), _splat(total, SQUARE_SHIFT))
+            _store(builder, squared, hidden.pointer(0, WIDTH, offset))
+        # No instruction, only a barrier: once LLVM knows that `hidden` is not negative, it no longer
+        # recognises the signed multiply-add of `dot`.
+        builder.fence("seq_cst", "singlethread")
 
     word_tuple, feature_tuple = (types.UniTuple(types.intp, len(rows)) for rows in (words, features))
     return types.void(word_rows, word_tuple, feature_rows, feature_tuple, hidden), generate
