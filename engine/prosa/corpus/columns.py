@@ -1,5 +1,6 @@
 """Which column is the text, which the id, and which one a user's name means."""
 
+import logging
 import unicodedata
 from collections.abc import Collection, Sequence
 
@@ -8,6 +9,8 @@ import polars as pl
 from prosa.corpus.messages import listing, quoted
 from prosa.corpus.readers.table import Table
 from prosa.errors import InputError
+
+log = logging.getLogger("prosa")
 
 #: A column of running text has at least this many words a cell, on average.
 _RUNNING_WORDS = 4
@@ -38,6 +41,8 @@ def find_running_text(table: Table, other_uses: Collection[str | None]) -> str:
     """The only column of running text, judged by the first rows."""
     names = [name for name in table.columns if name not in other_uses and table.columns.count(name) == 1]
     head = next(table.frames(names, 1 << 20), pl.DataFrame()).head(1000)
+    if head.is_empty():
+        raise InputError(f"{table.name} has no rows.")
     words = {
         name: counts
         for name in names
@@ -60,3 +65,12 @@ def find_running_text(table: Table, other_uses: Collection[str | None]) -> str:
             'Add a first row that names the columns, such as "id,text".'
         )
     return name
+
+
+def warn_of_near_twins(column: pl.Series) -> None:
+    """Values such as "high" and "High." were probably meant as one class, but "a" and "A" may not be."""
+    if column.dtype == pl.String:
+        values = column.drop_nulls().unique(maintain_order=True)
+        plain = values.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+        if len(twins := values.filter(plain.is_duplicated())):
+            log.warning(f"{quoted(column.name)} has look-alikes, which count as different: {listing(twins)}.")

@@ -4,18 +4,18 @@ import functools
 import itertools
 import logging
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import polars as pl
 
-from prosa.corpus.columns import find_column, find_running_text, fold, require_column
+from prosa.corpus.column_types import ColumnTypes, settle_types, with_numbers
+from prosa.corpus.columns import find_column, find_running_text, fold, require_column, warn_of_near_twins
 from prosa.corpus.discovery import Paths, find_file, find_files, is_spooled
 from prosa.corpus.ids import RepeatedIds
 from prosa.corpus.labels import match_labels
 from prosa.corpus.messages import listing, quoted
-from prosa.corpus.numbers import NumberSurvey, parse_numbers
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.piece import Piece, rebatch
 from prosa.corpus.readers.documents import DOCUMENT_READERS, Documents, document_text
@@ -48,7 +48,12 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
         inputs = Paths(inputs)
     labels = find_file(options.labels) if options.labels else None
     if isinstance(inputs, Paths):
-        return Corpus(find_files([os.fspath(item) for item in inputs], labels), None, labels, options, inputs)
+        given = list(dict.fromkeys(map(os.fspath, inputs)))
+        files = find_files(given, labels)
+        one_file = len(given) == len(files) == 1 and (
+            is_spooled(files[0]) or given[0].endswith(files[0].name)
+        )
+        return Corpus(files, None, labels, options, one_file)
     return Corpus([], FrameTable(to_frame(inputs)), labels, options)
 
 
@@ -56,7 +61,7 @@ def read_table(path: str | os.PathLike[str], sheet: str | None = None, header: b
     """A whole table, with its columns of numbers parsed. Without a header they are column_1, column_2..."""
     table = open_table(find_file(path), Hints(sheet=sheet, header=header))
     rows = table.read(table.columns)
-    return _with_numbers(table, rows, table.columns, ReadOptions(columns=table.columns)).drop(ROW)
+    return with_numbers(table, rows, table.columns, ReadOptions(columns=table.columns)).drop(ROW)
 
 
 def read_document(path: str | os.PathLike[str]) -> str:
@@ -73,7 +78,7 @@ class Corpus:
         frame: FrameTable | None,
         labels: InputFile | None,
         options: ReadOptions,
-        given: Sequence[str | os.PathLike[str]] = (),
+        one_file: bool = True,
     ) -> None:
         self.options = options
         #: Empty for texts in memory.
@@ -84,10 +89,8 @@ class Corpus:
         self._labels = (
             open_table(labels, Hints(options.named, options.sheet, sheet_optional=True)) if labels else None
         )
-        # Row numbers alone would not tell the rows of several files apart.
-        self._one_file = len(given) <= 1 and all(
-            is_spooled(f) or os.fspath(given[0]).endswith(f.name) for f in files
-        )
+        # Row numbers alone would not tell apart the rows of several files, or of a folder that may grow.
+        self._one_file = one_file
         self._opened: dict[InputFile, Piece] = {}
         self._usual_text: str | None = None
         self._first = next(self._sources(files[:1]))
@@ -109,7 +112,7 @@ class Corpus:
     @functools.cached_property
     def schema(self) -> pl.Schema:
         """`id`, `text` and the wanted columns, under the names that the options give them."""
-        return pl.Schema({"id": pl.String(), "text": pl.String(), **self._types[0]})
+        return pl.Schema({"id": pl.String(), "text": pl.String(), **self._types.dtypes})
 
     @functools.cached_property
     def size(self) -> int:
@@ -130,9 +133,11 @@ class Corpus:
 
     def sample(self, n: int = 200) -> pl.Series:
         """Up to `n` texts that are not blank, spread over the files and row groups; always the same ones."""
-        most = n if self._first.table.names else _SAMPLE_PLACES
+        most, part_size = (
+            (n, 1) if self._first.table.names else (_SAMPLE_PLACES, _SAMPLE_BYTES // _SAMPLE_PLACES)
+        )
         files = self.files if self.options.where else _spread(self.files, most)
-        pieces = [part for source in self._finished(files, typed=False) for part in source.split(1)]
+        pieces = [part for source in self._finished(files, typed=False) for part in source.split(part_size)]
         pieces = pieces if self.options.where else _spread(pieces, most)
         share = _SAMPLE_BYTES // max(1, len(pieces))
         found: list[str] = []
@@ -150,7 +155,7 @@ class Corpus:
         return pl.Series("text", _spread(found, n), pl.String)
 
     def pieces(self, max_bytes: int, files: Sequence[InputFile] | None = None) -> list[Piece]:
-        """The corpus, or some of its `files`, in pieces. There are none when only this process can read it."""
+        """All of it, or some `files`, in pieces. There are none when only this process can read it."""
         if self._frame is not None or any(map(is_spooled, self.files)):
             return []
         sources = self._finished(self.files if files is None else files)
@@ -162,7 +167,8 @@ class Corpus:
         repeated = RepeatedIds()
         batch = None
         for batch in rebatch((frame for source in sources for frame in source.frames(max_bytes)), max_bytes):
-            repeated.add(batch["id"])
+            if any(source.id for source in sources):
+                repeated.add(batch["id"])
             yield batch
         if batch is None and self.options.where:
             raise InputError(f"No row has {' and '.join(self.options.where)}.")
@@ -171,7 +177,11 @@ class Corpus:
     def read(self) -> pl.DataFrame:
         """All batches as one frame."""
         empty = pl.DataFrame(schema={**self.schema, **_BOOKKEEPING})
-        return pl.concat([empty, *self.batches(16 * BATCH_BYTES)], rechunk=True)
+        rows = pl.concat([empty, *self.batches(16 * BATCH_BYTES)], rechunk=True)
+        for name in self.options.columns:
+            if name not in ("id", "text"):
+                warn_of_near_twins(rows[name])
+        return rows
 
     def _sources(self, files: Sequence[InputFile]) -> Iterator[Piece]:
         """One piece for each table and for each run of documents, with its columns found."""
@@ -198,10 +208,13 @@ class Corpus:
         for name in [*options.wanted, *options.conditions]:
             if name == "id" and not find_column(name, own, table.name):
                 continue
-            in_labels = name != "id" and self._labels and find_column(name, joined, self._labels.name)
+            in_labels = (
+                name not in ("id", "text") and self._labels and find_column(name, joined, self._labels.name)
+            )
             if not in_labels:
-                require_column(name, own if find_column(name, own, table.name) else own + joined, table.name)
-                sources[name] = require_column(name, own, table.name)
+                sources[name] = find_column(name, own, table.name) or require_column(
+                    name, own + joined, table.name
+                )
             elif find_column(name, own, table.name) and not table.names:
                 raise InputError(f"{table.name} and the labels both have {quoted(name)}: rename one.")
         text = self._find_text(table, [id_column, *(sources.get(name) for name in options.columns)])
@@ -254,62 +267,11 @@ class Corpus:
             if name not in ("id", "text") and (column := find_column(name, table.columns, table.name))
         }
         rows = pl.DataFrame({"id": names, ROW: rows[ROW], **{n: rows[c] for n, c in columns.items()}})
-        return _with_numbers(table, rows.drop_nulls("id"), list(columns), self.options).drop(ROW)
+        return with_numbers(table, rows.drop_nulls("id"), list(columns), self.options).drop(ROW)
 
     @functools.cached_property
-    def _types(self) -> tuple[dict[str, pl.DataType], dict[str, dict[str, str]]]:
-        """The one type of each wanted column, and each file's decimal marks."""
-        labels = self._joined_labels
-        seen: dict[str, set[pl.DataType]] = {
-            name: {labels.schema[name]} if labels is not None and name in labels.columns else set()
-            for name in self.options.wanted
-            if name not in ("id", "text")
-        }
-        decimals: dict[str, dict[str, str]] = {}
-        for source in self._sources(self.files) if seen else ():
-            table = source.table
-            own = {name: column for name, column in source.sources.items() if name in seen}
-            written = {
-                n: c for n, c in own.items() if not table.dtypes and c != source.text and self.options.typed
-            }
-            frames = table.frames(list(set(written.values())), BATCH_BYTES) if written else ()
-            settled = _survey(table, frames, written, self.options)
-            decimals[table.name] = {name: mark for name, (_, mark) in settled.items()}
-            for name, column in own.items():
-                native = table.dtypes[column] if table.dtypes and column != source.text else pl.String()
-                seen[name].add(settled[name][0] if name in settled else native)
-        return {name: _common_type(dtypes) for name, dtypes in seen.items()}, decimals
-
-
-def _survey(
-    table: Table, frames: Iterable[pl.DataFrame], columns: dict[str, str], options: ReadOptions
-) -> dict[str, tuple[pl.DataType, str]]:
-    surveys = {name: NumberSurvey(table.name, column) for name, column in columns.items()}
-    for frame in frames:
-        for survey in surveys.values():
-            survey.add(frame)
-    return {name: survey.settle(options.decimal, name in options.columns) for name, survey in surveys.items()}
-
-
-def _with_numbers(table: Table, rows: pl.DataFrame, columns: list[str], options: ReadOptions) -> pl.DataFrame:
-    if table.dtypes or not options.typed:
-        return rows
-    settled = _survey(table, [rows], {name: name for name in columns}, options)
-    return rows.with_columns(
-        parse_numbers(pl.col(name), mark).cast(dtype).alias(name)
-        for name, (dtype, mark) in settled.items()
-        if dtype.is_numeric()
-    )
-
-
-def _common_type(dtypes: set[pl.DataType]) -> pl.DataType:
-    dtypes = dtypes - {pl.Null()}
-    if dtypes and all(dtype.is_numeric() for dtype in dtypes):
-        if len(dtypes) > 1 or any(dtype.is_decimal() for dtype in dtypes):
-            return pl.Int64() if all(dtype.is_integer() for dtype in dtypes) else pl.Float64()
-    elif len(dtypes) != 1 or any(dtype in (pl.Categorical, pl.Enum) for dtype in dtypes):
-        return pl.String()
-    return dtypes.pop()
+    def _types(self) -> ColumnTypes:
+        return settle_types(self._sources(self.files), self._joined_labels, self.options)
 
 
 def _spread(items: Sequence[T], most: int) -> Sequence[T]:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 #: The most characters in one line or cell of a table.
 MAX_FIELD = 50_000_000
+#: In order of preference: nearly any bytes can be read as the last.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 1 << 20
 _REMEDY = "save it again as UTF-8"
 
@@ -21,16 +23,16 @@ _REMEDY = "save it again as UTF-8"
 def _best_match(content: bytes, name: str) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
-    # Whether the bytes decode settles it among these three. Judging how messy the text looks would
-    # turn down odd essays, so the library is given as little as possible to judge.
-    match = from_bytes(
+    # Among these three, whether the bytes decode settles it. How messy a text looks would mislead.
+    matches = from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=_ENCODINGS,
         steps=1,
         chunk_size=4,
         threshold=float("inf"),
         preemptive_behaviour=False,
-    ).best()
+    )
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in str(match)[:8]:
         raise InputError(f"{name} is not text in UTF-8, Windows-1252 or UTF-16 with a BOM: {_REMEDY}.")
     return match
@@ -47,9 +49,10 @@ def find_encoding(file: InputFile) -> str:
         while block and block.isascii():
             block = stream.read(_BLOCK)
         # Do not end within a character. Two bytes at a time, for UTF-16.
-        while not block[-2:].isascii() and len(block) < 2 * _BLOCK and (more := stream.read(2)):
-            block += more
-    codec = _best_match(block or first, file.name).encoding
+        sample = bytearray(block or first)
+        while not sample[-2:].isascii() and len(sample) < MAX_FIELD and (more := stream.read(2)):
+            sample += more
+    codec = _best_match(bytes(sample), file.name).encoding
     return "utf_8_sig" if codec == "utf_8" else codec
 
 

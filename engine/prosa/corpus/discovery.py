@@ -20,7 +20,7 @@ from typing import IO
 from prosa.corpus.messages import counted, first_line, listing, megabytes
 from prosa.corpus.readers.documents import DOCUMENT_READERS
 from prosa.corpus.readers.formats import TABLE_READERS, suffix_of_content
-from prosa.corpus.storage import InputFile, filesystem, format_suffix, is_remote, open_zip
+from prosa.corpus.storage import InputFile, filesystem, is_remote, open_zip
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
@@ -45,7 +45,7 @@ def find_files(locations: Sequence[str], labels: InputFile | None = None) -> lis
     """The files to read, each once: inputs in the order given, a folder's files in natural order."""
     if not locations:
         raise InputError("No input was given.")
-    found = [_expand(location, labels) for location in dict.fromkeys(locations)]
+    found = [_expand(location, labels) for location in locations]
     roots = [root for root, _ in found if root]
     levels = zip(*(root.split("/") for root in roots), strict=False)
     base = "/".join(level[0] for level in itertools.takewhile(lambda level: len(set(level)) == 1, levels))
@@ -98,7 +98,7 @@ def is_spooled(file: InputFile) -> bool:
 
 
 def _not_found(location: str) -> InputError:
-    if len(location.split()) > 4 and not format_suffix(location).strip("."):
+    if len(location.split()) > 4 and not re.search(r"\.\w+$|/\S*$", location):
         return InputError(f"{listing([location])} is no file or folder. To analyse a text, put it in a list.")
     return InputError(f"{' '.join(location.split())[:300]}: no such file or folder.")
 

@@ -16,17 +16,22 @@ class RepeatedIds:
     """Collects the ids of each batch, one per text, and warns once of those that repeat."""
 
     def __init__(self) -> None:
-        self._ids = pl.Series("id", [], pl.String)
+        self._ids: list[pl.Series] = []
+        self._count = 0
 
     def add(self, ids: pl.Series) -> None:
-        if (room := MAX_CHECKED_IDS - len(self._ids)) > 0:
-            self._ids.append(ids.head(room).drop_nulls())
+        if self._count < MAX_CHECKED_IDS:
+            self._ids.append(ids)
+            self._count += len(ids)
 
     def report(self) -> None:
+        if self._count < 2:
+            return
         # Comparing hashes first spares the memory of a table of strings.
-        hashes = self._ids.hash()
+        ids = pl.concat(self._ids).drop_nulls()
+        hashes = ids.hash()
         ordered = hashes.sort()
-        suspects = self._ids.filter(hashes.is_in(ordered.filter(ordered == ordered.shift()).implode()))
+        suspects = ids.filter(hashes.is_in(ordered.filter(ordered == ordered.shift()).implode()))
         repeated = suspects.filter(suspects.is_duplicated()).unique(maintain_order=True)
         if len(repeated):
             log.warning(f"{counted(len(repeated), 'id')} repeated; all rows are kept: {listing(repeated)}.")

@@ -11,13 +11,14 @@ from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
 
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", ".", "?"]
+_SPREADSHEET_ERRORS = ["#n/a", "#n/d", "#div/0!", "#value!", "#valor!", "#ref!", "#num!", "#núm!"]
+_MISSING = ["", "na", "n/a", "nan", "null", "-", "–", "—", ".", "?", *_SPREADSHEET_ERRORS]
 # A leading zero or more than 15 digits marks a code, which must stay as it was written.
 _WHOLE = "(?:0|[1-9][0-9]{0,14})"
 
 
 def _number_pattern(decimal: str, thousands: str) -> str:
-    whole = f"(?:{_WHOLE}|[1-9][0-9]{{0,2}}(?:[{thousands} \u00a0\u202f][0-9]{{3}}){{1,4}})"
+    whole = f"(?:{_WHOLE}|[1-9][0-9]{{0,2}}(?:[{thousands} ][0-9]{{3}}){{1,4}})"
     return f"^[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]{{1,2}})?$"
 
 
@@ -26,14 +27,14 @@ _NOTATIONS = {".": _number_pattern(".", ","), ",": _number_pattern(",", "."), ".
 
 
 def _present(values: pl.Expr) -> pl.Expr:
-    trimmed = values.str.strip_chars()
+    trimmed = values.str.normalize("NFKC").str.strip_chars()
     return pl.when(~trimmed.str.to_lowercase().is_in(_MISSING)).then(trimmed)
 
 
 def parse_numbers(values: pl.Expr, decimal: str) -> pl.Expr:
     """Floats, and null for what is missing or no number."""
     digits = _present(values).str.replace("−", "-", literal=True)
-    for mark in {".", ",", " ", "\u00a0", "\u202f"} - set(decimal):
+    for mark in {".", ",", " "} - set(decimal):
         digits = digits.str.replace_all(mark, "", literal=True)
     return digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
@@ -52,7 +53,8 @@ class NumberSurvey:
 
     def add(self, frame: pl.DataFrame) -> None:
         value = pl.col("value")
-        rows = frame.select(_present(pl.col(self.column)).alias("value"), ROW).drop_nulls("value")
+        rows = pl.DataFrame({"value": frame[self.column], ROW: frame[ROW]})
+        rows = rows.with_columns(_present(value)).drop_nulls("value")
         fits = {mark: value.str.contains(pattern) for mark, pattern in _NOTATIONS.items()}
         kinds = {
             "word": ~pl.any_horizontal(fits.values()),

@@ -9,7 +9,7 @@ import polars as pl
 from prosa.corpus.messages import first_line, quoted
 from prosa.corpus.numbers import parse_numbers
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Table
+from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Table, text_bytes
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
 
@@ -62,7 +62,7 @@ class Piece:
         ]
 
     def ids(self) -> Iterator[pl.Series]:
-        return (frame["id"] for frame in self._identified([], BATCH_BYTES))
+        return (columns["id"] for columns in self._identified([], BATCH_BYTES))
 
     def batches(self, max_bytes: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
         """Frames with about `max_bytes` of text: `id`, `text`, the wanted columns, FLAGS, FILE and ROW."""
@@ -70,43 +70,51 @@ class Piece:
 
     def frames(self, max_bytes: int) -> Iterator[pl.DataFrame]:
         """The same rows as `batches`, in the portions that the format gives."""
-        for frame in self._identified([self.text, *self.sources.values()], max_bytes):
-            if self.labels is not None:
-                frame = frame.join(self.labels, on="id", how="left", maintain_order="left")
-            for name, values in self.options.conditions.items():
-                frame = frame.filter(self._equals(frame, name, values))
-            if len(frame):
-                yield self._finish(frame)
+        for columns in self._identified([self.text, *self.sources.values()], max_bytes):
+            if self.labels is not None or self.options.where:
+                columns = self._selected(pl.DataFrame(columns)).to_dict()
+            if len(columns["id"]):
+                yield self._finish(columns)
 
-    def _identified(self, columns: list[str], max_bytes: int) -> Iterator[pl.DataFrame]:
-        """The table's frames with the columns under their final names."""
+    def _identified(self, columns: list[str], max_bytes: int) -> Iterator[dict[str, pl.Series]]:
+        """The columns of the table's frames, under their final names."""
         columns = list(dict.fromkeys([*columns, *([self.id] if self.id else [])]))
         sources = {"text": self.text, **self.sources}
         number = self.table.rows_before + 1
         for frame in self.table.frames(columns, max_bytes):
+            read = frame.to_dict()
             if self.id:
-                ids = self._as_text(frame[self.id])
+                ids = self._as_text(read[self.id])
             else:
-                ids = self.id_prefix + pl.int_range(number, number + len(frame), eager=True).cast(pl.String)
-                number += len(frame)
-            named = {name: frame[source] for name, source in sources.items() if source in columns}
-            given = {name: frame[name] for name in (FLAGS, FILE, ROW) if name in frame.columns}
-            yield pl.DataFrame({**named, "id": ids, **given})
+                numbers = range(number, number := number + len(frame))
+                ids = pl.Series("id", [f"{self.id_prefix}{n}" for n in numbers], pl.String)
+            named = {name: read[source] for name, source in sources.items() if source in read}
+            yield {**named, "id": ids, **{name: read[name] for name in (FLAGS, FILE, ROW) if name in read}}
 
-    def _finish(self, frame: pl.DataFrame) -> pl.DataFrame:
-        texts = self._as_text(frame["text"])
+    def _selected(self, frame: pl.DataFrame) -> pl.DataFrame:
+        if self.labels is not None:
+            frame = frame.join(self.labels, on="id", how="left", maintain_order="left")
+        for name, values in self.options.conditions.items():
+            frame = frame.filter(self._equals(frame[name], values))
+        return frame
+
+    def _finish(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
+        # Series rather than expressions throughout: planning a query would dwarf a call on one text.
+        texts = self._as_text(columns["text"])
         if self.options.strip:
             texts = pl.Series([text and self._strip(text) for text in texts], dtype=pl.String)
-        # A kept copy of the text column is the text as analysed.
-        copies = [name for name, source in self.sources.items() if source == self.text]
-        return frame.with_columns(texts.alias(name) for name in {"text", *copies}).select(
-            "id",
-            "text",
-            *(self._typed(frame, name).alias(name) for name in self.dtypes),
-            FLAGS if FLAGS in frame.columns else pl.lit("").alias(FLAGS),
-            FILE if FILE in frame.columns else pl.lit(self.table.name).alias(FILE),
-            ROW,
-        )
+        finished = {"id": columns["id"], "text": texts}
+        for name in self.dtypes:
+            # A kept copy of the text column is the text as analysed.
+            finished[name] = (
+                texts if self.sources.get(name) == self.text else self._typed(name, columns[name])
+            )
+        for name, usual in ((FLAGS, ""), (FILE, self.table.name)):
+            finished[name] = (
+                columns[name] if name in columns else pl.Series([usual]).new_from_index(0, len(texts))
+            )
+        finished[ROW] = columns[ROW]
+        return pl.DataFrame([column.alias(name) for name, column in finished.items()])
 
     def _as_text(self, values: pl.Series) -> pl.Series:
         if values.dtype == pl.String:
@@ -126,17 +134,23 @@ class Piece:
             text = re.sub(pattern, "", text, flags=re.MULTILINE)
         return text.strip()
 
-    def _typed(self, frame: pl.DataFrame, name: str) -> pl.Expr:
-        values, dtype = pl.col(name), self.dtypes[name]
-        if dtype.is_numeric() and frame.schema[name] == pl.String:
-            values = parse_numbers(values, self.decimals.get(name, "."))
-        return values.cast(dtype).fill_nan(None) if dtype.is_float() else values.cast(dtype)
+    def _typed(self, name: str, values: pl.Series) -> pl.Series:
+        dtype = self.dtypes[name]
+        if dtype.is_numeric() and values.dtype == pl.String:
+            values = (
+                values.to_frame().select(parse_numbers(pl.first(), self.decimals.get(name, "."))).to_series()
+            )
+        values = values.cast(dtype)
+        if dtype == pl.String and name in self.options.columns:
+            # What cannot be seen must not make two classes or groups of one.
+            return values.str.strip_chars().str.normalize("NFC").replace("", None)
+        return values.fill_nan(None) if dtype.is_float() else values
 
-    def _equals(self, frame: pl.DataFrame, name: str, values: list[str]) -> pl.Series:
+    def _equals(self, column: pl.Series, values: list[str]) -> pl.Series:
         """Where a column has one of the values, as text or as a number: 3 is 3.0 and 3,0."""
-        if frame.schema[name] == pl.Boolean:
+        if column.dtype == pl.Boolean:
             values = [value.lower() for value in values]
-        cells = pl.concat([pl.Series(name, values), self._as_text(frame[name])]).to_frame()
+        cells = pl.concat([pl.Series(column.name, values), self._as_text(column)]).to_frame()
         written = pl.first().str.strip_chars().fill_null("")
         plain = pl.when(written.str.contains(r"^-?[0-9]+[.,]0+$")).then(written.str.replace(r"[.,]0+$", ""))
         plain = plain.when(written.str.contains(r"^-?[0-9]+,[0-9]+$")).then(written.str.replace(",", "."))
@@ -149,6 +163,10 @@ def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataF
     held: list[pl.DataFrame] = []
     room = max_bytes
     for frame in frames:
+        if (size := text_bytes(frame["text"]) + _ROW_BYTES * len(frame)) <= room:
+            held.append(frame)
+            room -= size
+            continue
         ends = (frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + _ROW_BYTES).cum_sum()
         start = taken = 0
         while start < len(frame):
@@ -161,4 +179,4 @@ def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataF
                 yield pl.concat(held, rechunk=True)
                 held, room = [], max_bytes
     if held:
-        yield pl.concat(held, rechunk=True)
+        yield pl.concat(held, rechunk=True) if len(held) > 1 else held[0]

@@ -9,8 +9,7 @@ from typing import Any
 import polars as pl
 
 from prosa.corpus.messages import first_line
-from prosa.corpus.readers.memory import slices
-from prosa.corpus.readers.table import ROW, Hints, Table, groups
+from prosa.corpus.readers.table import Hints, Table, groups, row_numbers, slices
 from prosa.corpus.storage import InputFile, filesystem, is_remote
 from prosa.errors import InputError
 
@@ -19,7 +18,7 @@ _MAX_ROWS = 1024
 
 
 @contextlib.contextmanager
-def _opened(file: InputFile, kind: str, mapped: bool = False) -> Iterator[Any]:
+def _opened(file: InputFile, kind: str) -> Iterator[Any]:
     import pyarrow as pa
 
     try:
@@ -29,7 +28,7 @@ def _opened(file: InputFile, kind: str, mapped: bool = False) -> Iterator[Any]:
             system, path = filesystem(file.location)
             source = system.open_input_file(path)
         else:
-            source = pa.memory_map(file.location) if mapped else pa.OSFile(file.location)
+            source = pa.OSFile(file.location)
         with source as stream:
             yield stream
     except (pa.ArrowException, OSError, pl.exceptions.PolarsError) as error:
@@ -43,7 +42,7 @@ def _dtypes(schema: Any) -> dict[str, pl.DataType]:
 
 
 def _numbered(batch: Any, rows_before: int) -> pl.DataFrame:
-    rows = pl.int_range(rows_before + 1, rows_before + batch.num_rows + 1, eager=True).alias(ROW)
+    rows = row_numbers(rows_before, batch.num_rows)
     return pl.DataFrame([*(pl.DataFrame(batch) if batch.num_columns else []), rows])
 
 
@@ -96,7 +95,7 @@ class ArrowTable(Table):
 
     def __init__(self, file: InputFile, hints: Hints) -> None:
         self.name, self.files, self.size = file.name, (file,), file.unpacked_size
-        with _opened(file, "Arrow", mapped=True) as source:
+        with _opened(file, "Arrow") as source:
             schema, _ = _record_batches(source)
             self.columns, self.dtypes = schema.names, _dtypes(schema)
 
@@ -104,7 +103,8 @@ class ArrowTable(Table):
         done = 0
         with _opened(self.files[0], "Arrow") as source:
             for batch in _record_batches(source)[1]:
-                yield from slices(_numbered(batch.select(list(columns)), done), max_bytes)
+                if batch.num_rows:
+                    yield from slices(_numbered(batch.select(list(columns)), done), max_bytes)
                 done += batch.num_rows
 
 

@@ -47,6 +47,7 @@ class DelimitedTable(Table):
         self._dialect = best.dialect
         self._skipped = best.header + hints.header
         self.columns = column_names(file.name, best.rows, best.header, hints)
+        self._later_names = best.rows[best.header][1:] if hints.header else None
         self._widths = {len(self.columns), best.padded_width()}
         if self._dialect["delimiter"] == "\t" and len(self.columns) > 1:
             self._dialect["quoting"] = csv.QUOTE_NONE if self._has_stray_quotes() else csv.QUOTE_MINIMAL
@@ -95,6 +96,8 @@ class DelimitedTable(Table):
         try:
             for cells in reader:
                 number += 1
+                if cells[1:] == self._later_names and width > 1:  # the header again, where files were joined
+                    continue
                 # In a single column, "" is an empty text, unlike an empty line.
                 if any(map(str.strip, cells)) or len(cells) == width == 1:
                     if len(cells) != width and (len(cells) not in self._widths or filled(cells[width:])):

@@ -1,47 +1,34 @@
 """Texts that a program passes: lists, and pandas, Polars or Arrow tables and columns."""
 
-import copy
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from prosa.corpus.messages import first_line
-from prosa.corpus.readers.table import ROW, Table, place, text_series
+from prosa.corpus.readers.table import Table, place, row_numbers, slices, text_bytes, text_series
 from prosa.errors import InputError
 
 _NAME = "the input"
-_MAX_PARTS = 64
 
 
 class FrameTable(Table):
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self.name, self.files, self._frame = _NAME, (), frame
-        self.columns, self.dtypes = frame.columns, dict(frame.schema)
-        self.size = _text_bytes(frame)
+    def __init__(self, frame: pl.DataFrame, rows_before: int = 0) -> None:
+        self.name, self.files, self._frame, self.rows_before = _NAME, (), frame, rows_before
+        self.columns = frame.columns
+        self.dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
+        self.size = sum(map(text_bytes, frame.get_columns()))
 
     def split(self, max_bytes: int) -> list["FrameTable"]:
-        parts, start = [], self.rows_before
-        for rows in slices(self._frame, max(max_bytes, self.size // _MAX_PARTS)):
-            part = copy.copy(self)
-            part._frame, part.rows_before, part.size = rows, start, _text_bytes(rows)
-            parts.append(part)
-            start += len(rows)
-        return parts
+        parts = list(slices(self._frame, max_bytes))
+        return list(map(FrameTable, parts, itertools.accumulate(map(len, parts), initial=self.rows_before)))
 
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
-        rows = pl.int_range(len(self._frame), eager=True).alias(ROW) + self.rows_before + 1
-        return slices(pl.DataFrame([*(self._frame[name] for name in columns), rows]), max_bytes)
-
-
-def _text_bytes(frame: pl.DataFrame) -> int:
-    return sum(
-        int(column.str.len_bytes().cast(pl.Int64).sum()) for column in frame if column.dtype == pl.String
-    )
-
-
-def slices(frame: pl.DataFrame, max_bytes: int) -> Iterator[pl.DataFrame]:
-    return frame.iter_slices(max(1, max_bytes * len(frame) // max(1, _text_bytes(frame))))
+        done = self.rows_before
+        for rows in slices(self._frame, max_bytes):
+            yield pl.DataFrame([*map(rows.get_column, columns), row_numbers(done, len(rows))])
+            done += len(rows)
 
 
 def to_frame(given: Any) -> pl.DataFrame:

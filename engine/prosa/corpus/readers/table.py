@@ -93,6 +93,21 @@ def text_series(name: str, values: Sequence[str | None]) -> pl.Series:
         return pl.Series(name, mended, pl.String)
 
 
+def text_bytes(column: pl.Series) -> int:
+    return int(column.estimated_size()) if column.dtype == pl.String else 0
+
+
+def row_numbers(before: int, count: int) -> pl.Series:
+    return pl.Series(ROW, list(range(before + 1, before + count + 1)), pl.Int64)
+
+
+def slices(frame: pl.DataFrame, max_bytes: int) -> Iterator[pl.DataFrame]:
+    """Parts of equal height, which have about `max_bytes` of text on average."""
+    size = sum(map(text_bytes, frame.get_columns())) + 64 * len(frame)
+    step = max(1, max_bytes * len(frame) // max(1, size))
+    return iter([frame]) if 0 < len(frame) <= step else frame.iter_slices(step)
+
+
 def groups(items: Iterable[T], size_of: Callable[[T], int], max_bytes: int) -> Iterator[list[T]]:
     """Consecutive items, each group ending once it has reached `max_bytes`."""
     group: list[T] = []

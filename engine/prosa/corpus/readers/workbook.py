@@ -1,8 +1,11 @@
 """Excel and OpenDocument workbooks, through fastexcel."""
 
 import functools
+import io
 import logging
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -10,8 +13,7 @@ import polars as pl
 from prosa.corpus.columns import fold
 from prosa.corpus.messages import first_line, listing, quoted
 from prosa.corpus.readers.header import HEAD_ROWS, column_names, filled, find_header
-from prosa.corpus.readers.memory import slices
-from prosa.corpus.readers.table import ROW, Hints, Table
+from prosa.corpus.readers.table import Hints, Table, row_numbers, slices
 from prosa.corpus.storage import InputFile, check_unpacked_size
 from prosa.errors import InputError
 
@@ -19,7 +21,11 @@ log = logging.getLogger("prosa")
 
 #: Unpacked. A workbook is held in memory whole.
 MAX_WORKBOOK_BYTES = 250_000_000
+MAX_CELLS = 10_000_000
 _REMEDY = "save it as CSV"
+_SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
+_DECLARED_CORNER = re.compile(rb'<dimension ref="[A-Z]+[0-9]+:([A-Z]+)([0-9]+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)([0-9]+)"[^>/]*>')
 
 
 class Worksheet(Table):
@@ -41,7 +47,7 @@ class Worksheet(Table):
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
         cells = _Workbook.of(self.files[0]).cells(self.sheet)
         used = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False))).to_series()
-        rows = pl.int_range(1, len(cells) + 1, eager=True).alias(ROW)
+        rows = row_numbers(0, len(cells))
         chosen = pl.DataFrame(
             [*(cells.to_series(self.columns.index(name)).alias(name) for name in columns), rows]
         )
@@ -59,8 +65,9 @@ class _Workbook:
         try:
             if self._content.startswith(b"PK"):
                 check_unpacked_size(file.name, self._content, MAX_WORKBOOK_BYTES, _REMEDY)
+                _check_extent(file.name, self._content)
             self.sheets: list[str] = fastexcel.read_excel(self._content).sheet_names
-        except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"{file.name} is damaged, has a password or is not a workbook.") from error
 
     @staticmethod
@@ -82,6 +89,31 @@ class _Workbook:
             if loaded.visible != "visible":
                 self.hidden.add(sheet)
         return self._cells[sheet]
+
+
+def _check_extent(name: str, content: bytes) -> None:
+    """A sheet is loaded as a full rectangle, which one stray value far away makes larger than memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        for part in filter(_SHEET_PART.fullmatch, package.namelist()):
+            xml = package.read(part)
+            declared = _DECLARED_CORNER.search(xml, 0, 4096)
+            if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_CELLS:
+                continue
+            # The declared corner also counts cells that are only formatted, which cost nothing.
+            row, columns = 0, {b"A"}
+            for cell in _FILLED_CELL.finditer(xml):
+                columns.add(cell[1])
+                row = max(row, int(cell[2]))
+            column = max(columns, key=_column_number)
+            if _column_number(column) * row > MAX_CELLS:
+                raise InputError(
+                    f"{name} has a sheet that reaches {column.decode()}{row}, over the limit of "
+                    f"{MAX_CELLS:,} cells: delete any stray cells, or {_REMEDY}."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return functools.reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
 
 
 def _choose_sheet(file: InputFile, hints: Hints) -> str:

@@ -1,6 +1,8 @@
 """Excel workbooks, through XlsxWriter, a row at a time."""
 
 import contextlib
+import os
+import shutil
 import tempfile
 from typing import Any
 
@@ -27,7 +29,7 @@ class WorkbookWriter(Writer):
             raise InputError(f"{self.name}: a sheet holds {MAX_COLUMNS:,} columns at most; {_REMEDY}.")
         self._scratch = tempfile.TemporaryDirectory(prefix="prosa-")
         options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
-        self._book = xlsxwriter.Workbook(self.file, options)
+        self._book = xlsxwriter.Workbook(os.path.join(self._scratch.name, "book.xlsx"), options)
         self._sheet = self._add_sheet(
             "Results", {name: min(max(12, len(name) + 3), 40) for name in self.schema}
         )
@@ -88,6 +90,8 @@ class WorkbookWriter(Writer):
             self._book.close()
         except FileCreateError as error:
             raise OSError(str(error)) from error
+        with open(self._book.filename, "rb") as book:
+            shutil.copyfileobj(book, self.file)
 
     def release(self) -> None:
         for sheet in self._book.worksheets():

@@ -1,0 +1,209 @@
+"""JSON, workbooks, Parquet, Arrow, standard input and memory."""
+
+import gzip
+import io
+import json
+import pickle
+import subprocess
+import sys
+import types
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlsxwriter
+
+from prosa.corpus import ROW, Paths, ReadOptions, open_corpus
+from prosa.corpus.readers import json_records, workbook
+from prosa.errors import InputError
+
+FRAME = pl.DataFrame(
+    {"id": ["007", "8", "x"], "text": ["Não sei.\nTalvez.", None, "It’s fine."], "score": [1.5, 2.0, None]}
+)
+RECORDS = FRAME.to_dicts()
+
+
+def read(inputs, **options):
+    corpus = open_corpus(inputs, ReadOptions(**options))
+    return corpus.read().select(corpus.schema.names())
+
+
+def binary(write):
+    write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def book(sheets, hidden=(), corner=(0, 0)):
+    def write(buffer):
+        with xlsxwriter.Workbook(buffer) as made:
+            for name, rows in sheets.items():
+                sheet = made.add_worksheet(name)
+                for number, row in enumerate(rows):
+                    sheet.write_row(corner[0] + number, corner[1], row)
+                if name in hidden:
+                    sheet.hide()
+
+    return binary(write)
+
+
+SHEET = [FRAME.columns, *FRAME.rows()]
+FILES = {
+    "a.jsonl": FRAME.write_ndjson().encode(),
+    "a.jsonl.gz": gzip.compress(FRAME.write_ndjson().encode()),
+    "lines.json": FRAME.write_ndjson().encode("utf-16"),
+    "array.jsonl": json.dumps(RECORDS).encode(),
+    "pretty.json": json.dumps(RECORDS, indent=2).encode("utf-8-sig"),
+    "wrapped.json": json.dumps({"class": "7B", "essays": RECORDS}).encode(),
+    "lists.json": json.dumps(FRAME.to_dict(as_series=False)).encode(),
+    "pandas.json": FRAME.to_pandas().to_json().encode(),
+    "split.json": FRAME.to_pandas().to_json(orient="split").encode(),
+    "keyed.json": FRAME.to_pandas().set_index("id").to_json(orient="index").encode(),
+    "a.parquet": binary(FRAME.write_parquet),
+    "a.arrow": binary(FRAME.write_ipc),
+    "stream.arrow": binary(FRAME.write_ipc_stream),
+    "a.xlsx": book({"Essays": SHEET}),
+    "title.xlsx": book({"Essays": [["Class 7B"], [], *SHEET[:2], [], *SHEET[2:]]}, corner=(2, 1)),
+    "notes.xlsx": book({"Notes": [["Read me"]], "Essays": SHEET, "Old": SHEET}, hidden=["Old"]),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_rows(save, name):
+    path = save(name, FILES[name])
+    assert read(path, columns="score").equals(FRAME)
+    (piece,) = open_corpus(path, ReadOptions(keep="score")).pieces(1 << 20)
+    assert next(pickle.loads(pickle.dumps(piece)).batches()).select(FRAME.columns).equals(FRAME)
+
+
+@pytest.mark.parametrize("content", [FRAME.write_csv().encode(), *(FILES[n] for n in FILES if n[:2] == "a.")])
+def test_standard_input_in_any_format(monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(content), isatty=bool))
+    corpus = open_corpus("-", ReadOptions(columns="score"))
+    assert corpus.sample().to_list() == FRAME["text"].drop_nulls().to_list()
+    assert corpus.pieces(1) == []
+    assert corpus.read().select(FRAME.columns).equals(FRAME)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        FRAME,
+        FRAME.lazy(),
+        FRAME.to_pandas(),
+        FRAME.to_pandas().set_index("id"),
+        FRAME.to_pandas().assign(mixed=[1, "a", None]),
+        FRAME.to_arrow(),
+        FRAME.with_columns(pl.col("text").cast(pl.Categorical), pl.col("score").fill_null(float("nan"))),
+        FRAME.to_dict(as_series=False),
+        RECORDS,
+    ],
+)
+def test_tables_in_memory(table):
+    assert read(table, columns="score").equals(FRAME)
+
+
+@pytest.mark.parametrize("column", [list, tuple, iter, pl.Series, pd.Series, pa.array])
+def test_texts_in_memory(column):
+    assert read(column(["a.csv", None])).rows() == [("1", "a.csv"), ("2", None)]
+
+
+def test_no_texts_at_all():
+    assert read([]).schema == {"id": pl.String, "text": pl.String}
+
+
+def test_json_keeps_numbers_as_written_and_finds_rare_keys(save):
+    lines = ['{"id": 1.10, "text": "a \\ud83d"}'] * 1500 + ['{"id": 2, "text": "b", "rater": {"two": 3}}']
+    rows = read(save("a.jsonl", "\n".join(lines)), columns="rater.two").rows()
+    assert (rows[0], rows[-1]) == (("1.10", "a \ufffd", None), ("2", "b", 3))
+
+
+def test_workbook_cells_keep_their_values_and_rows(save):
+    rows = [["id", "text", "n"], [20240001, "a\r\nb", 1 / 3], [1234567890123, 5, "2,5"]]
+    found = open_corpus(save("a.xlsx", book({"S": rows}, corner=(3, 2))), ReadOptions(keep="n")).read()
+    assert found.select("id", "text", ROW).rows() == [("20240001", "a\r\nb", 5), ("1234567890123", "5", 6)]
+    assert found["n"].to_list() == pytest.approx([1 / 3, 2.5], abs=1e-9)
+
+
+def test_sheets(save):
+    path = save("a.xlsx", book({"7A": SHEET, "7B": SHEET[:2]}))
+    with pytest.raises(InputError, match='choose one of "7A", "7B" with --sheet'):
+        read(path)
+    assert len(read(path, sheet="7b")) == len(read(path, sheet="2")) == 1
+    with pytest.raises(InputError, match='no sheet "7C"'):
+        read(path, sheet="7C")
+
+
+def test_a_stray_cell_far_away_is_refused_before_it_fills_memory(save):
+    def write(buffer):
+        with xlsxwriter.Workbook(buffer) as made:
+            sheet = made.add_worksheet()
+            sheet.write_column(0, 0, ["text", "a"])
+            sheet.write(20_000, 1_000, "x")
+
+    with pytest.raises(InputError, match="ALM20001"):
+        read(save("a.xlsx", binary(write)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"text": "a"}\n\n{"text": "b\n', "line 3, column 10 is not valid JSON"),
+        ("a.jsonl", '{"text": "a", "text": "b"}', 'row 1: the key "text" is repeated'),
+        ("a.json", '[["a"]]', "must be an object"),
+        ("a.json", "[]", "holds no records"),
+        ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "lists under train, test"),
+        ("a.parquet", FILES["a.parquet"][:-20], "cannot be read as Parquet"),
+        ("a.arrow", FILES["a.arrow"][:-20], "cannot be read as Arrow"),
+        ("a.xlsx", FILES["a.xlsx"][:-200], "damaged"),
+        ("a.xlsx", "id,text\n1,a\n", "not a workbook"),
+        ("a.xlsx", book({"S": []}), "is empty"),
+        ("a.parquet", binary(pl.DataFrame({"text": [["a"]]}).write_parquet), "not texts"),
+        ("a.doc", "x", "a format that cannot be read"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_refused(save, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(save(name, content))
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "name"),
+    [(json_records, "MAX_JSON_BYTES", "pretty.json"), (workbook, "MAX_WORKBOOK_BYTES", "a.xlsx")],
+)
+def test_limits(save, monkeypatch, module, limit, name):
+    monkeypatch.setattr(module, limit, len(FILES[name]) - 1)
+    with pytest.raises(InputError, match="over the limit"):
+        read(save(name, FILES[name]))
+
+
+def test_pieces_of_a_parquet_file_number_their_rows_as_the_whole_does(tmp_path):
+    texts = [f"text {number} " * (number % 50) for number in range(1000)]
+    pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet", row_group_size=100)
+    corpus = open_corpus(tmp_path / "a.parquet")
+    pieces = corpus.pieces(40_000)
+    assert [piece.row_groups for piece in pieces[:2]] == [(0, 1), (2, 3)]
+    batches = [batch for piece in pieces for batch in piece.batches(3000)]
+    assert max(batch["text"].str.len_bytes().sum() for batch in batches) <= 3000
+    assert pl.concat(batches).equals(corpus.read())
+    assert corpus.read()["text"].to_list() == texts
+    numbers = [int(text.split()[1]) for text in corpus.sample(10)]
+    assert min(numbers) < 100 < 900 < max(numbers)
+
+
+def test_several_tables_share_types_and_tell_their_rows_apart(save):
+    paths = [save("a.csv", "text,n\nx,1\n"), save("b.csv", "N;TEXT\n2,5;y\n")]
+    expected = [("a.csv:1", "x", 1.0), ("b.csv:1", "y", 2.5)]
+    assert read(paths, keep="n").rows() == read(paths[0].parent, keep="n").rows() == expected
+    assert read(Paths([str(paths[0])] * 2)).rows() == [("1", "x")]
+
+
+def test_a_csv_imports_no_other_format_s_library(save):
+    script = (
+        "import sys; from prosa.corpus import open_corpus; open_corpus(sys.argv[1]).read();"
+        "print({'pyarrow', 'pandas', 'fastexcel', 'docx', 'pypdfium2', 'xlsxwriter'} & set(sys.modules))"
+    )
+    path = save("a.csv", "text\na\n")
+    assert subprocess.check_output([sys.executable, "-c", script, path], text=True).strip() == "set()"

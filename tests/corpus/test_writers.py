@@ -1,0 +1,150 @@
+import csv
+import errno
+import os
+
+import openpyxl
+import polars as pl
+import pytest
+
+from prosa.corpus import TABLE_SUFFIXES, open_writer, replacing, write_table
+from prosa.corpus.writers import workbook
+from prosa.errors import InputError, ProsaError
+
+FRAME = pl.DataFrame(
+    {
+        "id": ["007", "ação"],
+        "note": ['It\'s "one",\n\ttwo', None],
+        "words": [3, None],
+        "ratio": [-1 / 3, None],
+        "flags": ["", "empty"],
+    }
+)
+FORMULAS = ["=1+1", "+55", "-a", "@x", " =A1", "{=A1}", "http://a.b"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"),
+    [
+        (".parquet", pl.read_parquet),
+        (".csv", pl.read_csv),
+        (".TSV", lambda path: pl.read_csv(path, separator="\t")),
+        (".jsonl", pl.read_ndjson),
+    ],
+)
+def test_batches_read_back_exactly(tmp_path, suffix, read):
+    path = tmp_path / f"a{suffix}"
+    with open_writer(path, FRAME.schema) as writer:
+        for rows in (FRAME[:1], FRAME[:0], FRAME[1:]):
+            writer.write(rows)
+        assert not path.exists()
+    assert read(path).equals(FRAME)
+    assert os.listdir(tmp_path) == [path.name]
+
+
+def test_no_rows_still_give_the_columns(tmp_path):
+    write_table(FRAME[:0], tmp_path / "a.parquet")
+    write_table(FRAME[:0], tmp_path / "a.csv")
+    assert pl.read_parquet(tmp_path / "a.parquet").schema == FRAME.schema
+    assert (tmp_path / "a.csv").read_bytes() == b"\xef\xbb\xbfid,note,words,ratio,flags\n"
+
+
+def test_a_pipe_gets_csv_without_a_bom(capsys):
+    write_table(FRAME.select("id", "words"), None)
+    assert capsys.readouterr().out == "id,words\n007,3\nação,\n"
+
+
+def test_csv_holds_no_formula(tmp_path):
+    write_table(pl.DataFrame({"=id": [*FORMULAS, "-3"], "n": -1}), tmp_path / "a.csv")
+    header, *rows = csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    assert header == ["'=id", "n"]
+    assert [row[0] for row in rows] == [f"'{text}" for text in FORMULAS[:5]] + FORMULAS[5:] + ["-3"]
+    assert {row[1] for row in rows} == {"-1"}
+
+
+def test_a_workbook_has_values_and_definitions(tmp_path):
+    write_table(FRAME, tmp_path / "a.xlsx", definitions={"words": "=How many.", "other": "Unused."})
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    assert list(book["Results"].values) == [
+        tuple(FRAME.columns),
+        ("007", FRAME["note"][0], 3, pytest.approx(-1 / 3, abs=1e-15), None),
+        ("ação", None, None, None, "empty"),
+    ]
+    assert list(book["Definitions"].values) == [("column", "definition"), ("words", "=How many.")]
+
+
+def test_a_workbook_holds_no_formula_and_loses_no_digit(tmp_path):
+    texts = [*FORMULAS, "<r>not markup & so on</r>"]
+    write_table(pl.DataFrame({"id": texts, "code": 12345678901234567}), tmp_path / "a.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "a.xlsx")["Results"].iter_rows(min_row=2))
+    assert [(row[0].value, row[0].data_type, row[0].hyperlink) for row in rows] == [
+        (t, "s", None) for t in texts
+    ]
+    assert rows[0][1].value == "12345678901234567"
+
+
+def test_what_a_sheet_cannot_hold_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match='"text" of row 2 is longer'):
+        write_table(pl.DataFrame({"text": ["a" * 32_767, "😀" * 16_384]}), tmp_path / "a.xlsx")
+    monkeypatch.setattr(workbook, "MAX_ROWS", 2)
+    with pytest.raises(InputError, match="rows at most"):
+        write_table(FRAME, tmp_path / "a.xlsx")
+    assert not os.listdir(tmp_path)
+
+
+def test_arff(tmp_path):
+    write_table(FRAME, tmp_path / "essays.arff", definitions={"words": "How\nmany."})
+    note = r"""'It\'s "one",\n\ttwo'"""
+    assert (tmp_path / "essays.arff").read_text("utf-8").splitlines() == [
+        "@relation 'essays'",
+        "",
+        "@attribute 'id' string",
+        f"@attribute 'note' {{{note}}}",
+        "% How many.",
+        "@attribute 'words' numeric",
+        "@attribute 'ratio' numeric",
+        "@attribute 'flags' {'','empty'}",
+        "",
+        "@data",
+        f"'007',{note},3,-0.3333333333333333,''",
+        "'ação',?,?,?,'empty'",
+    ]
+
+
+@pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
+def test_a_failure_keeps_the_earlier_result(save, tmp_path, suffix):
+    path = save(f"a{suffix}", "earlier")
+    with pytest.raises(KeyboardInterrupt), open_writer(path, FRAME.schema) as writer:
+        writer.write(FRAME)
+        raise KeyboardInterrupt
+    assert path.read_text() == "earlier"
+    assert os.listdir(tmp_path) == [path.name]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
+def test_a_full_disk_is_one_clear_error(tmp_path, suffix):
+    (path := tmp_path / f"a{suffix}").symlink_to("/dev/full")
+    with pytest.raises(ProsaError, match=f"could not be written: .*{os.strerror(errno.ENOSPC)}"):
+        write_table(pl.concat([FRAME] * 300), path)
+
+
+def test_an_input_is_never_overwritten(save, tmp_path):
+    path = save("a.csv", "text\na\n")
+    (tmp_path / "link.csv").symlink_to(path)
+    for output in (path, tmp_path / "link.csv", tmp_path / "." / "a.csv"):
+        with pytest.raises(InputError, match="is an input"):
+            write_table(FRAME, output, inputs=[str(path)])
+    assert path.read_text() == "text\na\n"
+
+
+def test_a_replaced_file_keeps_its_permissions(save):
+    (path := save("a.prosa", "earlier")).chmod(0o600)
+    with replacing(path) as file:
+        file.write(b"later")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"later", 0o600)
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.doc", "must end in .parquet"), ("no/a.csv", "no folder")])
+def test_wrong_outputs(tmp_path, name, message):
+    with pytest.raises(InputError, match=message):
+        write_table(FRAME, tmp_path / name)
