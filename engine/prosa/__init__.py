@@ -13,9 +13,16 @@ from prosa.errors import ProsaError as ProsaError
 
 if TYPE_CHECKING:
     from prosa.api.annotate import annotate as annotate
+    from prosa.api.compare import compare as compare
+    from prosa.api.describe import describe as describe
     from prosa.api.extract import extract as extract
     from prosa.api.indices import indices as indices
+    from prosa.api.model import Model as Model
+    from prosa.api.model import load as load
+    from prosa.api.model import models as models
+    from prosa.api.ngrams import count_ngrams as count_ngrams
     from prosa.api.score import score as score
+    from prosa.api.train import train as train
 
 __version__ = "0.1.0"
 
@@ -25,6 +32,13 @@ _HOMES: dict[str, str] = {
     "extract": "extract",
     "indices": "indices",
     "score": "score",
+    "train": "train",
+    "compare": "compare",
+    "describe": "describe",
+    "count_ngrams": "ngrams",
+    "Model": "model",
+    "load": "model",
+    "models": "model",
 }
 
 __all__ = ["InputError", "ProsaError"]

@@ -25,6 +25,10 @@ COMMANDS: dict[str, str] = {
     "score": "Score texts with a trained or ready-made model.",
     "annotate": "Write tags, lemmas and trees as CoNLL-U.",
     "indices": "List the indices and their definitions.",
+    "train": "Learn to predict a label, with a cross-validated estimate.",
+    "compare": "Cross-validate learners and feature sets against each other.",
+    "describe": "Relate each index to a label.",
+    "models": "List the ready-made models.",
 }
 
 # Rich's help pages take longer to import than all the rest of `prosa --help`.

@@ -1,0 +1,46 @@
+"""`prosa.compare`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from prosa.api.settings import Names
+from prosa.api.experiment import Experiment
+from prosa.learn.comparison import rank
+from prosa.learn.estimates import prediction_frame
+from prosa.learn.training import Training
+
+
+@dataclass(frozen=True)
+class Comparison:
+    #: What `prosa compare --json` prints: one entry for each label and cell of the grid, best first.
+    results: list[dict[str, Any]]
+    training: Training = field(repr=False)
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """`results` without their nested details."""
+        flat = [
+            {name: value for name, value in result.items() if not isinstance(value, dict | list)}
+            for result in self.results
+        ]
+        return pl.DataFrame(flat, infer_schema_length=None)
+
+    @property
+    def predictions(self) -> pl.DataFrame:
+        """Each row's out-of-fold scores, for every cell."""
+        return prediction_frame(self.training.dataset, self.training.outcomes, [])
+
+    def __repr__(self) -> str:
+        return repr(self.table)
+
+
+def compare(inputs: Any, label: Names = None, **options: Any) -> Comparison:
+    """Cross-validate every learner with every feature set and selection, on the same folds.
+
+    The keywords are the command's options (see `Study` and `Experiment`); `learner`, `features`, `select` and
+    `hierarchy` take lists.
+    """
+    training, _ = Experiment(label=label, **options).run(inputs, grid=True)
+    return Comparison(rank(training.outcomes), training)

@@ -1,0 +1,38 @@
+"""`prosa.describe`."""
+
+from typing import Any
+
+import polars as pl
+
+from prosa.api.settings import Location, Names, split_names
+from prosa.api.study import Study
+from prosa.corpus import check_output, write_table
+from prosa.learn.description import describe_target
+from prosa.learn.presets import find_preset
+from prosa.run.executors import open_mapper
+
+
+def describe(
+    inputs: Any,
+    label: Names = None,
+    *,
+    preset: str | None = None,
+    output: Location | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """For each index: its mean and SD in each class, and its relation to `label`, raw and with length held equal.
+
+    The keywords are the command's options (see `Study`). Adjusted p-values are Holm's, over one label's indices.
+    """
+    study = Study(label=label, **options)
+    corpus = study.open(inputs)
+    protected = [*corpus.inputs, *study.other_inputs()]
+    if output is not None:
+        check_output(output, protected)
+    indices = split_names(study.indices) or find_preset(preset).indices
+    with open_mapper(study.workers, study.executor, study.address) as mapper:
+        dataset, targets, _ = study.measure(corpus, set(), indices and ("words", *indices), mapper)
+    table = pl.concat([describe_target(dataset, target) for target in targets], how="diagonal")
+    if output is not None:
+        write_table(table, output, protected)
+    return table

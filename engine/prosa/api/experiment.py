@@ -1,0 +1,135 @@
+"""The options that `train` and `compare` share, turned into recipes and run."""
+
+import itertools
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from prosa.api.settings import Location, Names, split_names
+from prosa.api.study import Study, listed
+from prosa.corpus import TABLE_SUFFIXES, Corpus, check_output, write_table
+from prosa.errors import InputError
+from prosa.learn.dataset import read_split
+from prosa.learn.estimates import prediction_frame
+from prosa.learn.experiment import Plan, cross_validate
+from prosa.learn.features import parse_blocks
+from prosa.learn.folds import Validation, plan_split
+from prosa.learn.learners import learner_name
+from prosa.learn.presets import find_preset
+from prosa.learn.recipe import Preparation, Recipe
+from prosa.learn.selection import parse_selection
+from prosa.learn.training import Training
+from prosa.run.executors import open_mapper
+
+_COMPARED = ("auto", "ridge", "svm-rbf", "forest", "boosting")
+_TRAIN_FOLDS, _COMPARE_FOLDS = 5, 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment(Study):
+    """The keywords of `train` and `compare`, besides those of `Study`."""
+
+    features: Names = None
+    learner: Names = None
+    select: Names = None
+    hierarchy: Names = None
+    preset: str | None = None
+    balance: bool = False
+    min_count: int = 10
+    folds: int | str | None = None
+    repeats: int = 1
+    split: str | None = None
+    seed: int = 0
+    predictions: Location | None = None
+
+    def __post_init__(self) -> None:
+        if self.split and (self.folds is not None or self.repeats != 1):
+            raise InputError("--split replaces the folds: drop --folds and --repeats, or drop --split")
+        if self.min_count < 1:
+            raise InputError(f"--min-count must be 1 or more, not {self.min_count}")
+
+    def _blocks(self, written: str | None, learner: str, sets: list[str]) -> tuple[str, ...]:
+        has_source = bool(self.source or self.source_column)
+        usual = "linguistic,ngrams,vectors" if learner == "auto" else "unigrams,linguistic"
+        written = written or usual + ",elaborative" * has_source
+        # --extra columns are in every set, unless some set names them.
+        if self.extra and not any("extra" in parse_blocks(other) for other in sets):
+            written += ",extra"
+        blocks = parse_blocks(written)
+        if "elaborative" in blocks and not has_source:
+            raise InputError(
+                "elaborative features need the passage that the writers read: give --source or --source-column"
+            )
+        if "extra" in blocks and not self.extra:
+            raise InputError("--features extra needs columns: name them with --extra COL")
+        return blocks
+
+    def _recipes(self, grid: bool) -> list[Recipe]:
+        preset, most = find_preset(self.preset), None if grid else 1
+        learners = split_names(self.learner) or (preset.learners or _COMPARED)[:most]
+        sets = listed(self.features) if grid else listed(",".join(listed(self.features)) or None)
+        sets = sets or list(preset.features)[:most]
+        selections = listed(self.select) or list(preset.selections or ["none"])[:most]
+        trees: list[str | None] = [*listed(self.hierarchy)]
+        trees = [None, *(trees or preset.hierarchies)] if grid else trees or [None]
+        for selection in selections:
+            parse_selection(selection)
+        recipes = [
+            Recipe(
+                Preparation(
+                    self._blocks(written, learner, sets), selection, self.balance, self.min_count, self.seed
+                ),
+                learner,
+                tree,
+            )
+            for learner, written, selection, tree in itertools.product(
+                map(learner_name, learners), [*sets] or [None], selections, trees
+            )
+            if not (grid and learner == "majority")
+        ]
+        if grid:
+            recipes.append(Recipe(Preparation((), seed=self.seed), "majority"))
+        elif len(recipes) > 1:
+            raise InputError(
+                "train takes one --learner, --select and --hierarchy: use compare to try several"
+            )
+        return list(dict.fromkeys(recipes))
+
+    def run(
+        self, inputs: Any, grid: bool, outputs: tuple[Location | None, ...] = ()
+    ) -> tuple[Training, Corpus]:
+        """Cross-validate the whole `grid` of recipes; or one, and then fit it on all rows."""
+        recipes = self._recipes(grid)
+        validation = Validation(self.folds, _COMPARE_FOLDS if grid else _TRAIN_FOLDS, self.repeats, self.seed)
+        corpus = self.open(inputs, self.split)
+        protected = [*corpus.inputs, *self.other_inputs()]
+        _check_outputs(outputs, self.predictions, protected)
+        blocks = {block for recipe in recipes for block in recipe.preparation.blocks}
+        indices = split_names(self.indices) or find_preset(self.preset).indices
+        with open_mapper(self.workers, self.executor, self.address) as mapper:
+            dataset, targets, place = self.measure(corpus, blocks, indices, mapper)
+            if self.split:
+                parts = read_split(dataset.frame[self.split], place)
+                plans = [
+                    Plan(t, plan_split(t.title, parts[t.rows] != "train", t.groups), parts[t.rows])
+                    for t in targets
+                ]
+            else:
+                plans = [
+                    Plan(t, validation.plan(t.title, t.values, t.scale.classes, t.groups)) for t in targets
+                ]
+            outcomes = cross_validate(dataset.features, plans, recipes, mapper, final=not grid)
+        if self.predictions:
+            write_table(prediction_frame(dataset, outcomes, corpus.keep), self.predictions, protected)
+        return Training(dataset, outcomes), corpus
+
+
+def _check_outputs(others: tuple[Location | None, ...], table: Location | None, inputs: list[str]) -> None:
+    """Before the work, so that none of it is lost to a wrong name."""
+    outputs = [output for output in (*others, table) if output is not None]
+    for output in outputs:
+        check_output(output, inputs)
+    if len({os.path.realpath(output) for output in outputs}) < len(outputs):
+        raise InputError("two of the outputs are the same file: give each its own name")
+    if table is not None and not os.fspath(table).lower().endswith(TABLE_SUFFIXES):
+        raise InputError(f"--predictions {os.fspath(table)} must end in {', '.join(TABLE_SUFFIXES)}")

@@ -1,0 +1,102 @@
+"""Trained models: `Model`, `prosa.load` and `prosa.models`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+import prosa_data
+from prosa.corpus import filesystem, replacing
+from prosa.errors import InputError
+from prosa.learn import archive
+from prosa.learn.model import TrainedModel, read_model
+
+if TYPE_CHECKING:
+    from prosa.learn.training import Training
+
+_READY_MADE = Path(prosa_data.__file__).parent / "models"
+#: The section in which a ready-made model says what it is.
+ABOUT = "about"
+
+
+class Model:
+    """What `prosa.train` and `prosa.load` return."""
+
+    def __init__(
+        self,
+        trained: TrainedModel,
+        path: str | None = None,
+        training: "Training | None" = None,
+        inputs: Sequence[str] = (),
+    ) -> None:
+        self.trained = trained
+        #: Where it was loaded from.
+        self.path = path
+        #: Its features and out-of-fold outcomes, if it was trained in this process.
+        self.training = training
+        self._inputs = inputs
+
+    @property
+    def estimates(self) -> list[dict[str, Any]]:
+        """For each label, the cross-validated figures that `prosa train --json` prints."""
+        return self.trained.estimates
+
+    @property
+    def predictions(self) -> pl.DataFrame:
+        """Each training row's out-of-fold score."""
+        if self.training is None:
+            raise InputError(
+                "a model file holds no training rows: train again to get out-of-fold predictions"
+            )
+        from prosa.learn.estimates import prediction_frame
+
+        return prediction_frame(self.training.dataset, self.training.outcomes, [])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(path, self._inputs) as file:
+            archive.write(self.trained, file)
+
+    def score(self, inputs: Any, **options: Any) -> pl.DataFrame:
+        """As `prosa.score(self, inputs, ...)`."""
+        from prosa.api.score import score
+
+        return score(self, inputs, **options)
+
+    def __repr__(self) -> str:
+        return f"<Prosa model of {', '.join(self.trained.labels)} ({self.trained.options.lang})>"
+
+
+def _ready_made() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_READY_MADE.glob("*.prosa"))}
+
+
+def load(model: "str | os.PathLike[str] | Model") -> Model:
+    """Open a model file, or a ready-made model by its name. No code in a file is ever run."""
+    if isinstance(model, Model):
+        return model
+    name = os.fspath(model)
+    path = name if os.path.isfile(name) else os.fspath(_ready_made().get(name, name))
+    try:
+        if "://" in path:
+            files, location = filesystem(path)
+            file = files.open_input_file(location)
+        else:
+            file = open(path, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(
+            f"cannot open the model {name} ({error.strerror or error}): give a file that `prosa train` wrote, "
+            f"or one of {', '.join(_ready_made())}"
+        ) from None
+    with file:
+        return Model(read_model(file, name), path)
+
+
+def models() -> pl.DataFrame:
+    """The ready-made models, with their data and cross-validated accuracy."""
+    rows = []
+    for name, path in _ready_made().items():
+        trained = load(path).trained
+        rows.append({"name": name, "language": trained.options.lang, **trained.sections[ABOUT].data})
+    return pl.DataFrame(rows)

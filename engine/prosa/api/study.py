@@ -1,0 +1,122 @@
+"""What `train`, `compare` and `describe` share: their options, and the way from inputs to labelled features."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from prosa.api.settings import Location, Names, index_options, split_names
+from prosa.corpus import FILE, ROW, Corpus, ReadOptions, open_corpus, place
+from prosa.errors import InputError
+from prosa.learn.cells import Place
+from prosa.learn.dataset import Dataset, Mapper, Target, find_targets, measure_texts
+from prosa.learn.features import Extra
+from prosa.learn.labels import LabelOptions, read_labels
+from prosa.learn.model import Columns
+
+
+def listed(given: Location | Iterable[Location] | None) -> list[str]:
+    """The values of a repeatable option, which may hold commas."""
+    values = [given] if isinstance(given, str | os.PathLike) else given or []
+    return list(dict.fromkeys(filter(None, map(os.fspath, values))))
+
+
+class Labelled(NamedTuple):
+    dataset: Dataset
+    targets: list[Target]
+    place: Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """The keywords that say where the texts and labels are. Each is the option of the same name."""
+
+    label: Names = None
+    task: str = "auto"
+    classes: Names = None
+    raters: Names = None
+    resolve: str | None = None
+    scale: str | None = None
+    by: str | None = None
+    group: str | None = None
+    extra: Names = None
+
+    text: str | None = None
+    id: str | None = None
+    keep: Names = None
+    where: Names = None
+    sheet: str | None = None
+    labels: Location | None = None
+    decimal: str | None = None
+    strip: Names = None
+
+    lang: str | None = None
+    unit: str | None = None
+    source: Location | None = None
+    source_column: str | None = None
+    indices: Names = None
+    annotator: str | None = None
+    lexicon: Location | Sequence[Location] | None = None
+
+    workers: int | None = None
+    executor: str = "auto"
+    address: str | None = None
+
+    @property
+    def label_options(self) -> list[LabelOptions]:
+        names, raters = listed(self.label), list(split_names(self.raters))
+        if raters and len(names) > 1:
+            raise InputError("--raters are the columns of one label: give --label once, as its name")
+        if not names and not raters:
+            raise InputError("say what to predict with --label COL, or with --raters A,B")
+        classes = ",".join(listed(self.classes)) or None
+        return [
+            LabelOptions(name, self.task, classes, raters, self.resolve, self.scale)
+            for name in names or ["score"]
+        ]
+
+    def open(self, inputs: Any, split: str | None = None) -> Corpus:
+        rated = [column for options in self.label_options for column in options.columns]
+        used = [name for name in (self.by, self.source_column, *listed(self.extra)) if name]
+        if leaked := {name.casefold() for name in rated} & {name.casefold() for name in used}:
+            raise InputError(
+                f"'{leaked.pop()}' is the label, so it cannot also be --extra, --by or --source-column"
+            )
+        wanted = [*rated, *used, *(name for name in (self.group, split) if name)]
+        options = ReadOptions(
+            self.text, self.id, listed(self.keep), wanted, self.sheet, self.labels,
+            listed(self.strip), listed(self.where), self.decimal,
+        )  # fmt: skip
+        return open_corpus(inputs, options)
+
+    def other_inputs(self) -> list[str]:
+        """Files that no output may replace, besides the corpus's own."""
+        return listed(self.lexicon) + listed(self.source)
+
+    def measure(self, corpus: Corpus, blocks: set[str], indices: Sequence[str], mapper: Mapper) -> Labelled:
+        """Read the labels, so that a slip in them stops the run early; then annotate, once."""
+        frame = corpus.read()
+        if not len(frame):
+            raise InputError("the input has no rows")
+        labels = [(options, read_labels(frame, options, _places(frame))) for options in self.label_options]
+        extraction = index_options(
+            corpus,
+            self.lang,
+            self.annotator,
+            indices,
+            self.unit,
+            self.source,
+            self.source_column,
+            self.lexicon,
+        )
+        extras = [Extra.infer(frame[name]) for name in listed(self.extra)]
+        columns = Columns(self.by, self.source_column, extras)
+        dataset = measure_texts(frame, _places(frame), extraction, columns, blocks, mapper)
+        return Labelled(dataset, find_targets(dataset, labels, self.group, _places(frame)), _places(frame))
+
+
+def _places(frame: pl.DataFrame) -> Place:
+    files, rows = frame[FILE], frame[ROW]
+    return lambda row: place(files[int(row)], rows[int(row)])

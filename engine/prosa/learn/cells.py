@@ -1,0 +1,91 @@
+"""The cells of label, --by and --extra columns, whatever type their file or frame gave them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from prosa.errors import InputError
+from prosa_kernels.jit import Array
+
+#: From a row's position to its place in the user's input, such as "essays.csv, row 7".
+Place = Callable[[int], str]
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
+_MISSING_NUMBER = {"-", "–", "—", ".", "?"}
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
+_DECIMALS_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_LARGEST = 1e15
+
+
+def to_number(cell: str) -> float | None:
+    """The value of `3.5`, `3,5` or ` 4 `."""
+    cell = cell.strip().replace("−", "-")
+    if not _NUMBER.fullmatch(cell) or _DECIMALS_OR_THOUSANDS.fullmatch(cell):
+        return None
+    value = float(cell.replace(",", "."))
+    return value if abs(value) < _LARGEST else None
+
+
+def tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def class_name(cell: str) -> str:
+    """One spelling for `4`, `4.0` and `4,0`."""
+    return tidy(cell) if (value := to_number(cell)) is None else f"{value + 0.0:.15g}"
+
+
+def class_key(cell: str) -> str:
+    """Equal for cells that mean one class."""
+    return class_name(cell).casefold()
+
+
+def read_names(column: pl.Series) -> pl.Series:
+    """Tidy strings, null where a cell is empty or marks a missing value."""
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+        raise InputError(
+            f"column '{column.name}' holds {column.dtype} values: use a column of numbers or names"
+        )
+    written = column.cast(pl.String)
+    names = {cell: tidy(cell) for cell in written.drop_nulls().unique()}
+    missing = _MISSING | (
+        _MISSING_NUMBER if any(to_number(name) is not None for name in names.values()) else set()
+    )
+    kept = {cell: name for cell, name in names.items() if name.casefold() not in missing}
+    return written.replace_strict(kept, default=None, return_dtype=pl.String)
+
+
+def read_keys(column: pl.Series) -> pl.Series:
+    """`class_key` of each cell."""
+    names = read_names(column)
+    keys = {name: class_key(name) for name in names.drop_nulls().unique()}
+    return names.replace_strict(keys, default=None, return_dtype=pl.String)
+
+
+def read_numbers(column: pl.Series, place: Place, remedy: str) -> Array:
+    """Floats, NaN where missing. Anything else is an error that names its row."""
+    if column.dtype.is_numeric():
+        values = column.cast(pl.Float64).to_numpy()
+        wrong = np.abs(values) >= _LARGEST
+    else:
+        names = read_names(column)
+        numbers = {
+            name: to_number(name) for name in names.drop_nulls().unique() if name not in _MISSING_NUMBER
+        }
+        known = {name: math.inf if value is None else value for name, value in numbers.items()}
+        values = names.replace_strict(known, default=None, return_dtype=pl.Float64).to_numpy()
+        wrong = np.isinf(values)
+    if wrong.any():
+        row = int(wrong.argmax())
+        cell = tidy(str(column[row]))[:40]
+        raise InputError(f"{place(row)}: '{cell}' in column '{column.name}' is not a plain number: {remedy}")
+    return values
+
+
+def sample(values: list[str], most: int = 8) -> str:
+    """The first few, for a message."""
+    return ", ".join(value[:40] for value in values[:most]) + (", ..." if len(values) > most else "")

@@ -1,0 +1,100 @@
+"""The matrix that learners and predictors see: dense columns, then sparse ones."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from prosa_kernels.jit import Array
+from prosa_kernels.learn import sparse
+from prosa_kernels.learn.sparse import Sparse
+
+
+@dataclass(frozen=True)
+class Matrix:
+    dense: Array
+    sparse: Sparse
+    sparse_width: int
+
+    @classmethod
+    def of(cls, dense: Array) -> "Matrix":
+        return cls(dense, sparse.allocate(len(dense), 0), 0)
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    @property
+    def dense_width(self) -> int:
+        return self.dense.shape[1]
+
+    @property
+    def width(self) -> int:
+        return self.dense_width + self.sparse_width
+
+    def _split(self, columns: Array) -> tuple[Array, Array]:
+        """Ascending `columns` as positions in the dense part and in the sparse part."""
+        edge = np.searchsorted(columns, self.dense_width)
+        return columns[:edge], columns[edge:] - self.dense_width
+
+    def take_rows(self, rows: Array) -> "Matrix":
+        taken = sparse.take(self.sparse, rows, np.arange(self.sparse_width))
+        return Matrix(self.dense[rows], taken, self.sparse_width)
+
+    def take_columns(self, columns: Array) -> "Matrix":
+        """`columns` ascend."""
+        dense, kept = self._split(columns)
+        if not len(kept):
+            return Matrix.of(self.dense[:, dense])
+        taken = sparse.take(self.sparse, np.arange(len(self)), sparse.renumbering(kept, self.sparse_width))
+        return Matrix(self.dense[:, dense], taken, len(kept))
+
+    def commonest(self, limit: int) -> Array:
+        """The dense columns, and the `limit` sparse ones that most rows have."""
+        rows = np.bincount(self.sparse.columns, minlength=self.sparse_width)
+        kept = np.sort(np.argsort(-rows, kind="stable")[:limit])
+        return np.concatenate([np.arange(self.dense_width), self.dense_width + kept])
+
+    def to_array(self, columns: Array | None = None) -> Array:
+        """The ascending `columns`, by default all, as float32."""
+        dense, kept = self._split(np.arange(self.width) if columns is None else columns)
+        out = np.zeros((len(self), len(dense) + len(kept)), np.float32)
+        out[:, : len(dense)] = self.dense[:, dense]
+        if len(kept):
+            new_columns = sparse.renumbering(kept, self.sparse_width)
+            new_columns[kept] += len(dense)
+            sparse.scatter(self.sparse, new_columns, out)
+        return out
+
+    def sparse_part(self) -> Any:
+        """A SciPy view, which must not be sorted in place."""
+        return to_scipy(self.sparse, self.sparse_width)
+
+    def for_library(self) -> Any:
+        """What scikit-learn and LightGBM take: an array, or a CSR matrix when most cells are empty."""
+        if self.sparse_width <= 2 * self.dense_width:
+            return self.to_array()
+        import scipy.sparse
+
+        dense = scipy.sparse.csr_array(self.dense.astype(np.float32))
+        joined = scipy.sparse.hstack([dense, self.sparse_part()], format="csr")
+        joined.sort_indices()
+        return joined
+
+    def times(self, weights: Array) -> Array:
+        """self @ weights in float64, where BLAS's order of summation is lost in the rounding of scores."""
+        out = self.dense.astype(np.float64, copy=False) @ weights[: self.dense_width].astype(np.float64)
+        if self.sparse_width:
+            sparse.add_product(self.sparse, weights[self.dense_width :], out)
+        return out
+
+    def squared(self) -> "Matrix":
+        values = np.square(self.sparse.values)
+        return Matrix(np.square(self.dense), self.sparse._replace(values=values), self.sparse_width)
+
+
+def to_scipy(matrix: Sparse, width: int) -> Any:
+    import scipy.sparse
+
+    # With 64-bit offsets SciPy would widen the columns too, which scikit-learn refuses.
+    starts = matrix.starts.astype(np.int32) if matrix.starts[-1] < 2**31 else matrix.starts
+    return scipy.sparse.csr_array((matrix.values, matrix.columns, starts), shape=(len(starts) - 1, width))

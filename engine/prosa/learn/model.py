@@ -1,0 +1,142 @@
+"""A trained model as data, and its file."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from prosa.indices import Options
+from prosa.learn import archive
+from prosa.learn.archive import AnyArray, Hashes, Stored, require
+from prosa.learn.cells import read_keys, tidy
+from prosa.learn.design import Design
+from prosa.learn.features import Extra, Features
+from prosa.learn.labels import LabelOptions
+from prosa.learn.predictors import Predictor
+from prosa.learn.scale import Prediction, Scale
+from prosa_kernels.hashing import hash_strings
+from prosa_kernels.jit import Array
+
+_ROWS_AT_ONCE = 2048  # Bounds the memory of a kernel's similarities.
+
+
+@dataclass(frozen=True)
+class Columns(Stored):
+    """What a model reads from each row besides its text."""
+
+    by: str | None = None
+    source: str | None = None
+    extras: list[Extra] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        named = [self.by, self.source, *(extra.column for extra in self.extras)]
+        return list(dict.fromkeys(name for name in named if name))
+
+    def sources(self, frame: pl.DataFrame) -> pl.Series | None:
+        return frame[self.source].cast(pl.String) if self.source else None
+
+    def identify(self, text_hashes: Array, frame: pl.DataFrame) -> Array:
+        """One hash for rows with the same words, source and --by value."""
+        for keys in (read_keys(frame[self.by]) if self.by else None, self.sources(frame)):
+            if keys is not None:
+                keys = keys.fill_null("")
+                distinct = keys.unique().sort()
+                hashes = hash_strings(map(tidy, distinct))[distinct.search_sorted(keys).to_numpy()]
+                text_hashes = text_hashes * np.uint64(31) + hashes
+        return text_hashes
+
+
+def fingerprint(identities: Array, salt: str) -> Array:
+    """One-way, and different in each model: a file tells only whether a text that you hold was among its own."""
+    key = salt.encode()[: hashlib.blake2b.MAX_KEY_SIZE]
+    rows = identities.astype("<u8").view("V8").tolist()
+    return np.frombuffer(
+        b"".join(hashlib.blake2b(row, digest_size=8, key=key).digest() for row in rows), "<u8"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Head(Stored):
+    """What predicts one label, for one --by value."""
+
+    label: LabelOptions
+    by: str | None
+    scale: Scale
+    design: Design
+    predictor: Predictor
+    #: The 90% interval of a numeric label is from raw + below to raw + above.
+    below: float = 0.0
+    above: float = 0.0
+
+    def outputs(self, features: Features, rows: Array) -> Array:
+        parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+        return np.concatenate([self.predictor(self.design.matrix(features, part)) for part in parts])
+
+    def predict(self, features: Features, rows: Array) -> Prediction:
+        return self.scale.predict(self.outputs(features, rows))
+
+    def check(self) -> None:
+        self.scale.check()
+        outputs = self.predictor.check(self.design.check())
+        require(outputs in ((len(self.scale.classes),) if self.scale.classes else (1, 2)), "wrong outputs")
+
+
+@dataclass(frozen=True, eq=False)
+class Section(Stored):
+    """Named room for what other parts of Prosa keep with a model. Its reader checks its content."""
+
+    data: Any = None
+    arrays: dict[str, AnyArray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel(Stored):
+    #: `Options.to_dict()`: the language, annotator, unit, source and lexicons.
+    extraction: dict[str, Any]
+    versions: dict[str, Any]
+    columns: Columns
+    heads: list[Head]
+    salt: str
+    fingerprints: Hashes  # Ascending.
+    #: The cross-validated estimate of each label, with the learner and features.
+    estimates: list[dict[str, Any]]
+    sections: dict[str, Section] = field(default_factory=dict)
+
+    @property
+    def options(self) -> Options:
+        return Options.from_dict(self.extraction)
+
+    @property
+    def labels(self) -> dict[str, list[Head]]:
+        labels: dict[str, list[Head]] = {}
+        for head in self.heads:
+            labels.setdefault(head.label.name, []).append(head)
+        return labels
+
+    def has_seen(self, identities: Array) -> Array:
+        prints = fingerprint(identities, self.salt)
+        return np.searchsorted(self.fingerprints, prints, "right") > np.searchsorted(
+            self.fingerprints, prints
+        )
+
+    def check(self) -> None:
+        require(self.heads, "it predicts nothing")
+        options = self.options
+        require(options.source_per_text == bool(self.columns.source), "a wrong source column")
+        texts = (options.lang, options.annotator, options.source or "", *options.indices)
+        require(all(isinstance(text, str) for text in texts), "wrong options")
+        extras = {name for extra in self.columns.extras for name in extra.names}
+        for heads in self.labels.values():
+            require(len({bool(head.scale.classes) for head in heads}) == 1, "a label has scales of two kinds")
+            for head in heads:
+                require((head.by is None) == (self.columns.by is None), "a wrong --by value")
+                named = {name for name in head.design.dense_names if name.startswith("extra:")}
+                require(named <= extras, "an unknown extra column")
+                head.check()
+
+
+def read_model(file: IO[bytes], name: str) -> TrainedModel:
+    return archive.read(file, name, TrainedModel, TrainedModel.check)

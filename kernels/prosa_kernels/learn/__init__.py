@@ -1,0 +1,1 @@
+"""Counting n-grams, selecting features and applying trained models."""
