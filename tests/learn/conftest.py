@@ -6,8 +6,8 @@ import pytest
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 
-_NOUNS = "dog cat river house garden teacher window market letter forest bridge kitchen".split()
-_VERBS = "saw liked found passed watched painted".split()
+_NOUNS = ["dog", "cat", "river", "house", "garden", "teacher", "window", "market", "letter", "forest", "bridge", "kitchen"]
+_VERBS = ["saw", "liked", "found", "passed", "watched", "painted"]
 _CUES = {"low": "mud", "middle": "stone", "high": "cloud"}
 
 

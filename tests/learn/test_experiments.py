@@ -17,7 +17,16 @@ CLASSES = ["low", "middle", "high"]
 
 def test_train_prints_its_estimate_and_writes_predictions(samples, tmp_path, capsys):
     model, predictions = tmp_path / "m.prosa", tmp_path / "p.csv"
-    options = ["--raters", "score,second_score", "--scale", "1:5:1", "--indices", "descriptive", "--folds", "2"]
+    options = [
+        "--raters",
+        "score,second_score",
+        "--scale",
+        "1:5:1",
+        "--indices",
+        "descriptive",
+        "--folds",
+        "2",
+    ]
     outputs = ["-o", str(model), "--predictions", str(predictions), "--keep", "school"]
     assert run(["train", str(samples / "essays.csv"), *options, *outputs]) == 0
     printed = capsys.readouterr()
@@ -31,7 +40,16 @@ def test_train_prints_its_estimate_and_writes_predictions(samples, tmp_path, cap
 
 def test_compare_ranks_the_grid_against_the_best(levels, tmp_path, capsys):
     levels.write_csv(tmp_path / "in.csv")
-    command = ["compare", str(tmp_path / "in.csv"), "--label", "level", "--indices", "descriptive", "--folds", "3"]
+    command = [
+        "compare",
+        str(tmp_path / "in.csv"),
+        "--label",
+        "level",
+        "--indices",
+        "descriptive",
+        "--folds",
+        "3",
+    ]
     command += ["--learner", "lda", "--learner", "tree", "--features", "unigrams", "--features", "linguistic"]
     command += ["--select", "none", "--select", "cfs", "--repeats", "2"]
     assert run([*command, "--json", "--predictions", str(tmp_path / "p.parquet")]) == 0
@@ -41,7 +59,9 @@ def test_compare_ranks_the_grid_against_the_best(levels, tmp_path, capsys):
     assert (best["accuracy"], best["p_value"], "qwk" in best) == (1, None, False)
     assert baseline["learner"] == "majority" and baseline["accuracy"] == pytest.approx(1 / 3)
     assert baseline["p_adjusted"] < 0.001
-    selection = next(cell for cell in results if (cell["features"], cell["select"]) == ("unigrams", "cfs"))["selection"]
+    selection = next(cell for cell in results if (cell["features"], cell["select"]) == ("unigrams", "cfs"))[
+        "selection"
+    ]
     assert selection["share_of_folds"]["unigram:mud"] == 1
     assert run(command) == 0
     assert "majority" in capsys.readouterr().out
@@ -64,9 +84,14 @@ def test_a_given_split_trains_on_its_training_rows_alone(levels, quick, caplog):
     frame = pl.concat([frame, frame[-1:].with_columns(id=pl.lit("copy"), part=pl.lit("train"))])
     model = prosa.train(frame, "level", split="part", **quick | {"folds": None})
     assert "left out 1 training rows that share" in caplog.text
-    assert {part: found["rows"] for part, found in model.estimates[0]["per_split"].items()} == {"dev": 12, "test": 18}
+    assert {part: found["rows"] for part, found in model.estimates[0]["per_split"].items()} == {
+        "dev": 12,
+        "test": 18,
+    }
     assert len(model.trained.fingerprints) == 60
-    assert model.predictions["predicted_level"].is_not_null().to_list() == [False] * 60 + [True] * 30 + [False]
+    assert model.predictions["predicted_level"].is_not_null().to_list() == [False] * 60 + [True] * 30 + [
+        False
+    ]
 
 
 def test_leaving_one_group_out(levels, quick):
@@ -74,7 +99,9 @@ def test_leaving_one_group_out(levels, quick):
     assert model.predictions["fold"].to_list() == [row // 6 + 1 for row in range(36)]
 
 
-@pytest.mark.parametrize("written", ["low,(middle,high)", "ridge:(low,tree:(middle,high))", "(low,high),middle"])
+@pytest.mark.parametrize(
+    "written", ["low,(middle,high)", "ridge:(low,tree:(middle,high))", "(low,high),middle"]
+)
 def test_hierarchies_are_read_and_compared_with_flat_learners(levels, quick, written):
     assert parse_hierarchy(written, CLASSES).written(CLASSES) == written
     results = prosa.compare(levels, "level", hierarchy=written, **quick).results
@@ -88,7 +115,9 @@ def test_the_automatic_hierarchy_splits_off_what_a_line_can(levels, quick):
     assert estimate["accuracy"] == 1 and estimate["trees"]["final"] != "(high,low),middle"
 
 
-@pytest.mark.parametrize("written", ["low,middle", "low,(middle,high", "low,low,high", "a,(b,c)", "low,(),middle,high"])
+@pytest.mark.parametrize(
+    "written", ["low,middle", "low,(middle,high", "low,low,high", "a,(b,c)", "low,(),middle,high"]
+)
 def test_wrong_hierarchies(written):
     with pytest.raises(prosa.InputError, match="cannot read --hierarchy"):
         parse_hierarchy(written, CLASSES)
@@ -102,7 +131,9 @@ def test_intervals_cover_nine_in_ten_new_texts(quick):
     model = prosa.train(frame[:500], "mark", **quick | {"learner": "ridge"})
     scores = model.score(frame[500:])
     covered = frame["mark"][500:].is_between(scores["lower_mark"], scores["upper_mark"]).mean()
-    assert covered == pytest.approx(0.9, abs=0.04) and model.estimates[0]["coverage"] == pytest.approx(0.9, abs=0.03)
+    assert covered == pytest.approx(0.9, abs=0.04) and model.estimates[0]["coverage"] == pytest.approx(
+        0.9, abs=0.03
+    )
 
 
 def test_describe_equals_scipy_and_controls_for_length(essays):
@@ -110,7 +141,9 @@ def test_describe_equals_scipy_and_controls_for_length(essays):
     table = prosa.describe(essays, "score", indices=indices, lang="en")
     values = prosa.extract(essays, indices=indices, lang="en")
     row = table.row(by_predicate=pl.col("index") == "ttr", named=True)
-    assert (row["r"], row["p"]) == pytest.approx(tuple(scipy.stats.pearsonr(values["ttr"], essays["score"])), rel=1e-3)
+    assert (row["r"], row["p"]) == pytest.approx(
+        tuple(scipy.stats.pearsonr(values["ttr"], essays["score"])), rel=1e-3
+    )
     lowest = values["ttr"].filter(essays["score"] == 1)
     assert (row["mean_1"], row["sd_1"]) == pytest.approx((lowest.mean(), lowest.std()), rel=1e-5)
     lengths = np.column_stack([np.ones(60), values["words"], np.log(values["words"].to_numpy())])
@@ -135,7 +168,9 @@ def test_describe_tests_unordered_classes_and_is_not_fooled_by_copies(essays):
 @pytest.mark.parametrize(("preset", "learner"), [("education", "svm-rbf"), ("difficulty", "svm-linear")])
 def test_presets(essays, preset, learner):
     (estimate,) = prosa.train(essays, "score", classes="low=1..2,high=4..5", preset=preset, folds=2).estimates
-    assert (estimate["learner"], estimate["features"]) == (learner, "linguistic") and estimate["accuracy"] > 0.8
+    assert (estimate["learner"], estimate["features"]) == (learner, "linguistic") and estimate[
+        "accuracy"
+    ] > 0.8
 
 
 def test_the_help_names_every_learner():
@@ -146,8 +181,16 @@ def test_the_help_names_every_learner():
     ("change", "options", "message"),
     [
         ({"level": pl.lit("low")}, {}, "every row has the same label"),
-        ({"level": pl.Series(["rare"] * 2 + ["a", "b"] * 44)}, {}, "class 'rare' has 2 rows, fewer than the 3 folds"),
-        ({"author": pl.Series(["x"] * 80 + [*"abcdefghij"])}, {"group": "author"}, "one group holds 80 of the 90"),
+        (
+            {"level": pl.Series(["rare"] * 2 + ["a", "b"] * 44)},
+            {},
+            "class 'rare' has 2 rows, fewer than the 3 folds",
+        ),
+        (
+            {"author": pl.Series(["x"] * 80 + [*"abcdefghij"])},
+            {"group": "author"},
+            "one group holds 80 of the 90",
+        ),
         ({"author": pl.Series(["x", "y"] * 45)}, {"group": "author"}, "2 groups of rows cannot fill 3 folds"),
         ({"author": pl.col("grade")}, {"group": "author"}, "all rows of class 'high' are in one group"),
         ({"level": pl.col("mark")}, {}, "continuous, and --learner lda is for classes"),

@@ -36,7 +36,9 @@ def make_problem(rows=120, classes=3, seed=0, dense=4, sparse=12):
     counts = generator.random((rows, sparse)) < 0.15
     counts[:, :3] = np.eye(3)[labels][:, :sparse]
     csr = scipy.sparse.csr_array(counts.astype(np.float32))
-    matrix = Matrix(table, Sparse(csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data), sparse)
+    matrix = Matrix(
+        table, Sparse(csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data), sparse
+    )
     values = labels if classes else 500 + 100 * labels + generator.normal(size=rows)
     owners = np.array(["linguistic"] * dense + ["words"] * sparse)
     return Problem(matrix, owners, values, classes, False, np.arange(rows), seed)
@@ -48,7 +50,12 @@ def saved_and_loaded(predictor, width):
     return archive.read(file, "it", Holder, lambda holder: holder.predictor.check(width)).predictor
 
 
-TASKS = [(name, classes) for name, learner in LEARNERS.items() for classes in (3, 2, 0) if classes or learner.regresses]
+TASKS = [
+    (name, classes)
+    for name, learner in LEARNERS.items()
+    for classes in (3, 2, 0)
+    if classes or learner.regresses
+]
 
 
 @pytest.mark.parametrize(("name", "classes"), TASKS)
@@ -64,7 +71,9 @@ def test_learns_and_scores_alike_from_its_file(name, classes):
         merit = 1 - np.mean((outputs[:, 0] - new.values) ** 2) / new.values.var()
     assert merit <= 0.5 if name == "majority" else merit > 0.85
     np.testing.assert_array_equal(saved_and_loaded(predictor, problem.matrix.width)(new.matrix), outputs)
-    np.testing.assert_allclose(predictor(new.matrix.take_rows(np.array([7]))), outputs[7:8], rtol=1e-9, atol=1e-12)
+    np.testing.assert_allclose(
+        predictor(new.matrix.take_rows(np.array([7]))), outputs[7:8], rtol=1e-9, atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -75,7 +84,9 @@ def test_is_repeatable(name):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-@pytest.mark.parametrize("shape", [{"dense": 0}, {"sparse": 0}, {"rows": 3}, {"rows": 2}, {"rows": 4, "classes": 0}])
+@pytest.mark.parametrize(
+    "shape", [{"dense": 0}, {"sparse": 0}, {"rows": 3}, {"rows": 2}, {"rows": 4, "classes": 0}]
+)
 def test_takes_whatever_a_fold_leaves(name, shape):
     problem = make_problem(**{"rows": 24} | shape)
     if problem.classes or LEARNERS[name].regresses:
@@ -121,7 +132,11 @@ def test_rbf_machine_is_approximated_for_many_rows(monkeypatch):
 
 def test_naive_bayes_equals_scikit_learns_on_counts():
     problem = make_problem(dense=0)
-    expected = MultinomialNB().fit(problem.matrix.to_array(), problem.values).predict_proba(problem.matrix.to_array())
+    expected = (
+        MultinomialNB()
+        .fit(problem.matrix.to_array(), problem.values)
+        .predict_proba(problem.matrix.to_array())
+    )
     np.testing.assert_allclose(LEARNERS["naive-bayes"].fit(problem)(problem.matrix), expected, atol=1e-5)
 
 

@@ -13,7 +13,10 @@ def test_figures_equal_scikit_learns_with_a_level_unused():
     prediction = scale.predict((truth + generator.normal(0, 0.4, 200))[:, None])
     weights = generator.integers(1, 4, 200).astype(float)
     found = metrics.measure(scale, truth, prediction, weights)
-    pair, weighted = ((truth * 2).astype(int), (prediction.predicted * 2).astype(int)), {"sample_weight": weights}
+    pair, weighted = (
+        ((truth * 2).astype(int), (prediction.predicted * 2).astype(int)),
+        {"sample_weight": weights},
+    )
     assert found == pytest.approx(
         {
             "accuracy": reference.accuracy_score(*pair, **weighted),
@@ -38,7 +41,9 @@ def test_the_corrected_test_is_the_paired_one_with_more_variance():
     plain = scipy.stats.ttest_1samp(differences, 0)
     assert metrics.corrected_t_test([(differences, 0)]) == pytest.approx(plain.pvalue)
     shrunk = plain.statistic * np.sqrt(0.1 / (0.1 + 1 / 9))
-    assert metrics.corrected_t_test([(differences, 1 / 9)]) == pytest.approx(2 * scipy.stats.t.sf(abs(shrunk), 9))
+    assert metrics.corrected_t_test([(differences, 1 / 9)]) == pytest.approx(
+        2 * scipy.stats.t.sf(abs(shrunk), 9)
+    )
     assert metrics.corrected_t_test([(np.zeros(5), 0.25)]) == 1
 
 

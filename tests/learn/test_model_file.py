@@ -14,7 +14,9 @@ from prosa.learn.scoring import Scorer
 @pytest.fixture(scope="module")
 def content(levels, quick):
     file = io.BytesIO()
-    archive.write(prosa.train(levels, "grade", **quick | {"learner": "tree", "select": "prune"}).trained, file)
+    archive.write(
+        prosa.train(levels, "grade", **quick | {"learner": "tree", "select": "prune"}).trained, file
+    )
     return file.getvalue()
 
 
@@ -56,7 +58,13 @@ def test_training_again_gives_the_same_bytes(content, levels, quick, tmp_path):
 
 
 def test_other_files_are_refused(content):
-    for other in (b"", b"id,text\n", content[: len(content) // 2], zipped({"a.txt": "x"}), zipped({"model.json": "[" * 9999})):
+    for other in (
+        b"",
+        b"id,text\n",
+        content[: len(content) // 2],
+        zipped({"a.txt": "x"}),
+        zipped({"model.json": "[" * 9999}),
+    ):
         assert "is not a Prosa model, or is damaged" in refusal(other)
     assert "upgrade Prosa" in refusal(zipped({"model.json": '{"prosa_model": 99}'}))
     with pytest.raises(prosa.InputError, match="cannot open the model nowhere"):
@@ -107,5 +115,7 @@ def test_each_field_changed(content, levels):
     for holder, key in list(fields(document)):
         original = holder[key]
         for holder[key] in (None, -1, "x", [], [[]], {}, 1e300):
-            assert refused_or_harmless(zipped(members | {"model.json": json.dumps(document)}), levels[:2]), key
+            assert refused_or_harmless(zipped(members | {"model.json": json.dumps(document)}), levels[:2]), (
+                key
+            )
         holder[key] = original

@@ -13,7 +13,9 @@ from prosa.learn.ngrams import KINDS, Collector, Kind, words
 from prosa_kernels.hashing import build_table
 from prosa_kernels.learn import sparse
 
-TEXTS = st.lists(st.lists(st.sampled_from(["a", "bb", "cat", "não", "zebra"]), max_size=12).map(" ".join), max_size=6)
+TEXTS = st.lists(
+    st.lists(st.sampled_from(["a", "bb", "cat", "não", "zebra"]), max_size=12).map(" ".join), max_size=6
+)
 
 
 def annotate(texts):
@@ -29,7 +31,10 @@ def collect(kind, batches):
 
 def cells(matrix, names):
     matrix = matrix.tocoo()
-    return {(row, names[int(column)]): count for row, column, count in zip(*matrix.coords, matrix.data, strict=True)}
+    return {
+        (row, names[int(column)]): count
+        for row, column, count in zip(*matrix.coords, matrix.data, strict=True)
+    }
 
 
 def expected_cells(texts, **settings):
@@ -61,9 +66,13 @@ def test_known_ngrams_are_counted_as_in_training(kind, essays):
     kind, collector = KINDS[kind], Collector(KINDS[kind])
     collector.add(kind.count_all(open_annotator().annotate(essays["text"][:10], Stage.TAGS)))
     counts, keys, _ = collector.finish(min_rows=2)
-    again = kind.count_known(open_annotator().annotate(essays["text"][3:5], Stage.TAGS), build_table(keys), len(keys))
+    again = kind.count_known(
+        open_annotator().annotate(essays["text"][3:5], Stage.TAGS), build_table(keys), len(keys)
+    )
     assert len(again.values) > 5
-    np.testing.assert_array_equal(to_scipy(again, len(keys)).toarray(), to_scipy(counts, len(keys)).toarray()[3:5])
+    np.testing.assert_array_equal(
+        to_scipy(again, len(keys)).toarray(), to_scipy(counts, len(keys)).toarray()[3:5]
+    )
 
 
 def test_weighting_equals_scikit_learns_tf_idf():
@@ -71,11 +80,15 @@ def test_weighting_equals_scikit_learns_tf_idf():
     transformer = TfidfTransformer(sublinear_tf=True).fit(counts)
     block = sparse.Sparse(counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data)
     ours = sparse.join_weighted([(block, np.arange(9), True)], np.arange(20), transformer.idf_)
-    np.testing.assert_allclose(to_scipy(ours, 9).toarray(), transformer.transform(counts).toarray(), rtol=1e-5)
+    np.testing.assert_allclose(
+        to_scipy(ours, 9).toarray(), transformer.transform(counts).toarray(), rtol=1e-5
+    )
 
 
 def test_the_public_matrix_has_names_and_ids():
-    found = prosa.count_ngrams(["The cat didn't see THE cat.", None, "A cat!"], (1, 2), min_count=2, lang="en")
+    found = prosa.count_ngrams(
+        ["The cat didn't see THE cat.", None, "A cat!"], (1, 2), min_count=2, lang="en"
+    )
     assert found.columns.to_list() == ["the", "the cat", "cat"]
     assert found.matrix.toarray().tolist() == [[2, 2, 2], [0, 0, 0], [0, 0, 1]]
     assert len(found.ids) == 3

@@ -14,7 +14,9 @@ from prosa.learn.scoring import Scorer
 
 @pytest.fixture(scope="module")
 def model(levels):
-    return prosa.train(levels, ["level", "grade", "mark"], lang="en", indices="descriptive", folds=2, workers=1)
+    return prosa.train(
+        levels, ["level", "grade", "mark"], lang="en", indices="descriptive", folds=2, workers=1
+    )
 
 
 def scores(model, frame, **settings):
@@ -26,7 +28,11 @@ def test_columns_and_flags(model, levels):
     frame = scores(model, pl.DataFrame({"text": [levels["text"][2].upper(), new, None]}))
     assert frame.columns == [
         *("predicted_level", "p_level_high", "p_level_low", "p_level_middle"),
-        *(f"{kind}_{label}" for label in ("grade", "mark") for kind in ("predicted", "raw", "lower", "upper")),
+        *(
+            f"{kind}_{label}"
+            for label in ("grade", "mark")
+            for kind in ("predicted", "raw", "lower", "upper")
+        ),
         "flags",
     ]
     assert frame.schema == Scorer(model.trained).schema
@@ -34,7 +40,9 @@ def test_columns_and_flags(model, levels):
     assert frame["predicted_grade"].to_list() == [3, 1, None]
     assert frame["flags"].to_list() == ["in_training", "", "empty"]
     assert frame.row(2)[:-1] == (None,) * 12
-    assert (frame["lower_mark"] <= frame["raw_mark"]).all() and (frame["raw_mark"] <= frame["upper_mark"]).all()
+    assert (frame["lower_mark"] <= frame["raw_mark"]).all() and (
+        frame["raw_mark"] <= frame["upper_mark"]
+    ).all()
 
 
 def test_a_file_another_batch_and_another_process_change_nothing(model, levels, tmp_path):
@@ -54,7 +62,9 @@ def test_scoring_imports_no_learning_library(model, tmp_path):
         "import sys, prosa; prosa.load(sys.argv[1]).score(['The dog saw the cat.']); "
         "print(sorted({'sklearn', 'lightgbm', 'scipy.sparse', 'pandas'} & set(sys.modules)))"
     )
-    done = subprocess.run([sys.executable, "-c", program, tmp_path / "m.prosa"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", program, tmp_path / "m.prosa"], capture_output=True, text=True
+    )
     assert done.stdout.strip() == "[]", done.stderr
 
 
@@ -76,7 +86,9 @@ def test_each_by_value_has_its_own_scale(levels, quick):
 def test_extra_columns_may_be_numbers_categories_or_missing(levels, quick):
     frame = levels.with_columns(scene=pl.col("level").str.to_uppercase(), age=pl.col("mark").shift(3))
     model = prosa.train(frame, "level", extra=["age", "scene"], features="extra", **quick)
-    new = pl.DataFrame({"text": ["Dogs bark."] * 3, "age": ["20,5", "", "0"], "scene": ["high", "middle", "?"]})
+    new = pl.DataFrame(
+        {"text": ["Dogs bark."] * 3, "age": ["20,5", "", "0"], "scene": ["high", "middle", "?"]}
+    )
     assert scores(model, new)["predicted_level"].to_list()[:2] == ["high", "middle"]
     with pytest.raises(prosa.InputError, match="row 2: 'old' in column 'age'"):
         scores(model, new.with_columns(age=pl.Series(["1", "old", "2"])))
@@ -100,7 +112,9 @@ def test_the_source_and_lexicons_travel_with_the_model(levels, quick, tmp_path):
     (source := tmp_path / "source.txt").write_text("The dog saw the cat near a cloud.")
     (lexicon := tmp_path / "ground.txt").write_text("mud\nstone\n")
     options = quick | {"indices": "source", "features": "linguistic,elaborative"}
-    trained = prosa.train(levels, "level", source=source, lexicon=lexicon, output=tmp_path / "m.prosa", **options)
+    trained = prosa.train(
+        levels, "level", source=source, lexicon=lexicon, output=tmp_path / "m.prosa", **options
+    )
     source.unlink()
     lexicon.unlink()
     loaded = prosa.load(tmp_path / "m.prosa")
@@ -118,7 +132,11 @@ def test_other_versions_are_mentioned_once(model, levels, caplog):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"lang": "pt"}, "is for --lang en"), ({"per_text": True}, "--unit"), ({"source": "A."}, "without a source")],
+    [
+        ({"lang": "pt"}, "is for --lang en"),
+        ({"per_text": True}, "--unit"),
+        ({"source": "A."}, "without a source"),
+    ],
 )
 def test_settings_that_do_not_fit_the_model(model, settings, message):
     with pytest.raises(prosa.InputError, match=message):

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from prosa.api.settings import Names
 from prosa.api.experiment import Experiment
+from prosa.api.settings import Names
 from prosa.learn.comparison import rank
 from prosa.learn.estimates import prediction_frame
 from prosa.learn.training import Training

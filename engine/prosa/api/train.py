@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from prosa.api.settings import Location, Names
 from prosa.api.experiment import Experiment
 from prosa.api.model import Model
+from prosa.api.settings import Location, Names
 from prosa.learn.training import assemble
 
 
