@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from prosa.annotate.rows import Document, Row, Sentence
+from prosa.annotate.rows import Document, Row, Sentence, continues_word
 from prosa.errors import InputError
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*))?")
@@ -35,9 +35,9 @@ class _DocumentBuilder:
         return self._length - len(surface), self._length
 
     def build(self) -> Document:
-        return Document(
-            self.name, "".join(self._parts), [sentences for sentences in self.paragraphs if sentences]
-        )
+        text = "".join(self._parts)
+        paragraphs = [[list(_cut_contractions(rows, text)) for rows in each] for each in self.paragraphs]
+        return Document(self.name, text, [paragraph for paragraph in paragraphs if paragraph])
 
 
 def read_conllu(text: str, name: str = "CoNLL-U") -> list[Document]:
@@ -82,6 +82,18 @@ def _read_rows(lines: list[tuple[str, list[str]]], document: _DocumentBuilder) -
         yield Row(form, lemma, tag, features, 0 if head == "_" else int(head), relation, *span)
 
 
+def _cut_contractions(sentence: Sentence, text: str) -> Iterator[Row]:
+    """Give "did" and "n't" their own spans, as the tokeniser does; "de" and "o" share that of "do"."""
+    for (start, end), group in itertools.groupby(sentence, key=lambda row: (row.start, row.end)):
+        rows = list(group)
+        if len(rows) == 1 or "".join(row.form for row in rows) != text[start:end]:
+            yield from rows
+            continue
+        for row in rows:
+            yield row._replace(start=start, end=start + len(row.form))
+            start += len(row.form)
+
+
 def write_conllu(documents: Iterable[Document]) -> str:
     lines = []
     for document in documents:
@@ -102,15 +114,16 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _are_contracted(left: Row, right: Row, text: str) -> bool:
+    """Whether two tokens share a range line, as those of "do", "disse-me" and "didn't" do."""
+    return text[left.end : right.start] == "-" or (left.end >= right.start and continues_word(left, right))
+
+
 def _write_rows(sentence: Sentence, text: str) -> Iterator[str]:
-    """Tokens that share a span, or have a hyphen between them that is no token, get a range line."""
     first = 0
     while first < len(sentence):
         end = first + 1
-        while end < len(sentence) and (
-            sentence[end].start == sentence[first].start
-            or text[sentence[end - 1].end : sentence[end].start] == "-"
-        ):
+        while end < len(sentence) and _are_contracted(sentence[end - 1], sentence[end], text):
             end += 1
         after = text[sentence[end - 1].end : sentence[end - 1].end + 1]
         notes = "SpaceAfter=No" if after.strip() else "_"

@@ -21,6 +21,8 @@ from prosa_kernels.model.tokens import Tokens
 _TAGS = {name: code for code, name in enumerate(tags.NAMES)}
 _RELATIONS = {name: code for code, name in enumerate(relations.NAMES)}
 _ADDRESS = re.compile(r"://|^www\.|\w@\w.*\.\w")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words.
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LINE_BREAK = re.compile(r"\r*\n|[\r\v\f\x85\u2028]")
 
 
@@ -146,6 +148,13 @@ def _is_wordy(row: Row) -> bool:
     return any(map(str.isalnum, row.form))
 
 
+def continues_word(left: Row, right: Row) -> bool:
+    """Whether two tokens with nothing between them are parts of one word."""
+    if not (_is_wordy(left) and _is_wordy(right)) or _UNSPACED_SCRIPT.search(left.form[-1] + right.form[0]):
+        return False
+    return not left.form.endswith((".", "$")) or right.form[0] in "'’"
+
+
 def _words(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """The first and last token of each word: tokens that touch, or that a hyphen joins."""
     first = 0
@@ -163,7 +172,7 @@ def _continuation(rows: Sentence) -> int:
     if len(rows) < 2 or rows[1].start > rows[0].end:
         return 0
     if _is_wordy(rows[1]):
-        return int(not rows[0].form.endswith((".", "$")) or rows[1].form[0] in "'’")
+        return int(continues_word(rows[0], rows[1]))
     is_joined = rows[1].form in ("-", "‐", "‑") and len(rows) == 3 and rows[2].start == rows[1].end
     return 2 * (is_joined and _is_wordy(rows[2]))
 

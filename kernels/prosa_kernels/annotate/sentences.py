@@ -103,6 +103,16 @@ def _is_list_number(view: _View, word: int) -> bool:
 
 
 @subroutine
+def _is_footnote(view: _View, word: int, end_token: int) -> bool:
+    """Whether the word is the number in "[12]", which belongs to the sentence before it."""
+    token = view.word_first[word]
+    if token + 1 == end_token or not _is_list_number(view, word):
+        return False
+    opens, closes = _first_byte(view, token - 1), _first_byte(view, token + 1)
+    return opens == chars.OPEN_BRACKET and closes == chars.CLOSE_BRACKET
+
+
+@subroutine
 def _finishes_sentence(view: _View, gap: _Gap, first_word: int, last_word: int) -> bool:
     """Whether the punctuation in the gap, or an abbreviation's own full stop, ends the sentence."""
     closed = False
@@ -187,7 +197,7 @@ def _ends_unfinished_line(view: _View, gap: _Gap, words: int, fullness: float, i
     if gap.line > gap.start:
         mark = _first_byte(view, gap.line - 1)
         if mark == chars.COMMA or mark == chars.SEMICOLON:
-            return words <= _LONGEST_GREETING and fullness < _SHORT_LINE
+            return words <= _LONGEST_GREETING and fullness <= _FULL_LINE
     elif bits_of(view.habits, view.hash[view.form[gap.start - 1]]) & lists.DANGLES:
         return False
     if _roles(view, gap.word - 1) & lists.TITLE:
@@ -213,7 +223,7 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
         out.sentence_tokens[sentence], out.sentence_words[sentence] = tokens.text_tokens[text], first_word
         sentence, paragraph = sentence + 1, paragraph + 1
         sentence_start = line_start = first_word
-        longest, is_wrapped = 0, False
+        longest, is_wrapped, is_postponed = 0, False, False
         for word in range(first_word + 1, end_word):
             token = view.word_first[word]
             if token == view.word_first[word - 1] + 1 and not (
@@ -222,7 +232,13 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
                 continue
             gap = _gap_before(view, word)
             ends_paragraph = gap.is_blank
-            ends_sentence = gap.is_blank or _finishes_sentence(view, gap, sentence_start, end_word - 1)
+            ends_sentence = (
+                gap.is_blank or is_postponed or _finishes_sentence(view, gap, sentence_start, end_word - 1)
+            )
+            is_postponed = (
+                ends_sentence and gap.line == _NONE and _is_footnote(view, word, tokens.text_tokens[text + 1])
+            )
+            ends_sentence = ends_sentence and not is_postponed
             if gap.line != _NONE and not gap.is_blank:
                 if longest == 0:
                     longest, is_wrapped = _measure_lines(view, first_word, end_word)

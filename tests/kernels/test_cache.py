@@ -1,0 +1,73 @@
+"""numba's traps, sprung on a small copy of the package in fresh processes."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import prosa_kernels
+
+PROBE = """
+from prosa_kernels.jit import kernel
+from prosa_kernels.middle import (
+    OFFSET,
+)
+
+@kernel
+def read(values, at):
+    return values[at] + OFFSET
+"""
+SCRIPT = """
+import sys, numpy
+from prosa_kernels import cache, probe
+cache.compile_listeners.append(lambda name: print("compiling", end=" "))
+try:
+    print(probe.read(numpy.zeros(9, int)[:3], int(sys.argv[1])))
+except IndexError:
+    print("IndexError")
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    package = tmp_path / "prosa_kernels"
+    package.mkdir()
+    for name in ("__init__", "cache", "jit", "linking"):
+        shutil.copy(Path(prosa_kernels.__file__).with_name(f"{name}.py"), package)
+    (package / "probe.py").write_text(PROBE)
+    (package / "middle.py").write_text("from prosa_kernels.constants import OFFSET\n")
+    (package / "constants.py").write_text("OFFSET = 1\n")
+
+    def run(at=0, **variables):
+        defaults = {"PYTHONPATH": tmp_path, "PROSA_CACHE_DIR": tmp_path / "cache", "NUMBA_BOUNDSCHECK": 0}
+        environment = os.environ | {name: str(value) for name, value in (defaults | variables).items()}
+        command = [sys.executable, "-B", "-c", SCRIPT, str(at)]
+        return subprocess.run(
+            command, env=environment, capture_output=True, text=True, check=True
+        ).stdout.strip()
+
+    return run
+
+
+def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
+    assert run() == "compiling 1"
+    assert run() == "1"
+    assert run(at=5, NUMBA_BOUNDSCHECK=1) == "compiling IndexError"
+    (tmp_path / "prosa_kernels" / "constants.py").write_text("OFFSET = 2\n")
+    assert run() == "compiling 2"
+    for file in (tmp_path / "cache").rglob("probe.*"):
+        file.write_bytes(file.read_bytes()[:100])
+    assert run() == "compiling 2"
+    assert not list((tmp_path / "prosa_kernels").glob("*/*")), "nothing is written to the installation"
+
+
+@pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs POSIX permissions")
+def test_without_a_writable_home_only_a_private_temporary_folder_is_trusted(run, tmp_path):
+    homeless = {"PROSA_CACHE_DIR": os.devnull, "XDG_CACHE_HOME": os.devnull, "TMPDIR": tmp_path}
+    assert run(**homeless) == "compiling 1"
+    assert run(**homeless) == "1"
+    (tmp_path / f"prosa-kernels-{os.getuid()}").chmod(0o777)
+    assert run(**homeless) == "compiling 1"
