@@ -1,0 +1,1 @@
+"""How far each index survives automatic annotation."""
