@@ -7,12 +7,11 @@ from lexicalrichness import LexicalRichness
 
 from prosa.indices import Extractor, Options
 
-VOCABULARY = (
-    "the of and to in is was it for that on with as at by be this from or have not are but they".split()
-)
+FUNCTION_WORDS = "the of and to in is was it for that on with as at by be this from or have not are but they"
+VOCABULARY = FUNCTION_WORDS.split()
 VOCABULARY += [
     word + ending
-    for word in "walk talk jump look call help work play open turn".split()
+    for word in ["walk", "talk", "jump", "look", "call", "help", "work", "play", "open", "turn"]
     for ending in ("", "s", "ed", "ing")
 ]
 

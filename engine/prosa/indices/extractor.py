@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from prosa.annotate import open_annotator
-from prosa.annotate.from_spacy.docs import require_stage
 from prosa.annotate.annotator import MAX_TEXT_BYTES, Annotator, Stage
+from prosa.annotate.from_spacy.docs import require_stage
 from prosa.errors import InputError
 from prosa.indices.extraction import Extraction
 from prosa.indices.lexicons import lexicon_indices

@@ -183,8 +183,8 @@ def from_table(file: str, table: pl.DataFrame) -> Lexicon:
         marked = ((row[0], name) for row in rows for name, cell in zip(rest, row[1:], strict=True) if cell)
         return _grouped(file, "liwc", marked, (name for name in header if name in rest or name not in table))
     raise InputError(
-        f"{file}: cannot tell what its columns ({', '.join(table.columns[:6])}) are: give 'word' and columns of "
-        "numbers, 'word' and 'category', or 'unit' and 'synonyms'"
+        f"{file}: cannot tell what its columns ({', '.join(table.columns[:6])}) are: give 'word' and "
+        "columns of numbers, 'word' and 'category', or 'unit' and 'synonyms'"
     )
 
 

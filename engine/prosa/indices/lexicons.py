@@ -98,7 +98,7 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
         sums = tally(batch.tokens, matches, cells, width)
         if lexicon.kind == "norms":
             content = tally(batch.tokens, matches, cells, width, content_only=True)
-            parts = [sums.values / sums.matches, content.values / content.matches]
+            parts: list[Array] = [sums.values / sums.matches, content.values / content.matches]
         elif lexicon.kind == "liwc":
             parts = [sums.words / words]
         elif lexicon.kind == "list":
@@ -112,7 +112,7 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
 
 
 def _merge(lexicon: Lexicon, spellings: list[tuple[str, ...]]) -> dict[tuple[str, ...], dict[int, float]]:
-    """Each phrase's values by column. Entries that are spelled alike share their categories and mean norms."""
+    """Each phrase's values by column. Entries spelled alike share their categories and mean norms."""
     merged: dict[tuple[str, ...], dict[int, list[float]]] = {}
     for words, row in zip(spellings, lexicon.values, strict=True):
         for column, value in enumerate(row) if lexicon.kind == "norms" else ((column, 1) for column in row):

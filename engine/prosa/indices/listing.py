@@ -1,13 +1,12 @@
 """The catalogue as people and programs read it."""
 
 import functools
-import json
 import math
 from typing import Any
 
 from prosa.annotate.annotator import Stage
 from prosa.indices.registry import catalogue
-from prosa.language.pack import DATA, LANGUAGES
+from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.indices.declare import Index
 
 
@@ -17,10 +16,15 @@ def describe_catalogue() -> list[dict[str, Any]]:
 
 
 @functools.cache
-def _validity() -> dict[str, dict[str, dict[str, float]]]:
-    """By language, annotator and index: r between its values and those from gold trees."""
-    file = DATA / "validity.json"
-    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+def _validity(language: str) -> dict[str, dict[str, float]]:
+    """By index and annotator: r between its values and those from gold trees."""
+    pack = load_pack(language)
+    if not (pack.folder / "lists" / "validity.tsv").exists():
+        return {}
+    return {
+        name: {annotator: float(r) for annotator, r in zip(("builtin", "spacy"), figures, strict=False) if r}
+        for name, *figures in pack.rows("validity")
+    }
 
 
 def _describe(index: Index) -> dict[str, Any]:
@@ -39,10 +43,5 @@ def _describe(index: Index) -> dict[str, Any]:
         "corresponds": "; ".join(filter(None, corresponds)),
         "differs": index.differs,
         "needs": list(filter(None, needs)),
-        "validity": {
-            language: {
-                name: figures[index.name] for name, figures in annotators.items() if index.name in figures
-            }
-            for language, annotators in _validity().items()
-        },
+        "validity": {language: r for language in LANGUAGES if (r := _validity(language).get(index.name))},
     }

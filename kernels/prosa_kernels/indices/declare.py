@@ -60,6 +60,8 @@ class Lists(Protocol):
 
     def rows(self, name: str) -> list[list[str]]: ...
 
+    def __hash__(self) -> int: ...
+
 
 class Batch:
     """What a block reads. Each text of `tokens` is one row of the output, and may have no words.

@@ -1,10 +1,12 @@
 """Counts and lengths of words, sentences and paragraphs."""
 
+from prosa_kernels.indices.citations import COH_METRIX_PORT
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
 from prosa_kernels.indices.moments import standard_deviation
 from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span, unsigned
 
 LONG_WORD_LETTERS = 7
 POLYSYLLABLE = 3
@@ -62,15 +64,15 @@ def _lengths(tokens: Tokens, out: Array) -> None:
         sentences = tokens.text_sentences[text + 1] - tokens.text_sentences[text]
         paragraphs = tokens.text_paragraphs[text + 1] - tokens.text_paragraphs[text]
         letters = letter_squares = long_words = sentence_squares = paragraph_squares = 0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            length = tokens.types.letters[tokens.word_form[word]]
+        for word in span(tokens.text_words, text):
+            length = tokens.types.letters[unsigned(tokens.word_form[word])]
             letters += length
             letter_squares += length * length
             long_words += length >= LONG_WORD_LETTERS
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+        for sentence in span(tokens.text_sentences, text):
             length = tokens.sentence_words[sentence + 1] - tokens.sentence_words[sentence]
             sentence_squares += length * length
-        for paragraph in range(tokens.text_paragraphs[text], tokens.text_paragraphs[text + 1]):
+        for paragraph in span(tokens.text_paragraphs, text):
             length = tokens.paragraph_sentences[paragraph + 1] - tokens.paragraph_sentences[paragraph]
             paragraph_squares += length * length
         out[text, WORD_COUNT] = words
@@ -116,8 +118,8 @@ def _syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
     for text in range(len(out)):
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         total = squares = polysyllables = 0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            count = syllables[tokens.word_form[word]]
+        for word in span(tokens.text_words, text):
+            count = syllables[unsigned(tokens.word_form[word])]
             total += count
             squares += count * count
             polysyllables += count >= POLYSYLLABLE
@@ -132,7 +134,7 @@ def _fill_syllables(batch: Batch, out: Array) -> None:
     _syllables(batch.tokens, batch.word_data.syllables, out)
 
 
-CONTENT = Block("descriptive", TAGS, pack=True, citation="Scarton & Aluísio 2010")
+CONTENT = Block("descriptive", TAGS, pack=True, citation=COH_METRIX_PORT)
 CONTENT_SYLLABLES = CONTENT.add(
     "syllables_per_content_word",
     "Mean syllables in a noun, proper noun, lexical verb, adjective or adverb.",
@@ -145,9 +147,9 @@ CONTENT_SYLLABLES = CONTENT.add(
 def _content_syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
     for text in range(len(out)):
         total = words = 0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            content = is_content(tokens.tag[tokens.word_head[word]])
-            total += content * syllables[tokens.word_form[word]]
+        for word in span(tokens.text_words, text):
+            content = is_content(tokens.tag[unsigned(tokens.word_head[word])])
+            total += content * syllables[unsigned(tokens.word_form[word])]
             words += content
         out[text, CONTENT_SYLLABLES] = total / words
 

@@ -9,6 +9,7 @@ import numpy as np
 from prosa_kernels.indices.cohesion.content import content_words
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
 from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.spans import unsigned
 
 WINDOW = 50
 MTLD_PERCENT = 72
@@ -43,7 +44,7 @@ _MEASURES = (
         Scale("D"),
         "Malvern et al. 2004",
     ),
-    ("yule_k", "10,000 × (Σf² − N) / N² over {items}. Lower is more diverse.", Scale("K", 0, 1e4), "Yule 1944"),
+    ("yule_k", "10⁴ × (Σf² − N) / N² over {items}. Lower is more diverse.", Scale("K", 0, 1e4), "Yule 1944"),
     ("simpson", "Chance that two {items} drawn without replacement are the same.", SHARE, "Simpson 1949"),
     (
         "honore",
@@ -87,15 +88,15 @@ class Scratch(NamedTuple):
 @helper
 def _link_repeats(items: Array, start: int, end: int, scratch: Scratch) -> None:
     for position in range(start, end):
-        item = items[position]
+        item = unsigned(items[position])
         before = scratch.latest[item]
         count = scratch.seen[item] * (before >= start) + 1
         scratch.latest[item] = position
         scratch.seen[item] = count
-        scratch.at_least[count] += 1
+        scratch.at_least[unsigned(count)] += 1
         scratch.previous[position] = before
         scratch.following[position] = end
-        scratch.following[before if before >= start else end] = position
+        scratch.following[unsigned(before if before >= start else end)] = position
 
 
 @helper
@@ -109,7 +110,7 @@ def _mtld(start: int, end: int, scratch: Scratch) -> float:
         if 100 * forward_types <= MTLD_PERCENT * forward_length:
             forward_runs += 1
             forward_types = forward_length = 0
-        position = end - 1 - step
+        position = unsigned(end - 1 - step)
         backward_types += scratch.following[position] > position + backward_length
         backward_length += 1
         if 100 * backward_types <= MTLD_PERCENT * backward_length:
@@ -179,7 +180,7 @@ def _fit_vocd(expected: Array) -> float:
 @kernel
 def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> None:
     for text in range(len(out)):
-        start, end = np.int64(offsets[text]), np.int64(offsets[text + 1])
+        start, end = unsigned(offsets[text]), unsigned(offsets[text + 1])
         size = end - start
         _link_repeats(items, start, end, scratch)
         types = scratch.at_least[1]

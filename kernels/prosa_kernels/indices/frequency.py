@@ -7,6 +7,7 @@ from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model.tags import NUM, PROPN, is_content
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import SIMPLE, WordData
+from prosa_kernels.spans import span, unsigned
 
 FIRST_BAND, SECOND_BAND, MIDDLE_BAND = 1000, 2000, 9000
 
@@ -77,14 +78,14 @@ def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
     for text in range(len(out)):
         total = content_total = minima = content_minima = 0.0
         known = content_known = sentences = content_sentences = first = second = middle = rare = 0
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+        for sentence in span(tokens.text_sentences, text):
             lowest = content_lowest = math.inf
-            for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
-                form = tokens.word_form[word]
+            for word in span(tokens.sentence_words, sentence):
+                form = unsigned(tokens.word_form[word])
                 zipf = data.frequency[form]
                 if math.isnan(zipf):
                     continue
-                tag, rank = tokens.tag[tokens.word_head[word]], data.rank[form]
+                tag, rank = tokens.tag[unsigned(tokens.word_head[word])], data.rank[form]
                 first += rank <= FIRST_BAND
                 second += (rank > FIRST_BAND) & (rank <= SECOND_BAND)
                 middle += (rank > SECOND_BAND) & (rank <= MIDDLE_BAND)
@@ -124,7 +125,7 @@ SIMPLE_WORDS = FAMILIAR.add(
     "Share of words whose form or lemma is on the list of simple words.",
     SHARE,
     education=(47,),
-    differs="The list is Dale-Chall's in English, and a frequency band in Portuguese, not Biderman's dictionary.",
+    differs="The list is Dale-Chall's in English; in Portuguese a frequency band, not Biderman's.",
 )
 DIFFICULT_WORDS = FAMILIAR.add(
     "difficult_word_ratio", "Share of words that are not simple words, names or numbers.", SHARE
@@ -135,9 +136,11 @@ DIFFICULT_WORDS = FAMILIAR.add(
 def _familiar(tokens: Tokens, flags: Array, out: Array) -> None:
     for text in range(len(out)):
         simple = difficult = 0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            listed = (flags[tokens.word_form[word]] | flags[tokens.word_lemma[word]]) & SIMPLE
-            tag = tokens.tag[tokens.word_head[word]]
+        for word in span(tokens.text_words, text):
+            listed = (
+                flags[unsigned(tokens.word_form[word])] | flags[unsigned(tokens.word_lemma[word])]
+            ) & SIMPLE
+            tag = tokens.tag[unsigned(tokens.word_head[word])]
             simple += listed != 0
             difficult += (listed == 0) & (tag != PROPN) & (tag != NUM)
         words = tokens.text_words[text + 1] - tokens.text_words[text]

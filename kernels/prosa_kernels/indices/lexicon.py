@@ -9,6 +9,7 @@ from prosa_kernels.jit import Array, frozen, kernel
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.phrases import Matches, Phrases, match_phrases, type_symbols
+from prosa_kernels.spans import span
 
 
 class Cells(NamedTuple):
@@ -39,14 +40,14 @@ def find_entries(phrases: Phrases, tokens: Tokens, by_lemma: bool) -> Matches:
 @kernel
 def _tally(tokens: Tokens, matches: Matches, cells: Cells, content_only: bool, sums: Tally) -> None:
     for text in range(len(sums.covered)):
-        for match in range(matches.text_matches[text], matches.text_matches[text + 1]):
+        for match in span(matches.text_matches, text):
             counted = not content_only
             for word in range(matches.first[match], matches.first[match] + matches.length[match]):
                 counted |= is_content(tokens.tag[tokens.word_head[word]])
             if counted:
                 entry = matches.entry[match]
                 sums.covered[text] += matches.length[match]
-                for cell in range(cells.offsets[entry], cells.offsets[entry + 1]):
+                for cell in span(cells.offsets, entry):
                     sums.matches[text, cells.columns[cell]] += 1
                     sums.words[text, cells.columns[cell]] += matches.length[match]
                     sums.values[text, cells.columns[cell]] += cells.values[cell]

@@ -9,6 +9,7 @@ from prosa_kernels.indices.source import source_keywords
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span, unsigned
 
 _RATING = Scale("rating", 1, 7)
 _DIFFERS = (
@@ -72,14 +73,14 @@ def _add(sums: Array, group: int, norms: Array, entry: int) -> None:
 
 @kernel
 def _average(tokens: Tokens, norms: Array, skip: Array, seen_in: Array, sums: Array, out: Array) -> None:
-    """A word has all four norms or none. `seen_in` holds each form's last text, as content and as function."""
+    """A word has all four norms or none. `seen_in` is each form's last text as content and as function."""
     for text in range(len(out)):
         content_words = 0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            form = tokens.word_form[word]
-            function = 1 - is_content(tokens.tag[tokens.word_head[word]])
+        for word in span(tokens.text_words, text):
+            form = unsigned(tokens.word_form[word])
+            function = 1 - is_content(tokens.tag[unsigned(tokens.word_head[word])])
             content_words += 1 - function
-            entry = tokens.word_lemma[word] if math.isnan(norms[form, 0]) else form
+            entry = unsigned(tokens.word_lemma[word]) if math.isnan(norms[form, 0]) else form
             if skip[word] or math.isnan(norms[entry, 0]):
                 continue
             _add(sums, CONTENT + function, norms, entry)

@@ -124,13 +124,13 @@ FOR_LEARNERS = Block("readability", TREES, pack=True)
 SECOND_LANGUAGE = FOR_LEARNERS.add(
     "l2_readability",
     "−45.032 + 52.230 × content_word_overlap_adjacent + 61.306 × structure_similarity_adjacent + 22.205 × "
-    f"(content_word_frequency − {_ZIPF_ABOVE_CELEX}). Higher is easier for second-language readers; null for "
-    "one sentence.",
+    f"(content_word_frequency − {_ZIPF_ABOVE_CELEX}). Higher is easier for second-language readers; null "
+    "for one sentence.",
     Scale("points", -np.inf),
     "Coh-Metrix RDL2; difficulty study, readability",
     citation="Crossley, Greenfield & McNamara 2008",
-    differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. The constants were fitted "
-    "to English.",
+    differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. The constants were "
+    "fitted to English.",
 )
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from prosa_kernels.hashing import combine
 from prosa_kernels.indices.declare import SHARE, WORDS, Batch, Block
-from prosa_kernels.jit import Array, helper, kernel
+from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span
 
 NGRAMS = Block(
     "diversity",
@@ -32,7 +33,7 @@ _SLOTS_PER_WORD = 4
 def _first_occurrence(key: int, word: int, start: int, mask: int, keys: Array, slots: Array) -> int:
     """The first word since `start` that had `key`. A slot that holds an earlier word is free."""
     keys[word] = key
-    slot = np.int64(combine(0, key)) & mask
+    slot = wide(combine(0, key)) & mask
     while slots[slot] >= start:
         if keys[slots[slot]] == key:
             return slots[slot]
@@ -45,16 +46,16 @@ def _first_occurrence(key: int, word: int, start: int, mask: int, keys: Array, s
 def _count_ngrams(tokens: Tokens, keys: Array, slots: Array, out: Array) -> None:
     """An n-gram's key joins its last word to where the n-gram before that word first occurred."""
     for text in range(len(out)):
-        start = np.int64(tokens.text_words[text])
+        start = wide(tokens.text_words[text])
         words = tokens.text_words[text + 1] - start
         mask = 1
         while mask < _SLOTS_PER_WORD * words:
             mask = 2 * mask + 1
         pairs = new_pairs = triples = new_triples = repeated = covered = 0
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
-            pair = -1
+        for sentence in span(tokens.text_sentences, text):
+            pair = wide(-1)
             for word in range(tokens.sentence_words[sentence] + 1, tokens.sentence_words[sentence + 1]):
-                form = np.int64(tokens.word_form[word]) << 32
+                form = wide(tokens.word_form[word]) << 32
                 if pair >= 0:
                     triples += 1
                     if _first_occurrence(form | pair, word, start, mask, keys[1], slots[1]) == word:

@@ -7,14 +7,15 @@ from prosa_kernels.indices.moments import standard_deviation
 from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEGATIVE, POSITIVE, WordData
+from prosa_kernels.spans import span, unsigned
 
 SENTIMENT = Block(
     "sentiment",
     TAGS,
     pack=True,
     citation="Hutto & Gilbert 2014",
-    differs="The words are VADER's and LeIA's, not LIWC's, looked up by form and then by lemma. Negation does "
-    "not reverse a word.",
+    differs="The words are VADER's and LeIA's, not LIWC's, looked up by form and then by lemma. Negation "
+    "does not reverse a word.",
 )
 POSITIVE_WORDS = SENTIMENT.add("positive_word_ratio", "Share of positive words.", SHARE, education=(75,))
 NEGATIVE_WORDS = SENTIMENT.add("negative_word_ratio", "Share of negative words.", SHARE, education=(76,))
@@ -27,9 +28,9 @@ def _sentiment(tokens: Tokens, data: WordData, out: Array) -> None:
     for text in range(len(out)):
         positive = negative = rated = 0
         total = squares = 0.0
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
-            form = tokens.word_form[word]
-            entry = tokens.word_lemma[word] if math.isnan(data.valence[form]) else form
+        for word in span(tokens.text_words, text):
+            form = unsigned(tokens.word_form[word])
+            entry = unsigned(tokens.word_lemma[word]) if math.isnan(data.valence[form]) else form
             positive += data.flags[entry] & POSITIVE != 0
             negative += data.flags[entry] & NEGATIVE != 0
             valence = 1.0 * data.valence[entry]

@@ -14,6 +14,7 @@ from prosa_kernels.indices.substrings import Substrings, extend_run
 from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import span
 
 SHORTEST_COPY = 3
 FEWEST_SHARED = 2
@@ -70,7 +71,7 @@ def _runs(tokens: Tokens, rows: Array, forms: Substrings, lemmas: Substrings, si
         content_words = pairs = triples = new_words = new_pairs = new_triples = longest = copied = 0
         form_state = form_run = wide(0)
         covered = tokens.text_words[text]
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+        for sentence in span(tokens.text_sentences, text):
             first = tokens.sentence_words[sentence]
             lemma_state = lemma_run = wide(0)
             for word in range(first, tokens.sentence_words[sentence + 1]):
@@ -125,8 +126,8 @@ BEST_OVERLAP = OVERLAP.add(
 )
 SENTENCES_USED = OVERLAP.add(
     "source_sentences_used",
-    "Number of source sentences that the text draws on. Each sentence takes the source sentence that has most "
-    "of its unmatched content lemmas, for as long as that is two or more.",
+    "Number of source sentences that the text draws on. Each sentence takes the source sentence that has "
+    "most of its unmatched content lemmas, for as long as that is two or more.",
     COUNT,
     citation="Jing & McKeown 1999",
     differs="Matches sets of lemmas, not word positions.",
@@ -156,11 +157,11 @@ def _best_candidate(scratch: _Scratch, candidates: int) -> int:
 
 @helper
 def _match_keywords(source: Keywords, scratch: _Scratch, chosen: int, sentence: int) -> None:
-    for place in range(source.sentence_offsets[chosen], source.sentence_offsets[chosen + 1]):
+    for place in span(source.sentence_offsets, chosen):
         keyword = source.keywords[place]
         if scratch.unmatched_in[keyword] == sentence:
             scratch.unmatched_in[keyword] = MISSING
-            for posting in range(source.keyword_offsets[keyword], source.keyword_offsets[keyword + 1]):
+            for posting in span(source.keyword_offsets, keyword):
                 scratch.shared[source.sentences[posting]] -= 1
 
 
@@ -169,9 +170,9 @@ def _overlap(tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, o
     for text in rows:
         keywords = used = scored = 0
         overlaps = 0.0
-        for sentence in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+        for sentence in span(tokens.text_sentences, text):
             distinct = most = candidates = wide(0)
-            for word in range(tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]):
+            for word in span(tokens.sentence_words, sentence):
                 lemma = tokens.word_lemma[word]
                 if (
                     not is_content(tokens.tag[tokens.word_head[word]])
@@ -186,7 +187,7 @@ def _overlap(tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, o
                 keywords += scratch.keyword_text[keyword] != text
                 scratch.keyword_text[keyword] = text
                 scratch.unmatched_in[keyword] = sentence
-                for posting in range(source.keyword_offsets[keyword], source.keyword_offsets[keyword + 1]):
+                for posting in span(source.keyword_offsets, keyword):
                     other = source.sentences[posting]
                     scratch.candidates[candidates] = other
                     candidates += scratch.shared[other] == 0
@@ -224,7 +225,7 @@ def _fill_overlap(batch: Batch, out: Array) -> None:
 @kernel
 def _mark_keywords(tokens: Tokens, rows: Array, keywords: HashTable, marks: Array) -> None:
     for text in rows:
-        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+        for word in span(tokens.text_words, text):
             listed = lookup(keywords, tokens.types.hash[tokens.word_lemma[word]]) != MISSING
             marks[word] = listed & is_content(tokens.tag[tokens.word_head[word]])
 

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from prosa_kernels.indices.cohesion.content import Segments, content_words
+from prosa_kernels.indices.cohesion.content import content_words
+from prosa_kernels.indices.cohesion.similarity import sum_vectors, vector_rows
 from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model.word_data import VECTOR_SIZE
+from prosa_kernels.spans import span
 
 _COSINE = Scale("cosine", -1, 1)
 
@@ -33,23 +35,16 @@ BEST_SENTENCE = MEANING.add(
 
 
 @kernel
-def _sum_vectors(rows: Array, vectors: Array, sentences: Segments, sums: Array) -> None:
+def _sum_vectors(rows: Array, vectors: Array, offsets: Array, sums: Array) -> None:
     for sentence in range(len(sums)):
-        total = sums[sentence]
-        for word in range(sentences.words[sentence], sentences.words[sentence + 1]):
-            if rows[word] >= 0:
-                vector = vectors[rows[word]]
-                for at in range(VECTOR_SIZE):
-                    total[at] += vector[at]
+        sum_vectors(rows, vectors, offsets, sentence, sums[sentence])
 
 
 def sentence_vectors(batch: Batch) -> Array:
     """int32 (sentences, VECTOR_SIZE)."""
-    content, data = batch.shared(content_words), batch.word_data
-    rows = data.vector_row.take(content.form)
-    rows = frozen(np.where(rows >= 0, rows, data.vector_row.take(content.lemma)))
-    sums = np.zeros((len(content.sentences.words) - 1, VECTOR_SIZE), np.int32)
-    _sum_vectors(rows, data.vectors, content.sentences, sums)
+    offsets = batch.shared(content_words).sentences.words
+    sums = np.empty((len(offsets) - 1, VECTOR_SIZE), np.int32)
+    _sum_vectors(batch.shared(vector_rows), batch.word_data.vectors, offsets, sums)
     return frozen(sums)
 
 
@@ -74,11 +69,11 @@ def _compare(
     for text in rows:
         whole = closest = 0.0
         compared = 0
-        for sentence in range(offsets[text], offsets[text + 1]):
+        for sentence in span(offsets, text):
             square = 0.0
-            for at in range(VECTOR_SIZE):
+            for at in range(len(total)):
                 value = np.float32(sums[sentence, at])
-                square += float(value) * value
+                square += float(value) ** 2
                 total[at] += value
                 across = source[at]
                 for other in range(len(dots)):
@@ -92,7 +87,7 @@ def _compare(
                 closest += best / math.sqrt(square)
                 compared += 1
         square = 0.0
-        for at in range(VECTOR_SIZE):
+        for at in range(len(total)):
             square += total[at] * total[at]
             total[at] = 0
         out[text, WHOLE] = _bounded(whole / math.sqrt(square))

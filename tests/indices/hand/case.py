@@ -25,9 +25,7 @@ def tagged(*sentences):
     for sentence in sentences:
         for number, token in enumerate(sentence.split(), 1):
             form, *lemma, tag = token.split("/")
-            head, relation = (0, "root") if number == 1 else (1, "dep")
-            lines.append(
-                f"{number}\t{form}\t{lemma[0] if lemma else form.lower()}\t{tag}\t_\t_\t{head}\t{relation}\t_\t_"
-            )
+            arc = "0\troot" if number == 1 else "1\tdep"
+            lines.append(f"{number}\t{form}\t{lemma[0] if lemma else form.lower()}\t{tag}\t_\t_\t{arc}\t_\t_")
         lines.append("")
     return "\n".join(lines) + "\n"
