@@ -193,6 +193,14 @@ def test_pieces_of_a_parquet_file_number_their_rows_as_the_whole_does(tmp_path):
     assert min(numbers) < 100 < 900 < max(numbers)
 
 
+def test_one_giant_row_group_is_never_held_whole(tmp_path):
+    ids = [f"essay number {number:05}" for number in range(20_000)]
+    pq.write_table(pa.table({"id": ids, "text": [name * 100 for name in ids]}), tmp_path / "a.parquet")
+    before = pa.total_allocated_bytes()
+    peak = max(pa.total_allocated_bytes() for _ in open_corpus(tmp_path / "a.parquet").batches())
+    assert peak - before < 18_000_000  # of 36 MB
+
+
 def test_several_tables_share_types_and_tell_their_rows_apart(save):
     paths = [save("a.csv", "text,n\nx,1\n"), save("b.csv", "N;TEXT\n2,5;y\n")]
     expected = [("a.csv:1", "x", 1.0), ("b.csv:1", "y", 2.5)]

@@ -42,8 +42,9 @@ def _dtypes(schema: Any) -> dict[str, pl.DataType]:
 
 
 def _numbered(batch: Any, rows_before: int) -> pl.DataFrame:
-    rows = row_numbers(rows_before, batch.num_rows)
-    return pl.DataFrame([*(pl.DataFrame(batch) if batch.num_columns else []), rows])
+    # One by one: columns that are imported together are freed together, so a kept id would hold its text.
+    columns = map(pl.Series, batch.schema.names, batch.columns)
+    return pl.DataFrame([*columns, row_numbers(rows_before, batch.num_rows)])
 
 
 class ParquetTable(Table):
