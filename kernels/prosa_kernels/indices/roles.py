@@ -34,7 +34,7 @@ ONE = 1 << 16  # Takes a singular noun.
 SEVERAL = 1 << 17  # Takes a plural noun.
 SINGULAR_VERB = 1 << 18  # Shows that number, whatever the tagger says.
 PLURAL_VERB = 1 << 19
-EITHER_NUMBER = 1 << 20  # A noun that agrees as a singular or as a plural.
+EITHER_NUMBER = 1 << 20  # A noun that can agree either way, or a determiner that is easily mistaken.
 MISSPELT = 1 << 21  # A slip for a common word, even if the dictionary has it as a rare one.
 
 _BITS = {name.lower(): bit for name, bit in list(globals().items()) if name.isupper()}

@@ -55,23 +55,33 @@ _UNCHECKED = (
     shapes.HAS_DIGIT | shapes.PLACEHOLDER | shapes.ADDRESS | shapes.FOREIGN_SCRIPT | shapes.ABBREVIATION
 )
 _CAPITALS = shapes.CAPITALISED | shapes.INNER_CAPITAL
+_ARTICLE = roles.BEFORE_VOWEL | roles.BEFORE_CONSONANT
 _LONGEST_ACRONYM = 4
 _CLOSING_MARKS = sum(1 << byte for byte in b",.;:!?")
 
 
 @helper
-def _is_misspelt(tokens: Tokens, word: int, shape: int, opens_sentence: bool) -> bool:
-    """For a word that the dictionary lacks. Where a capital is no sign of a name, the tag decides."""
-    letters = tokens.types.letters[tokens.word_form[word]]
-    if shape & _UNCHECKED or letters < 2:
+def _is_misspelt(tokens: Tokens, word: int, opens_sentence: bool, text: int, named_in: Array) -> bool:
+    """For a word that the dictionary lacks. `named_in` has the latest text that used each type as a name.
+
+    Where a capital is no sign of a name, the tag decides, unless the text has used the word as one before.
+    """
+    form, token = tokens.word_form[word], tokens.word_first[word]
+    shape = tokens.shape[token]
+    while token + 1 < len(tokens.shape) and tokens.shape[token + 1] & shapes.CONTINUES_WORD:
+        token += 1
+        shape |= tokens.shape[token]
+    if shape & _UNCHECKED or tokens.types.letters[form] < 2:
         return False
     if not shape & _CAPITALS:
         return True
-    if tokens.tag[unsigned(tokens.word_head[word])] == tags.PROPN:
-        return False
     if shape & shapes.ALL_CAPITALS:
-        return letters > _LONGEST_ACRONYM
-    return opens_sentence and not shape & shapes.INNER_CAPITAL
+        is_name = tokens.types.letters[form] <= _LONGEST_ACRONYM
+    else:
+        is_name = not opens_sentence or shape & shapes.INNER_CAPITAL != 0
+    if is_name or tokens.tag[tokens.word_head[word]] == tags.PROPN:
+        named_in[form] = text
+    return named_in[form] != text
 
 
 @helper
@@ -92,46 +102,55 @@ def _is_badly_spaced(tokens: Tokens, token: int, first: int, end: int) -> bool:
 
 
 @helper
-def _is_wrong_article(role: int, flags: int, next_shape: int) -> bool:
-    """Only before an ordinary word: an acronym may be spelled out or spoken."""
-    if not flags & WELL_SPELLED or next_shape & (_UNCHECKED | shapes.INNER_CAPITAL | shapes.ALL_CAPITALS):
-        return False
-    return role & (roles.BEFORE_CONSONANT if flags & VOWEL_SOUND else roles.BEFORE_VOWEL) != 0
+def _is_symbol(tokens: Tokens, word: int) -> bool:
+    """Two letters in lower case are seldom meant as the symbol or acronym that the dictionary has."""
+    return (
+        tokens.types.letters[tokens.word_form[word]] <= 2 and tokens.tag[tokens.word_first[word]] != tags.PRON
+    )
+
+
+@helper
+def _pair_marks(tokens: Tokens, type_flags: Array, role: int, word: int, opens_sentence: bool) -> int:
+    """The errors in a word and the next one, which follows it directly."""
+    token, following = tokens.word_first[word], tokens.word_form[word + 1]
+    next_shape, flags = tokens.shape[token + 1], type_flags[following]
+    if next_shape & (_UNCHECKED | shapes.INNER_CAPITAL | shapes.ALL_CAPITALS):
+        return 0  # An acronym may be spelled out or spoken.
+    if following == tokens.word_form[word]:
+        shape = tokens.shape[token]
+        is_named = next_shape & shapes.CAPITALISED or (shape & shapes.CAPITALISED and not opens_sentence)
+        return 0 if role & roles.DOUBLES or is_named else 1 << DOUBLED_WORDS
+    is_article = tokens.tag[token] == tags.DET and (opens_sentence or not tokens.shape[token] & _CAPITALS)
+    is_known = flags & WELL_SPELLED != 0 and tokens.types.letters[following] > 1
+    is_wrong = role & (roles.BEFORE_CONSONANT if flags & VOWEL_SOUND else roles.BEFORE_VOWEL) != 0
+    return (is_article and is_known and is_wrong) << ARTICLE_FORMS
 
 
 @kernel
-def _mark_surface(tokens: Tokens, type_flags: Array, type_roles: Array, marks: Array) -> None:
+def _mark_surface(
+    tokens: Tokens, type_flags: Array, type_roles: Array, named_in: Array, marks: Array
+) -> None:
     for text in range(len(tokens.text_sentences) - 1):
         for sentence in span(tokens.text_sentences, text):
             opening, end = tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]
-            for word in range(opening, end):
-                token, form = tokens.word_first[word], tokens.word_form[word]
-                flags, role, shape = type_flags[form], type_roles[form], tokens.shape[token]
-                is_lower_case = (shape & (_CAPITALS | _UNCHECKED | shapes.HAS_LETTER)) == shapes.HAS_LETTER
-                mark = is_lower_case * (
-                    1 << LOWER_CASE_OPENINGS
-                    if word == opening
-                    else (flags & NEEDS_CAPITAL != 0) << LOWER_CASE_NAMES
-                )
+            for word in span(tokens.sentence_words, sentence):
+                token, form = unsigned(tokens.word_first[word]), unsigned(tokens.word_form[word])
+                flags, role = type_flags[form], type_roles[form]
+                mark = 0
+                if word == opening or flags & NEEDS_CAPITAL:
+                    case = tokens.shape[token] & (_CAPITALS | _UNCHECKED | shapes.HAS_LETTER)
+                    if case == shapes.HAS_LETTER and word == opening:
+                        mark = 1 << LOWER_CASE_OPENINGS
+                    elif case == shapes.HAS_LETTER and not _is_symbol(tokens, word):
+                        mark = 1 << LOWER_CASE_NAMES
                 if not flags & WELL_SPELLED or role & roles.MISSPELT:
-                    part = token + 1
-                    while part < len(marks) and tokens.shape[part] & shapes.CONTINUES_WORD:
-                        shape |= tokens.shape[part] & (_UNCHECKED | shapes.CAPITALISED)
-                        part += 1
-                    mark |= _is_misspelt(tokens, word, shape, word == opening) << MISSPELLINGS
-                if word + 1 < end and tokens.word_first[word + 1] == token + 1:
-                    following, next_shape = tokens.word_form[word + 1], tokens.shape[token + 1]
-                    if following == form and not role & roles.DOUBLES:
-                        mark |= (next_shape & (shapes.CAPITALISED | _UNCHECKED) == 0) << DOUBLED_WORDS
-                    elif role & (roles.BEFORE_VOWEL | roles.BEFORE_CONSONANT):
-                        is_article = tokens.tag[token] == tags.DET and (is_lower_case or word == opening)
-                        if is_article and tokens.types.letters[following] > 1:
-                            mark |= (
-                                _is_wrong_article(role, type_flags[following], next_shape) << ARTICLE_FORMS
-                            )
+                    mark |= _is_misspelt(tokens, word, word == opening, text, named_in) << MISSPELLINGS
+                is_paired = word + 1 < end and (role & _ARTICLE != 0 or tokens.word_form[word + 1] == form)
+                if is_paired and tokens.word_first[word + 1] == token + 1:
+                    mark |= _pair_marks(tokens, type_flags, role, word, word == opening)
                 marks[token] = mark
         first, end = tokens.text_tokens[text], tokens.text_tokens[text + 1]
-        for token in range(first, end):
+        for token in span(tokens.text_tokens, text):
             if not tokens.shape[token] & (shapes.HAS_LETTER | shapes.HAS_DIGIT | shapes.CONTINUES_WORD):
                 marks[token] |= _is_badly_spaced(tokens, token, first, end) << SPACING
 
@@ -139,7 +158,8 @@ def _mark_surface(tokens: Tokens, type_flags: Array, type_roles: Array, marks: A
 def surface_marks(batch: Batch) -> Array:
     """Ask for them through `batch.shared`."""
     marks = np.zeros(len(batch.tokens.form), np.uint8)
-    _mark_surface(batch.tokens, batch.word_data.flags, batch.shared(roles.type_roles), marks)
+    named_in = np.full(batch.types, -1, np.int32)
+    _mark_surface(batch.tokens, batch.word_data.flags, batch.shared(roles.type_roles), named_in, marks)
     return frozen(marks)
 
 
