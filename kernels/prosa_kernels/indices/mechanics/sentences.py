@@ -181,7 +181,8 @@ def _is_run_on(tokens: Tokens, facts: Array, first: int, end: int) -> bool:
             has_subject = has_comma or features & morphology.PERSONAL != 0
         elif fact & clauses.MAIN:
             is_whole = fact & clauses.FINITE != 0 and fact & clauses.SUBJECT != 0
-            is_aside = token + 1 < end and _first_byte(tokens, token + 1) == _COMMA  # ", he said,"
+            is_aside = has_comma and has_subject and token + 1 < end  # ", he said,"
+            is_aside = is_aside and _first_byte(tokens, token + 1) == _COMMA
             if fact & clauses.COORDINATOR:
                 is_spliced &= tokens.relation[token] != relations.CONJ
             else:
