@@ -59,8 +59,13 @@ def test_verbs_that_share_a_subject_stay_together():
             she/PRON/7/nsubj hid/VERB/4/conj/Fin""",
             ["I know he ran and she hid"],
         ),
+        (
+            """He/PRON/2/nsubj came/VERB/0/root/Fin saw/VERB/2/conj/Fin and/CCONJ/5/cc won/VERB/3/conj/Fin
+            which/PRON/7/nsubj/Rel helped/VERB/2/parataxis/Fin""",
+            ["He came saw and won which helped"],
+        ),
     ],
-    ids=["omitted subjects", "opening quote", "reporting clause", "coordinated complements"],
+    ids=["omitted subjects", "opening quote", "reporting clause", "coordinated complements", "misparsed"],
 )
 def test_where_units_begin(tree, expected):
     assert units(conllu(tree)) == expected

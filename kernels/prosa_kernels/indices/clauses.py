@@ -18,7 +18,7 @@ CLAUSE = 1 << 0
 FINITE = 1 << 1  # Itself or through an auxiliary or copula.
 MAIN = 1 << 2  # Heads a T-unit: the root, or a finite clause that is coordinated with a main one.
 SUBJECT = 1 << 3
-SUBJECT_FIRST = 1 << 4
+SUBJECT_FIRST = 1 << 4  # Not counting a relative pronoun.
 COPULA = 1 << 5
 AUXILIARY = 1 << 6
 PASSIVE = 1 << 7
@@ -27,6 +27,7 @@ COORDINATOR = 1 << 9  # Has a conjunction such as "and".
 CONJUNCT = 1 << 10  # Another word is coordinated with it.
 SUBORDINATOR = 1 << 11
 _IN_MAIN_CHAIN = 1 << 12  # The root, or joined to it by coordination alone.
+_SHARES_SUBJECT = 1 << 13
 
 
 def bit_set(*members: int) -> int:
@@ -73,7 +74,9 @@ _SIGNS[relations.MARK] = SUBORDINATOR
 def _analyse(tokens: Tokens, facts: Array) -> None:
     for token in range(len(facts)):
         head = unsigned(tokens.head[token])
-        denied = FINITE * (tokens.morphology[token] & morphology.FINITE == 0) | SUBJECT_FIRST * (head < token)
+        features = tokens.morphology[token]
+        denied = FINITE * (features & morphology.FINITE == 0)
+        denied |= SUBJECT_FIRST * ((head < token) | (features & morphology.RELATIVE != 0))
         facts[head] |= _SIGNS[tokens.relation[token]] & ~denied
     for token in range(len(facts)):
         tag, relation, head = tokens.tag[token], tokens.relation[token], tokens.head[token]
@@ -84,10 +87,11 @@ def _analyse(tokens: Tokens, facts: Array) -> None:
         if is_in(JOINED, relation) and head < token and facts[head] & _IN_MAIN_CHAIN:
             # A verb that shares the subject before it stays in that T-unit; so does `said he`.
             if relation == relations.CONJ:
-                stands_alone = fact & SUBJECT != 0 or facts[head] & SUBJECT == 0
+                stands_alone = fact & SUBJECT != 0 or facts[head] & (SUBJECT | _SHARES_SUBJECT) == 0
             else:
                 stands_alone = fact & SUBJECT != 0 and fact & SUBJECT_FIRST != 0
             fact |= _IN_MAIN_CHAIN | MAIN * (stands_alone and fact & FINITE != 0)
+            fact |= _SHARES_SUBJECT * (not stands_alone)
         facts[token] = fact
 
 
