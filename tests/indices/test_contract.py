@@ -17,7 +17,7 @@ from prosa.indices import FAMILIES, UNITS, Extractor, Lexicon, Options
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 LEXICONS = (
-    Lexicon("mine", "norms", ("size",), ("the", "of the", "de", "wat*"), ((0.1,), (0.7,), (0.3,), (2.2,))),
+    Lexicon("mine", "norms", ("size",), ("the", "of the", "de", "ca*"), ((0.1,), (0.7,), (0.3,), (2.2,))),
     Lexicon("found", "units", ("it", "o"), ("it", "o"), ((0,), (1,))),
 )
 QUOTED = {

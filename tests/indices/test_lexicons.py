@@ -68,7 +68,7 @@ def test_word_list(save, name, content):
 
 
 def test_word_list_with_categories(save):
-    row = measure(save("my.csv", "category,word\nPets,dog\nfood,ice cream\nFood,eat\nfood,dog\n"))
+    row = measure(save("my.csv", "category,word\nPets,dog\nfood,ice cream\nFood.,eat\nfood,dog\n"))
     assert (row["my_pets_count"], row["my_food_count"], row["my_coverage"]) == (2, 5, 6 / 13)
 
 

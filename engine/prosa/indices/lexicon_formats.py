@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Literal
@@ -49,7 +50,8 @@ def _grouped(
     names: list[str] = []
 
     def position(category: str) -> int:
-        if positions.setdefault(key := " ".join(category.lower().split()), len(names)) == len(names):
+        key = " ".join(unicodedata.normalize("NFKC", category).lower().split()).removesuffix(".")
+        if positions.setdefault(key, len(names)) == len(names):
             names.append(category)
         return positions[key]
 

@@ -94,7 +94,12 @@ def _fill_lengths(batch: Batch, out: Array) -> None:
 
 
 SYLLABLES = Block("descriptive", WORDS, pack=True)
-SYLLABLE_COUNT = SYLLABLES.add("syllables", "Number of spoken syllables.", COUNT, citation="Flesch 1948")
+SYLLABLE_COUNT = SYLLABLES.add(
+    "syllables",
+    "Number of spoken syllables. A number in digits counts as one.",
+    COUNT,
+    citation="Flesch 1948",
+)
 WORD_SYLLABLES = SYLLABLES.add(
     "syllables_per_word",
     "Mean syllables in a word.",

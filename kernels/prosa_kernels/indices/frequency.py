@@ -4,7 +4,8 @@ import math
 
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
 from prosa_kernels.jit import Array, kernel
-from prosa_kernels.model.tags import NUM, PROPN, is_content
+from prosa_kernels.model.morphology import PERSONAL
+from prosa_kernels.model.tags import NUM, PRON, PROPN, is_content
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import SIMPLE, WordData
 from prosa_kernels.spans import span, unsigned
@@ -29,6 +30,12 @@ CONTENT = FREQUENCY.add(
     _ZIPF,
     f"Coh-Metrix WRDFRQc; {_STUDY}",
     education=(16,),
+)
+WITH_PRONOUNS = FREQUENCY.add(
+    "content_and_pronoun_frequency",
+    "Mean log frequency of content words and personal pronouns: the frequency term of l2_readability.",
+    _ZIPF,
+    citation="Crossley, Greenfield & McNamara 2008",
 )
 MINIMUM = FREQUENCY.add(
     "minimum_word_frequency", "Log frequency of each sentence's rarest word, averaged over sentences.", _ZIPF
@@ -76,8 +83,8 @@ RARE = FREQUENCY.add(
 @kernel
 def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
     for text in range(len(out)):
-        total = content_total = minima = content_minima = 0.0
-        known = content_known = sentences = content_sentences = first = second = middle = rare = 0
+        total = content_total = pronoun_total = minima = content_minima = 0.0
+        known = content_known = pronouns = sentences = content_sentences = first = second = middle = rare = 0
         for sentence in span(tokens.text_sentences, text):
             lowest = content_lowest = math.inf
             for word in span(tokens.sentence_words, sentence):
@@ -85,7 +92,8 @@ def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
                 zipf = data.frequency[form]
                 if math.isnan(zipf):
                     continue
-                tag, rank = tokens.tag[unsigned(tokens.word_head[word])], data.rank[form]
+                head = unsigned(tokens.word_head[word])
+                tag, rank = tokens.tag[head], data.rank[form]
                 first += rank <= FIRST_BAND
                 second += (rank > FIRST_BAND) & (rank <= SECOND_BAND)
                 middle += (rank > SECOND_BAND) & (rank <= MIDDLE_BAND)
@@ -96,6 +104,9 @@ def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
                 lowest = min(lowest, zipf)
                 content_total += zipf * content
                 content_known += content
+                pronoun = (tag == PRON) & (tokens.morphology[head] & PERSONAL != 0)
+                pronoun_total += zipf * pronoun
+                pronouns += pronoun
                 content_lowest = min(content_lowest, zipf if content else math.inf)
             if lowest < math.inf:
                 minima += lowest
@@ -106,6 +117,7 @@ def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         out[text, ALL] = total / known
         out[text, CONTENT] = content_total / content_known
+        out[text, WITH_PRONOUNS] = (content_total + pronoun_total) / (content_known + pronouns)
         out[text, MINIMUM] = minima / sentences
         out[text, MINIMUM_CONTENT] = content_minima / content_sentences
         out[text, FIRST_THOUSAND] = first / words

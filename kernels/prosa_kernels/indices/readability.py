@@ -117,20 +117,21 @@ def _fill_by_word_list(batch: Batch, out: Array) -> None:
     out[:, DALE_CHALL] = 15.79 * difficult + 0.0496 * sentence_length + 3.6365 * (difficult > 0.05)
 
 
-#: Puts essays where the formula expects them on CELEX's scale: from about 2.1 to 2.7.
-_ZIPF_ABOVE_CELEX = 2.6
+#: Puts essays where the formula expects them on CELEX's scale, around 2.4.
+_ZIPF_ABOVE_CELEX = 2.7
 
 FOR_LEARNERS = Block("readability", TREES, pack=True)
 SECOND_LANGUAGE = FOR_LEARNERS.add(
     "l2_readability",
     "−45.032 + 52.230 × content_word_overlap_adjacent + 61.306 × structure_similarity_adjacent + 22.205 × "
-    f"(content_word_frequency − {_ZIPF_ABOVE_CELEX}). Higher is easier for second-language readers; null "
-    "for one sentence.",
+    f"(content_and_pronoun_frequency − {_ZIPF_ABOVE_CELEX}). Higher is easier for second-language "
+    "readers; null for one sentence.",
     Scale("points", -np.inf),
     "Coh-Metrix RDL2; difficulty study, readability",
     citation="Crossley, Greenfield & McNamara 2008",
-    differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. The constants were "
-    "fitted to English.",
+    differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. Personal "
+    "pronouns count in the frequency, which follows published values more closely. The constants were fitted "
+    "to English.",
 )
 
 
@@ -138,5 +139,5 @@ SECOND_LANGUAGE = FOR_LEARNERS.add(
 def _fill_for_learners(batch: Batch, out: Array) -> None:
     overlap = batch.values(PLAIN["content_word_overlap_adjacent"])
     structure = batch.values(SHAPES["structure_similarity_adjacent"])
-    frequency = batch.values(FREQUENCY["content_word_frequency"]) - _ZIPF_ABOVE_CELEX
+    frequency = batch.values(FREQUENCY["content_and_pronoun_frequency"]) - _ZIPF_ABOVE_CELEX
     out[:, SECOND_LANGUAGE] = -45.032 + 52.230 * overlap + 61.306 * structure + 22.205 * frequency

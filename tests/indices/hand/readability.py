@@ -26,7 +26,7 @@ CASES = [
     # Two sentences with the same content words and the same tree.
     Case(
         tagged("Dogs/dog/NOUN run/VERB", "Dogs/dog/NOUN run/VERB"),
-        {"l2_readability": -45.032 + 52.230 + 61.306 + 22.205 * (5 - 2.6)},
+        {"l2_readability": -45.032 + 52.230 + 61.306 + 22.205 * (5 - 2.7)},
         word_data={"frequency": {"dogs": 4.5, "run": 5.5}},
     ),
 ]

@@ -58,6 +58,11 @@ CASES = [
         },
     ),
     Case(
+        tagged("It/PRON eats/eat/VERB this/PRON").replace("PRON\t_\t_", "PRON\t_\tPronType=Prs", 1),
+        {"content_and_pronoun_frequency": (7 + 4.5) / 2},
+        word_data={"frequency": {"it": 7, "eats": 4.5, "this": 6}},
+    ),
+    Case(
         tagged("Ann/PROPN ate/eat/VERB 3/NUM red/ADJ quinces/quince/NOUN"),
         {"simple_word_ratio": 2 / 5, "difficult_word_ratio": 1 / 5},
         word_data={"flags": {"eat": SIMPLE, "red": SIMPLE}},
