@@ -2,7 +2,6 @@
 
 import json
 import statistics
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ from prosa_kernels.model.word_data import (
 )
 from recipes.words import syllables
 from recipes.words.markers import markers
+from recipes.words.norms import estimates
 from recipes.words.sources import Sources, own_lists
 from recipes.words.vectors import compact_vectors
 from recipes.words.vocabulary import ROLE_LISTS, WordList, spelling_flags, word_list
@@ -36,6 +36,7 @@ _LOAD = 0.7
 _ROLES = (tables.HYPHENATED_PREFIX, tables.SOLID_PREFIX, tables.CLITIC, tables.ENDING)
 _NUMERALS = {"en": ("ten", "."), "pt": ("dez", ",")}  # the word that stands for them, and the decimal mark
 _HIGHEST_FREQUENCY = 900
+_POLAR = 5  # valence steps: a word nearer to 0 is neither positive nor negative
 
 
 def build(language: str, sources: Sources, folder: Path, seed: int = 0) -> None:
@@ -43,7 +44,7 @@ def build(language: str, sources: Sources, folder: Path, seed: int = 0) -> None:
     words = vocabulary.words
     vectors, vector_rows = compact_vectors(vocabulary, sources)
     records = _records(vocabulary, sources)
-    records["vector"] = _inherited({word: row + 1 for word, row in vector_rows.items()}, vocabulary, 0)
+    records["vector"] = vocabulary.inherited({word: row + 1 for word, row in vector_rows.items()}, 0)
     table, slots = hash_table(hash_strings(words), records)
     rows = dict(zip(words, slots.tolist(), strict=True))
     spoken = syllables.dictionary_syllables(sources.nltk_data) if language == "en" else {}
@@ -103,11 +104,6 @@ def _with_paradigm(endings: Array, paradigm: int) -> Array:
     return np.array([combine(ending, paradigm) for ending in endings], np.uint64)
 
 
-def _inherited(values: Mapping[str, Any], vocabulary: WordList, default: Any) -> list[Any]:
-    """Each word's own value, or else its lemma's."""
-    return [values.get(word, values.get(vocabulary.lemma[word], default)) for word in vocabulary.words]
-
-
 def _steps(values: Any, step: float) -> Array:
     return np.round(np.asarray(values) / step)
 
@@ -119,11 +115,12 @@ def _records(vocabulary: WordList, sources: Sources) -> Array:
     records["frequency"] = _steps(
         [vocabulary.frequency.get(word, 0) for word in words], tables.FREQUENCY_STEP
     )
-    simple, rated = simple_words(vocabulary, sources), valences(vocabulary)
-    valence = _steps([rated.get(word, np.nan) for word in words], tables.VALENCE_STEP)
+    simple, norms = simple_words(vocabulary, sources), estimates(language, sources)
+    records["norms"] = np.nan_to_num(_steps(np.clip(norms[:, :-1], 1, 7), tables.NORM_STEP))
+    valence = _steps(valences(vocabulary, norms[:, -1]), tables.VALENCE_STEP)
     records["valence"] = np.nan_to_num(valence + tables.NEUTRAL)
     flags = np.array([vocabulary.spelling.get(word, 0) | SIMPLE * (word in simple) for word in words])
-    records["flags"] = flags | POSITIVE * (valence > 0) | NEGATIVE * (valence < 0)
+    records["flags"] = flags | POSITIVE * (valence >= _POLAR) | NEGATIVE * (valence <= -_POLAR)
     for role, name in zip(_ROLES, ROLE_LISTS, strict=True):
         members = set(own_lists(language)[name])
         records["role"] |= np.array([role * (word in members) for word in words], np.uint8)
@@ -135,9 +132,9 @@ def _records(vocabulary: WordList, sources: Sources) -> Array:
         depths[lemma] = [
             statistics.fmean(map(wordnet.depth, group)) if group else np.nan for group in grouped[:2]
         ]
-    records["senses"] = _inherited(senses, vocabulary, [0] * 4)
+    records["senses"] = vocabulary.inherited(senses, [0] * 4)
     records["hypernyms"] = np.nan_to_num(
-        _steps(_inherited(depths, vocabulary, [np.nan] * 2), tables.DEPTH_STEP) + 1
+        _steps(vocabulary.inherited(depths, [np.nan] * 2), tables.DEPTH_STEP) + 1
     )
     return records
 
@@ -198,7 +195,11 @@ def _complete(
         table["flags"][rows] |= (VOWEL_SOUND * vowel).astype(np.uint8)
         hyphenated = np.array(["-" in word for word in words[chosen]])
         table["flags"][rows] |= hyphenated * (guess.flags & (WELL_SPELLED | NEEDS_CAPITAL | SIMPLE))
-        frequency = np.nan_to_num(_steps(guess.frequency, tables.FREQUENCY_STEP))
-        table["frequency"][rows] = np.maximum(table["frequency"][rows], hyphenated * frequency)
-        own = table["vector"][rows]
-        table["vector"][rows] = np.where(hyphenated & (own == 0), guess.vector_row + 1, own)
+        for field, values in (
+            ("frequency", _steps(guess.frequency, tables.FREQUENCY_STEP)),
+            ("norms", _steps(guess.norms, tables.NORM_STEP)),
+            ("vector", guess.vector_row + 1),
+        ):
+            own = table[field][rows[hyphenated]]
+            gap = own <= (tables.RAREST if field == "frequency" else 0)
+            table[field][rows[hyphenated]] = np.where(gap, np.fmax(own, values[hyphenated]), own)

@@ -9,8 +9,13 @@ import tomllib
 import unicodedata
 from pathlib import Path
 
+import polars as pl
 import wordfreq
 
+from prosa_kernels.jit import Array
+
+#: The columns of `WordData.norms`, then valence, which runs from 1 to 9.
+GLASGOW_COLUMNS = ("concreteness", "imageability", "familiarity", "aoa", "valence")
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
@@ -26,7 +31,7 @@ class Sources:
     @staticmethod
     def add_options(parser: argparse.ArgumentParser) -> None:
         for name, meaning, default in (
-            ("data", "the research data, with norms/en_glasgow.csv", None),
+            ("data", "the research data, with norms/ and treebanks/", None),
             ("nltk-data", "the nltk_data folder", None),
             ("pipelines", "the folder that holds en_core_web_lg/ and pt_core_news_md/", None),
             ("dale-chall", "the npm package dale-chall, unpacked", None),
@@ -68,7 +73,14 @@ def own_pairs(language: str, name: str) -> dict[str, str]:
 
 
 @functools.cache
-def frequencies(language: str) -> dict[str, float]:
+def frequencies(language: str, size: str = "large") -> dict[str, float]:
     """Zipf values, commonest first."""
-    bands = wordfreq.get_frequency_list(language, "large")
+    bands = wordfreq.get_frequency_list(language, size)
     return {word: (900 - band) / 100 for band, words in enumerate(bands) for word in words if is_word(word)}
+
+
+def glasgow(sources: Sources) -> dict[str, Array]:
+    """One row for each word. The rows for single senses, such as `bank (money)`, are left out."""
+    table = pl.read_csv(sources.data / "norms" / "en_glasgow.csv")
+    table = table.filter(~pl.col("word").str.contains("(", literal=True))
+    return dict(zip(table["word"].str.to_lowercase(), table.select(GLASGOW_COLUMNS).to_numpy(), strict=True))

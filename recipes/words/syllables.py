@@ -41,7 +41,7 @@ def starts_with_vowel(word: str, nltk_data: Path) -> bool | None:
 
 def fit_weights(syllables: dict[str, int], seed: int) -> Array:
     """Averaged passive-aggressive regression on hashed letter n-grams."""
-    words = [word for word in syllables if "-" not in word and set(word) & set("aeiouy")]
+    words = [word for word in sorted(syllables) if "-" not in word and set(word) & set("aeiouy")]
     types, counts = types_of(words), np.array([syllables[word] for word in words])
     weights, total, generator = np.zeros(_SLOTS), np.zeros(_SLOTS), np.random.default_rng(seed)
     for epoch in range(_EPOCHS):

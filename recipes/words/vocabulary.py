@@ -2,8 +2,10 @@
 
 import dataclasses
 import functools
-from collections import defaultdict
-from collections.abc import Iterable
+import gzip
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import simplemma
 
@@ -18,6 +20,7 @@ _LOWEST = RAREST * FREQUENCY_STEP
 #: Zipf values. A word outside the dictionary is kept from this frequency on, unless it looks like a typo.
 _COMMON_NAME = 2.5
 _TYPO_MARGIN = 1.0
+_RUN_TOGETHER = 5.2  # Two words this common make a typo: "atleast", "apartir".
 #: A commoner form in "'s" is a contraction with a frequency of its own.
 _CONTRACTION = 4.7
 
@@ -30,6 +33,10 @@ class WordList:
     spelling: dict[str, int]  # flags; absent for a misspelled word
     lemma: dict[str, str]  # always one of `words`
     paradigms: Paradigms
+
+    def inherited(self, values: Mapping[str, Any], default: Any) -> list[Any]:
+        """For each word its own value, or else its lemma's."""
+        return [values.get(word, values.get(self.lemma[word], default)) for word in self.words]
 
 
 def spelling_flags(capitalised: bool) -> int:
@@ -72,10 +79,14 @@ def word_list(language: str, sources: Sources) -> WordList:
     }
     words = sorted(listed, key=lambda word: (-frequency.get(word, 0), word))
 
+    attested = _treebank_lemmas(sources) if language == "pt" else {}
+
     def lemma_of(word: str) -> str:
+        if attested.get(word) in frequency:
+            return attested[word]
         guess = simplemma.lemmatize(tokens.get(word, word).partition("'")[0], language).lower()
         known = [root for root in roots.get(word, ()) if root in frequency]
-        if word in known and word in wordnet:
+        if language == "pt" and word in wordnet:
             return word
         if guess in frequency and (guess != word or not known or word in known):
             return guess
@@ -84,10 +95,20 @@ def word_list(language: str, sources: Sources) -> WordList:
     return WordList(language, words, frequency, spelling, {word: lemma_of(word) for word in words}, paradigms)
 
 
+def _treebank_lemmas(sources: Sources) -> dict[str, str]:
+    """Each form's usual lemma in Bosque. A dictionary alone takes "casa" for a form of "casar"."""
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    with gzip.open(sources.data / "treebanks" / "pt_bosque-train.conllu.gz", "rt", encoding="utf-8") as lines:
+        for _, form, lemma, *_ in (line.lower().split("\t") for line in lines if line[0].isdigit()):
+            seen[form][form if lemma == "_" else lemma] += 1
+    return {form: lemmas.most_common(1)[0][0] for form, lemmas in seen.items() if lemmas.total() > 1}
+
+
 def _english_spelling(sources: Sources) -> dict[str, int]:
     entries = list(own_lists("en")["additions"])
     for variety in ("american", "british"):
         entries += (sources.share / "dict" / f"{variety}-english-large").read_text(encoding="utf-8").split()
+    entries += [without_accents(entry) for entry in entries if not entry.isascii()]  # "cafe", "naive"
     lower_case, counted = set(entries), frequencies("en")
     return {
         word: spelling_flags(word not in lower_case)
@@ -106,7 +127,8 @@ def _names(counted: dict[str, float], known: dict[str, float]) -> Iterable[str]:
     for word, frequency in counted.items():
         if frequency >= _COMMON_NAME and word not in known and "'" not in word:
             nearest = max(commonest.get(variant, 0) for variant in _slips(word))
-            if nearest < frequency + _TYPO_MARGIN:
+            halves = [min(known.get(word[:at], 0), known.get(word[at:], 0)) for at in range(2, len(word) - 1)]
+            if nearest < frequency + _TYPO_MARGIN and max(halves, default=0) < _RUN_TOGETHER:
                 yield word
 
 

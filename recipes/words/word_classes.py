@@ -4,11 +4,15 @@ import re
 import statistics
 from collections import Counter, defaultdict
 
+import numpy as np
+
+from prosa_kernels.jit import Array
 from prosa_kernels.model.word_data import WELL_SPELLED
 from recipes.words.sources import Sources, own_lists, package_file, without_accents
 from recipes.words.vocabulary import WordList
 
 _SIMPLE_LEMMAS = 3000  # about as many as Dale and Chall list
+_GLASGOW_NEUTRAL, _CONFIRMING = 5.1, 0.5  # its mean valence, and the least distance that takes a side
 
 
 def simple_words(vocabulary: WordList, sources: Sources) -> set[str]:
@@ -26,8 +30,12 @@ def simple_words(vocabulary: WordList, sources: Sources) -> set[str]:
     return {word for word in vocabulary.words if word in lemmas or vocabulary.lemma[word] in lemmas}
 
 
-def valences(vocabulary: WordList) -> dict[str, float]:
-    """VADER's or LeIA's rating of each word, or else of its lemma. LeIA has repeats, and no accents."""
+def valences(vocabulary: WordList, estimated: Array) -> Array:
+    """VADER's or LeIA's rating of each word, or else of its lemma; NaN when there is none.
+
+    LeIA has repeats, no accents and many mistranslations ("ideia" and "autor" are negative), so its ratings
+    stand only where the valence `estimated` from the Glasgow norms is on the same side.
+    """
     if vocabulary.language == "en":
         file = package_file("vaderSentiment", "vader_lexicon.txt")
     else:
@@ -36,10 +44,11 @@ def valences(vocabulary: WordList) -> dict[str, float]:
     for line in file.read_text(encoding="utf-8").splitlines():
         word, rating = line.split("\t")[:2]
         ratings[word].append(float(rating))
-    neutral, found = set(own_lists(vocabulary.language)["neutral"]), {}
-    for word in vocabulary.spelling:
-        forms = [word, vocabulary.lemma[word]]
-        rated = [ratings[form] for form in map(without_accents, forms) if form in ratings]
-        if rated and neutral.isdisjoint(forms):
-            found[word] = statistics.mean(rated[0])
-    return found
+    plain = {word: without_accents(word) for word in vocabulary.spelling}
+    found = {word: statistics.fmean(ratings[form]) for word, form in plain.items() if form in ratings}
+    neutral = set(own_lists(vocabulary.language)["neutral"])
+    values = np.array(vocabulary.inherited(found, np.nan))
+    values[[word in neutral or vocabulary.lemma[word] in neutral for word in vocabulary.words]] = np.nan
+    if vocabulary.language == "pt":
+        values[~(np.sign(values) * (estimated - _GLASGOW_NEUTRAL) >= _CONFIRMING)] = np.nan
+    return values

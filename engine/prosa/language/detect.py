@@ -53,9 +53,11 @@ def choose_language(texts: pl.Series) -> str:
 
 def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array]:
     """The opening words of texts spread over `texts`, split without an annotator, which needs a language."""
-    texts = texts.cast(pl.String).drop_nulls()
+    texts = texts.cast(pl.String)
     texts = texts.filter(texts.str.contains(r"\p{L}"))
-    openings = texts.gather_every(1 + len(texts) // _SAMPLED_TEXTS).str.slice(0, _SAMPLED_CHARACTERS)
+    # At random, as a fixed stride would see one language of two that alternate.
+    chosen = np.random.default_rng(0).choice(len(texts), min(len(texts), _SAMPLED_TEXTS), replace=False)
+    openings = texts.gather(chosen).str.strip_chars_start().str.slice(0, _SAMPLED_CHARACTERS)
     plain = openings.str.normalize("NFKC").str.replace_all(r"\S*[@_]\S*|\S+://\S+|www\.\S+|\xad", "")
     lists = plain.str.replace_all("’", "'").str.extract_all(r"[\p{L}\p{M}\d]+(?:'\p{L}+)?").to_list()
     written = pl.Series([word for words in lists for word in words], dtype=pl.String)

@@ -146,7 +146,7 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
             meaning = row
             role = words[row]["role"]
             flags = _flags_in_place(text, first, position, end, flags, role)
-            if role & CLITIC and first > start and text[first - 1] == _HYPHEN and position == end:
+            if role & CLITIC and first > start and text[first - 1] == _HYPHEN:
                 flags &= ~WELL_SPELLED
         else:
             position += 1
@@ -158,9 +158,9 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
         shared &= flags
         syllables += spoken
         parts += 1
-    if parts <= 1:
+    if parts == 0 or (parts == 1 and (leading & WELL_SPELLED or text[end - 1] != _FULL_STOP)):
         return _Reading(leading, frequency, max(1, syllables), row), rarest
-    flags, row = _inflected(vocabulary, text, start, end)  # "fazê-lo", "guarda-chuvas"
+    flags, row = _inflected(vocabulary, text, start, end)  # "fazê-lo", "guarda-chuvas", "pág."
     if flags:
         flags |= shared & SIMPLE | leading & VOWEL_SOUND | words[row]["flags"] & _INHERITED
     else:

@@ -35,9 +35,9 @@ def weigh_texts(
     """
     for text in range(len(evidence)):
         first, last = text_words[text], text_words[text + 1]
-        step = 1 + (last - first) // _MOST_WORDS
-        total = 0
-        for word in range(first, last, step):
+        total, sampled = 0, min(last - first, _MOST_WORDS)
+        for number in range(sampled):
+            word = first + number * (last - first) // sampled
             shape, form = word_shape[word], word_form[word]
             if shape & FOREIGN_SCRIPT:  # Some scripts have no spaces; a lone letter is a symbol.
                 total += _OTHER_SCRIPT * (min(letters[form], 2) - 1 + letters[form] // _SHORTEST_RUN)

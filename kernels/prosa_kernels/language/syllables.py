@@ -8,7 +8,7 @@ from prosa_kernels.hashing import finish
 from prosa_kernels.jit import Array, frozen, helper, subroutine
 
 _LATIN_1_LEAD, _LATIN_1_SHIFT, _CONTINUATION, _LEAD = 0xC3, 0x40, 0x80, 0xC0
-_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _S, _U, _Y, _Z = b"acdeghinoqsuyz"
+_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _U, _Y, _Z = b"acdeghinoqrsuyz"
 _CEDILLA = ord("ç")
 
 CONSONANT, CODA, WEAK, STRONG, NASAL = range(5)
@@ -57,9 +57,10 @@ def _starts_hiatus(text: Array, position: int, end: int, previous: int) -> bool:
         return False
     if following == _U and second == 0:
         return True  # sa-iu
-    if following == _D and second == _A and _letter(text, position + 3, end) == _D:
-        return _letter(text, position + 4, end) == _E and previous != _A  # con-ti-nu-i-da-de
-    return previous == _U and (following == _CEDILLA or following == _Z)  # des-tru-i-ção, ju-i-za-do
+    third = _letter(text, position + 3, end)
+    suffix = following == _D and ((second == _A and third == _D) or (second == _O and third == _R))
+    # con-ti-nu-i-da-de, po-lu-i-dor, des-tru-i-ção; "cuidado" is the common exception.
+    return previous == _U and (following == _CEDILLA or (suffix and text[max(0, position - 2)] != _C))
 
 
 @subroutine

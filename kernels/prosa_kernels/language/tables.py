@@ -28,7 +28,7 @@ WORD = np.dtype(
     ],
     align=True,
 )
-FREQUENCY_STEP, VALENCE_STEP, NORM_STEP, DEPTH_STEP = 0.01, 0.1, 1 / 36, 0.1
+FREQUENCY_STEP, VALENCE_STEP, NORM_STEP, DEPTH_STEP = 0.01, 0.1, 1 / 32, 0.1
 NEUTRAL = 128
 #: The frequency of a well-spelled word that the frequency list lacks: that list's lower end.
 RAREST = 100

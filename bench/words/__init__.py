@@ -1,0 +1,1 @@
+"""How right the packs' word data is. See docs/word-data.md."""
