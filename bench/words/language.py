@@ -30,13 +30,19 @@ def samples(sources: Sources, limit: int | None) -> dict[str, pl.Series]:
     for name in _EUROPARL:
         lines = _lines(min((corpora / "europarl_raw" / name).iterdir()))
         found[f"Europarl sentences, {name.capitalize()}"] = pl.Series(lines[:limit])
-    others = [file for file in sorted((corpora / "udhr2").glob("*.txt")) if file.stem[:3] not in ("eng", "por")]
+    others = [
+        file for file in sorted((corpora / "udhr2").glob("*.txt")) if file.stem[:3] not in ("eng", "por")
+    ]
     found["UDHR, one text per language"] = pl.Series([" ".join(_lines(file))[:2000] for file in others])
     return found
 
 
 def measure(sources: Sources, limit: int | None) -> Rows:
-    yield "Texts", "Number", *(f"{part}, as {language}" for language in LANGUAGES for part in ("whole", "5 words"))
+    yield (
+        "Texts",
+        "Number",
+        *(f"{part}, as {language}" for language in LANGUAGES for part in ("whole", "5 words")),
+    )
     for name, texts in samples(sources, limit).items():
         flags = (
             wrong_language(tokenised(language, part), load_pack(language))
@@ -47,4 +53,6 @@ def measure(sources: Sources, limit: int | None) -> Rows:
 
 
 def _lines(file: Path) -> list[str]:
-    return [line for line in file.read_text(encoding="utf-8", errors="replace").splitlines() if len(line) > 40]
+    return [
+        line for line in file.read_text(encoding="utf-8", errors="replace").splitlines() if len(line) > 40
+    ]

@@ -14,7 +14,9 @@ _FOLDS = 10
 
 
 def _correlations(estimated: Array, rated: Array) -> list[str]:
-    return [f"{np.corrcoef(ours, theirs)[0, 1]:.3f}" for ours, theirs in zip(estimated.T, rated.T, strict=True)]
+    return [
+        f"{np.corrcoef(ours, theirs)[0, 1]:.3f}" for ours, theirs in zip(estimated.T, rated.T, strict=True)
+    ]
 
 
 def measure(sources: Sources, limit: int | None) -> Rows:
@@ -30,7 +32,11 @@ def measure(sources: Sources, limit: int | None) -> Rows:
     yield "Glasgow, 10 folds", len(words), *_correlations(estimated, ratings)
     order = {word: at for at, word in enumerate(glasgow(sources))}
     unseen = np.array([order[word] % 2 == 1 for word in words])
-    yield "the half not used to choose settings", int(unseen.sum()), *_correlations(estimated[unseen], ratings[unseen])
+    yield (
+        "the half not used to choose settings",
+        int(unseen.sum()),
+        *_correlations(estimated[unseen], ratings[unseen]),
+    )
 
     minho = pl.read_csv(sources.data / "norms" / "pt_minho.csv")
     shipped = look_up("pt", minho["word"].str.to_lowercase().to_list()).norms[:, :3]

@@ -40,7 +40,10 @@ def measure(sources: Sources, limit: int | None) -> Rows:
         ("the essays' types, without a hyphen", plain),
         ("the essays' types, with a hyphen", [word for word in words if "-" in word]),
         ("one letter dropped", [word[:at] + word[at + 1 :] for word, at in cuts]),
-        ("one letter changed", [word[:at] + generator.choice("aeioucnrsz") + word[at + 1 :] for word, at in cuts]),
+        (
+            "one letter changed",
+            [word[:at] + generator.choice("aeioucnrsz") + word[at + 1 :] for word, at in cuts],
+        ),
         ("accents dropped", [without_accents(word) for word in right if not word.isascii()]),
     ):
         theirs, ours = np.array(list(map(accepts, sample))), look_up("pt", sample).flags & WELL_SPELLED > 0

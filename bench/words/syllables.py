@@ -27,10 +27,17 @@ def measure(sources: Sources, limit: int | None) -> Rows:
     for name, words in (("held-out CMUdict", held_out), ("those of Zipf 3 or more", common)):
         types, counts = types_of(words), np.empty(len(words), np.int64)
         _guess_each(weights, types.text, types.offsets, counts)
-        yield f"English fallback, {name}", len(words), f"{np.mean(counts == [known[word] for word in words]):.1%}"
+        yield (
+            f"English fallback, {name}",
+            len(words),
+            f"{np.mean(counts == [known[word] for word in words]):.1%}",
+        )
 
     table = pl.read_csv(sources.data / "norms" / "pt_syllables.csv")
     expected = table["syllables"].str.count_matches("-").to_numpy() + 1
     right = look_up("pt", table["word"].str.to_lowercase().to_list()).syllables == expected
-    for name, half in (("the half that the rules were written on", right[::2]), ("the other half", right[1::2])):
+    for name, half in (
+        ("the half that the rules were written on", right[::2]),
+        ("the other half", right[1::2]),
+    ):
         yield f"Portuguese, {name}", len(half), f"{half.mean():.2%}"

@@ -46,7 +46,12 @@ def headwords(language: str, sources: Sources) -> Headwords:
         for word in vocabulary.words
         if word in frequency
         and (vocabulary.lemma[word] == word or word in senses or word in rated)
-        and (vocabulary.spelling.get(word) == WELL_SPELLED or "-" in word or frequency[word] >= _RAREST_NAME or word in rated)
+        and (
+            vocabulary.spelling.get(word) == WELL_SPELLED
+            or "-" in word
+            or frequency[word] >= _RAREST_NAME
+            or word in rated
+        )
         and (frequency[word] > 1 or word in senses)
     ]
 
@@ -64,7 +69,9 @@ def headwords(language: str, sources: Sources) -> Headwords:
             total,
             [frequency[word] for word in words],
             np.log10([by_stem[stem(word)] for word in words]),
-            np.log([(vectors.row(word) or len(vectors.table) * (frequency[word] < 5)) + 100 for word in words]),
+            np.log(
+                [(vectors.row(word) or len(vectors.table) * (frequency[word] < 5)) + 100 for word in words]
+            ),
             np.where(lengths > 0, lengths, np.median(lengths[:_TYPICAL_WORDS])),
             [min(len(word), 16) for word in words],
             [np.log1p(len(senses.get(word, ()))) for word in words],

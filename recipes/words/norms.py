@@ -76,7 +76,9 @@ def _portuguese(sources: Sources) -> Array:
         trust[row] = min(1, support.sum())
 
     features = portuguese.features(_PORTUGUESE_WEIGHTS)
-    teaching = np.argsort(-np.sqrt(trust) * np.minimum(portuguese.frequency, 4), kind="stable")[:_TRANSLATED_WORDS]
+    teaching = np.argsort(-np.sqrt(trust) * np.minimum(portuguese.frequency, 4), kind="stable")[
+        :_TRANSLATED_WORDS
+    ]
     model = KernelRidge(features[teaching], translated[teaching], _PORTUGUESE_NOISE / trust[teaching])
     smoothed = model.predict(features)
     smoothed[teaching] = model.leave_one_out()
@@ -84,7 +86,7 @@ def _portuguese(sources: Sources) -> Array:
 
 
 def _translations(english: Headwords, portuguese: Headwords, sources: Sources) -> dict[int, dict[int, float]]:
-    """For Portuguese rows: English rows, each with the share of its uses that the two words have in common."""
+    """For each Portuguese row, English rows with the share of their uses that it translates."""
     wordnet = load_wordnet(sources.nltk_data)
     members = defaultdict(list)
     for row, word in enumerate(english.words):

@@ -48,8 +48,12 @@ class WordNet:
         """How a lemma's uses divide among its senses, going by SemCor's counts and the order of senses."""
         synsets = self.senses[language].get(lemma, [])
         if language == "en":
-            before = [sum(other[-1] == synset[-1] for other in synsets[:at]) for at, synset in enumerate(synsets)]
-            weights = [self._uses[synset][lemma] + 1 / (1 + at) for synset, at in zip(synsets, before, strict=True)]
+            before = [
+                sum(other[-1] == synset[-1] for other in synsets[:at]) for at, synset in enumerate(synsets)
+            ]
+            weights = [
+                self._uses[synset][lemma] + 1 / (1 + at) for synset, at in zip(synsets, before, strict=True)
+            ]
         else:
             weights = [(1 + self._uses[synset].total()) ** 0.5 for synset in synsets]
         total = sum(weights)

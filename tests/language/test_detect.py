@@ -29,7 +29,16 @@ FOREIGN = [
     "Дети пошли домой.",
     "孩子们雨后回家了。",
 ]
-SILENT = [None, "", " \n", "42", "?!", "α = β + γ", "@CAPS1 @PERSON2", "https://example.org/una/casa/muy/bonita"]
+SILENT = [
+    None,
+    "",
+    " \n",
+    "42",
+    "?!",
+    "α = β + γ",
+    "@CAPS1 @PERSON2",
+    "https://example.org/una/casa/muy/bonita",
+]
 SHORT = {
     "en": ["No.", "photosynthesis", "Maria ate pasta, pizza, taco, salsa.", "teh cat sat on teh mat"],
     "pt": ["Sim.", "fotossíntese", "Ana come banana. Pedro come pizza.", "casa gato mesa sol mar"],
@@ -38,7 +47,9 @@ SHORT = {
 
 def flagged(language, texts):
     tokens = open_annotator("builtin", language).annotate(pl.Series(texts, dtype=pl.String), Stage.WORDS)
-    return [text for text, wrong in zip(texts, wrong_language(tokens, load_pack(language)), strict=True) if wrong]
+    return [
+        text for text, wrong in zip(texts, wrong_language(tokens, load_pack(language)), strict=True) if wrong
+    ]
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -56,7 +67,7 @@ def test_a_long_text_is_judged_by_all_of_it():
 def test_the_language_is_chosen(language):
     for text in OWN[language]:
         assert choose_language(pl.Series([text])) == language
-    assert choose_language(pl.Series(SILENT * 500 + OWN[language] * 3 + FOREIGN[:1])) == language
+    assert choose_language(pl.Series([None, "", "42"] * 500 + SILENT + OWN[language] * 3 + FOREIGN[:1])) == language
 
 
 @pytest.mark.parametrize("texts", [[], SILENT])

@@ -27,4 +27,7 @@ def test_paradigms_hold_exactly_the_dictionarys_forms(tmp_path):
         **dict.fromkeys(["amar", "amo", "amá-lo"], "amar"),
         "rio": "rio",
     }
-    assert [stem.capitalised for word in ("rio", "amo", "seco") for stem in paradigms.analyses(word)] == [True, False]
+    assert [stem.capitalised for word in ("rio", "amo", "seco") for stem in paradigms.analyses(word)] == [
+        True,
+        False,
+    ]

@@ -42,14 +42,34 @@ def test_syllables(language, counts):
 @pytest.mark.parametrize(
     ("language", "flag", "having", "lacking"),
     [
-        ("en", WELL_SPELLED, "color colour realise realize café cafe london", "becuase teh alot dont recieve"),
-        ("en", WELL_SPELLED, "didn't dog's dogs' well-known non-smokers e.g. 1990s", "well-knwon dgo's dog'x"),
-        ("pt", WELL_SPELLED, "cachorrinhos cantarolávamos desfizéssemos ideia", "cachoro nao voce idéia menas"),
+        (
+            "en",
+            WELL_SPELLED,
+            "color colour realise realize café cafe london",
+            "becuase teh alot dont recieve",
+        ),
+        (
+            "en",
+            WELL_SPELLED,
+            "didn't dog's dogs' well-known non-smokers e.g. 1990s",
+            "well-knwon dgo's dog'x",
+        ),
+        (
+            "pt",
+            WELL_SPELLED,
+            "cachorrinhos cantarolávamos desfizéssemos ideia",
+            "cachoro nao voce idéia menas",
+        ),
         ("pt", WELL_SPELLED, "fazê-lo dar-te-ei disse-me guarda-chuvas", "fazer-lo admiti-lá dizer-se-ia"),
-        ("pt", WELL_SPELLED, "ex-aluno micro-ondas aluno-professor pág.", "anti-social auto-estima ex-alno"),
+        ("pt", WELL_SPELLED, "ex-aluno micro-ondas aluno-professor pág.", "anti-social auto-estima ex-alunno"),
         ("en", NEEDS_CAPITAL, "london i i'm english monday london's", "bill may i.e. dog"),
         ("pt", NEEDS_CAPITAL, "portugal brasil", "casa brasileiro"),
-        ("en", VOWEL_SOUND, "hour honest apple x-ray 8 11th 18,000 aple", "union european one-way house 1 110"),
+        (
+            "en",
+            VOWEL_SOUND,
+            "hour honest apple x-ray 8 11th 18,000 aple",
+            "union european one-way house 1 110",
+        ),
         ("en", SIMPLE, "dog dogs ran didn't dog's colour 12", "hypothesis dgo dog-hypothesis"),
         ("pt", SIMPLE, "casa casas fizemos disse-me", "epistemologia caza"),
         ("en", POSITIVE, "happy loved", "sad table"),
@@ -90,7 +110,7 @@ def test_a_whole_word_is_as_frequent_as_its_rarest_part(language, wholes, parts)
 
 @pytest.mark.parametrize(
     ("language", "forms", "lemmas"),
-    [("en", "tables teacher's", "table teacher"), ("pt", "cadeiras cantarolávamos", "cadeira cantarolar")],
+    [("en", "tables teacher's", "table teacher"), ("pt", "janelas cantarolávamos", "janela cantarolar")],
 )
 def test_forms_inherit_from_their_lemma(language, forms, lemmas):
     inflected, base = look_up(language, forms), look_up(language, lemmas)
@@ -123,7 +143,9 @@ def test_norms(language, concrete, abstract, function, early, late):
         assert norm(concrete, column).min() > 5.5 > 4.7 > norm(abstract, column).max()
         assert norm(function, column).max() < 3
     assert norm(function, columns.FAMILIARITY).min() > 5.5 > norm(late, columns.FAMILIARITY).max()
-    assert norm(early, columns.AGE_OF_ACQUISITION).max() < 3 < 5 < norm(late, columns.AGE_OF_ACQUISITION).min()
+    assert (
+        norm(early, columns.AGE_OF_ACQUISITION).max() < 3 < 5 < norm(late, columns.AGE_OF_ACQUISITION).min()
+    )
 
 
 @pytest.mark.parametrize(("language", "words"), [("en", "dog cat tax"), ("pt", "cachorro gato imposto")])

@@ -16,7 +16,8 @@ from prosa_kernels.model.shapes import (
 _OTHER_SCRIPT = -30
 _MOST_WORDS = 256
 _NO_EVIDENCE = PLACEHOLDER | ADDRESS | HAS_DIGIT
-_SHORTEST_RUN = 4
+_NAME_WEIGHT = 0.25
+_LETTERS_A_WORD = 4
 
 
 @kernel
@@ -31,7 +32,7 @@ def weigh_texts(
 ) -> None:
     """Sum, over words spread through each text, how much likelier each is in this language than another.
 
-    Capitalised words may be names, so they count against the language at a quarter of their weight.
+    Capitalised words may be names, which belong to no language, so they count for less.
     """
     for text in range(len(evidence)):
         first, last = text_words[text], text_words[text + 1]
@@ -40,10 +41,10 @@ def weigh_texts(
             word = first + number * (last - first) // sampled
             shape, form = word_shape[word], word_form[word]
             if shape & FOREIGN_SCRIPT:  # Some scripts have no spaces; a lone letter is a symbol.
-                total += _OTHER_SCRIPT * (min(letters[form], 2) - 1 + letters[form] // _SHORTEST_RUN)
+                total += _OTHER_SCRIPT * (min(letters[form], 2) - 1 + letters[form] // _LETTERS_A_WORD)
             elif not shape & _NO_EVIDENCE and letters[form] > 1:
                 slot = find(markers, hashes[form])
                 weight = markers[slot]["evidence"] if slot != MISSING else 0
                 named = shape & (CAPITALISED | ALL_CAPITALS) == CAPITALISED and word > first
-                total += weight // 4 if named and weight < 0 else weight
+                total += int(weight * _NAME_WEIGHT) if named else weight
         evidence[text] = total
