@@ -131,6 +131,7 @@ def test_a_lexicon_is_measured_beside_any_choice_of_indices(save):
         ("my.dic", "%\n1\tpet\n%\ndog\t7\n", "my.dic, line 4: '7' is not among the categories"),
         ("my.csv", "word,size\ndog,2\ncat,3\nfox,big\n", "the 'size' of 'fox' is 'big'"),
         ("my.csv", "dog,pet\ncake,food\n", "cannot tell what its columns"),
+        ("my.csv", "word,class,size\ndog,noun,2\n", "has both categories"),
         ("norm.txt", "dog\n", "'norm_coverage', which exists already"),
     ],
 )

@@ -42,8 +42,10 @@ class Extraction:
     @functools.cached_property
     def frame(self) -> pl.DataFrame:
         """The columns of `units`, then `flags`, then the indices."""
-        leading = self.flags.to_frame() if self.units is None else self.units.hstack([self.flags])
-        return leading.hstack(_to_frame(self.values.T, self.indices))
+        frame = _to_frame(self.values.T, self.indices)
+        for at, column in enumerate([*(() if self.units is None else self.units), self.flags]):
+            frame.insert_column(at, column)
+        return frame
 
 
 def _to_frame(by_column: Array, indices: tuple[Index, ...]) -> pl.DataFrame:
@@ -54,7 +56,8 @@ def _to_frame(by_column: Array, indices: tuple[Index, ...]) -> pl.DataFrame:
     if height == 1:  # Quicker again, which a caller who sends one text at a time notices.
         frame = cells.to_frame().transpose(column_names=names)
     else:
-        frame = pl.DataFrame([cells.slice(at * height, height).alias(name) for at, name in enumerate(names)])
+        first, *others = (cells.slice(at * height, height).alias(name) for at, name in enumerate(names))
+        frame = first.to_frame().hstack(others)
     for at, index in enumerate(indices):
         if index.scale.integer:
             frame.replace_column(at, frame.to_series(at).cast(pl.Int64))

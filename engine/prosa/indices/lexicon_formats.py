@@ -170,11 +170,17 @@ def from_table(file: str, table: pl.DataFrame) -> Lexicon:
     after = table.columns[table.columns.index(word) + 1 :]
     rest = [name for name in table.columns if name != word and slug(name) not in {"id", "index"}]
     rest = [name for name in rest if name in after or not re.fullmatch(r"column_\d+", name)]
-    if categories := _named(rest, _CATEGORY_NAMES):
+    categories = _named(rest, _CATEGORY_NAMES)
+    numeric = [name for name in rest if name not in texts and name not in categories]
+    if categories and numeric:
+        raise InputError(
+            f"{file} has both categories ('{categories[0]}') and norms ('{numeric[0]}'): remove one of them"
+        )
+    if categories:
         rows = _rows(file, table, [word, categories[0]])
         pairs = ((e, c) for entries, cell in rows for e in _split(entries) for c in _split(cell) or ["other"])
         return _grouped(file, "list", pairs)
-    if numeric := [name for name in rest if name not in texts]:
+    if numeric:
         _refuse_stray_words(file, table, word, [name for name in rest if name in texts])
         return _norms(file, table, word, numeric)
     _refuse_stray_words(file, table, word, rest)
