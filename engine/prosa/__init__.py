@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from prosa.api.annotate import annotate as annotate
     from prosa.api.compare import compare as compare
     from prosa.api.describe import describe as describe
+    from prosa.api.evaluate import evaluate as evaluate
     from prosa.api.extract import extract as extract
     from prosa.api.indices import indices as indices
     from prosa.api.model import Model as Model
@@ -33,6 +34,7 @@ _HOMES: dict[str, str] = {
     "indices": "indices",
     "score": "score",
     "train": "train",
+    "evaluate": "evaluate",
     "compare": "compare",
     "describe": "describe",
     "count_ngrams": "ngrams",

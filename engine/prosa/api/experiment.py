@@ -96,12 +96,15 @@ class Experiment(Study):
         return list(dict.fromkeys(recipes))
 
     def run(
-        self, inputs: Any, grid: bool, outputs: tuple[Location | None, ...] = ()
+        self, inputs: Any, grid: bool, outputs: tuple[Location | None, ...] = (), columns: Names = None
     ) -> tuple[Training, Corpus]:
-        """Cross-validate the whole `grid` of recipes; or one, and then fit it on all rows."""
+        """Cross-validate the whole `grid` of recipes; or one, and then fit it on all rows.
+
+        `columns` are read too.
+        """
         recipes = self._recipes(grid)
         validation = Validation(self.folds, _COMPARE_FOLDS if grid else _TRAIN_FOLDS, self.repeats, self.seed)
-        corpus = self.open(inputs, self.split)
+        corpus = self.open(inputs, self.split, *listed(columns))
         protected = [*corpus.inputs, *self.other_inputs()]
         _check_outputs(outputs, self.predictions, protected)
         blocks = {block for recipe in recipes for block in recipe.preparation.blocks}

@@ -1,7 +1,8 @@
 """Trained models: `Model`, `prosa.load` and `prosa.models`."""
 
+import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from prosa.learn import archive
 from prosa.learn.model import TrainedModel, read_model
 
 if TYPE_CHECKING:
+    from prosa.learn.evaluation.summary import Evaluation
     from prosa.learn.training import Training
 
 _READY_MADE = Path(prosa_data.__file__).parent / "models"
@@ -30,6 +32,7 @@ class Model:
         path: str | None = None,
         training: "Training | None" = None,
         inputs: Sequence[str] = (),
+        evaluation: "Callable[[], Evaluation] | None" = None,
     ) -> None:
         self.trained = trained
         #: Where it was loaded from.
@@ -37,6 +40,7 @@ class Model:
         #: Its features and out-of-fold outcomes, if it was trained in this process.
         self.training = training
         self._inputs = inputs
+        self._evaluation = evaluation
 
     @property
     def estimates(self) -> list[dict[str, Any]]:
@@ -53,6 +57,13 @@ class Model:
         from prosa.learn.estimates import prediction_frame
 
         return prediction_frame(self.training.dataset, self.training.outcomes, [])
+
+    @functools.cached_property
+    def evaluation(self) -> "Evaluation":
+        """The figures of `prosa.evaluate`, from the out-of-fold scores."""
+        if self._evaluation is None:
+            raise InputError("a model file holds no training rows: use prosa.evaluate with labelled texts")
+        return self._evaluation()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with replacing(path, self._inputs) as file:

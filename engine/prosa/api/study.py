@@ -5,12 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import polars as pl
-
 from prosa.api.settings import Location, Names, index_options, split_names
-from prosa.corpus import FILE, ROW, Corpus, ReadOptions, open_corpus, place
+from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.errors import InputError
-from prosa.learn.cells import Place
+from prosa.learn.cells import Place, places
 from prosa.learn.dataset import Dataset, Mapper, Target, find_targets, measure_texts
 from prosa.learn.features import Extra
 from prosa.learn.labels import LabelOptions, read_labels
@@ -77,14 +75,14 @@ class Study:
             for name in names or ["score"]
         ]
 
-    def open(self, inputs: Any, split: str | None = None) -> Corpus:
+    def open(self, inputs: Any, *others: str | None) -> Corpus:
         rated = [column for options in self.label_options for column in options.columns]
         used = [name for name in (self.by, self.source_column, *listed(self.extra)) if name]
         if leaked := {name.casefold() for name in rated} & {name.casefold() for name in used}:
             raise InputError(
                 f"'{leaked.pop()}' is the label, so it cannot also be --extra, --by or --source-column"
             )
-        wanted = [*rated, *used, *(name for name in (self.group, split) if name)]
+        wanted = [*rated, *used, *(name for name in (self.group, *others) if name)]
         options = ReadOptions(
             self.text, self.id, listed(self.keep), wanted, self.sheet, self.labels,
             listed(self.strip), listed(self.where), self.decimal,
@@ -100,7 +98,7 @@ class Study:
         frame = corpus.read()
         if not len(frame):
             raise InputError("the input has no rows")
-        labels = [(options, read_labels(frame, options, _places(frame))) for options in self.label_options]
+        labels = [(options, read_labels(frame, options, places(frame))) for options in self.label_options]
         extraction = index_options(
             corpus,
             self.lang,
@@ -113,10 +111,5 @@ class Study:
         )
         extras = [Extra.infer(frame[name]) for name in listed(self.extra)]
         columns = Columns(self.by, self.source_column, extras)
-        dataset = measure_texts(frame, _places(frame), extraction, columns, blocks, mapper)
-        return Labelled(dataset, find_targets(dataset, labels, self.group, _places(frame)), _places(frame))
-
-
-def _places(frame: pl.DataFrame) -> Place:
-    files, rows = frame[FILE], frame[ROW]
-    return lambda row: place(files[int(row)], rows[int(row)])
+        dataset = measure_texts(frame, places(frame), extraction, columns, blocks, mapper)
+        return Labelled(dataset, find_targets(dataset, labels, self.group, places(frame)), places(frame))

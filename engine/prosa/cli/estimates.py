@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from prosa.cli.printing import print_table
+from prosa.cli.printing import print_titled_table
 
 Result = dict[str, Any]
 
@@ -27,13 +27,6 @@ def _with_interval(result: Result, figure: str) -> str:
     return f"{result[figure]:.3f}" + ("" if low is None else f" ({low:.3f} to {high:.3f})")
 
 
-def _table(header: list[str], rows: list[list[Any]], title: str) -> None:
-    # The title is printed here, because Rich would wrap it to the width of the table.
-    print("".join(letter if letter.isprintable() else " " for letter in title))
-    print_table(header, rows)
-    print()
-
-
 def _method(result: Result) -> str:
     first = result.get("per_value", [result])[0]
     if "per_split" in first:
@@ -51,13 +44,13 @@ def _print_figures(result: Result) -> None:
     if result.get("coverage") is not None:
         rows.append(["90% intervals cover", f"{result['coverage']:.3f}"])
     averaged = "mean over --by values" if "per_value" in result else "estimate"
-    _table(["", f"{averaged} (95% interval)"], rows, title)
+    print_titled_table(["", f"{averaged} (95% interval)"], rows, title)
     parts = {part["by"]: part for part in result.get("per_value", [])} or result.get("per_split", {})
     if len(parts) > 1 or "per_value" in result:
         rows = [
             [name, part["rows"], *(part.get(figure) for figure in figures)] for name, part in parts.items()
         ]
-        _table(["", "rows", *map(_FIGURES.__getitem__, figures)], rows, "Each part")
+        print_titled_table(["", "rows", *map(_FIGURES.__getitem__, figures)], rows, "Each part")
 
 
 def _print_details(result: Result) -> None:
@@ -68,16 +61,18 @@ def _print_details(result: Result) -> None:
                 [level, *counts, *part["per_class"][level].values()]
                 for level, counts in zip(levels, part["confusion"]["counts"], strict=True)
             ]
-            _table(["true", *levels, "precision", "recall", "F"], rows, f"Predictions{of}")
+            print_titled_table(["true", *levels, "precision", "recall", "F"], rows, f"Predictions{of}")
         if selection := part.get("selection"):
             shares = selection["share_of_folds"]
             title = f"Selected features{of}: {selection['mean_size']:.1f} a fold, {len(shares)} in all"
             if selection["stability"] is not None:
                 title += f"; two folds' choices overlap by {selection['stability']:.2f} (Jaccard)"
-            _table(["feature", "share of folds"], [*map(list, shares.items())][:_MOST_FEATURES], title)
+            print_titled_table(
+                ["feature", "share of folds"], [*map(list, shares.items())][:_MOST_FEATURES], title
+            )
         if trees := part.get("trees"):
             title = f"Hierarchy{of}" + (f": {trees['final']}" if trees["final"] else "")
-            _table(["tree", "folds"], [*map(list, trees["folds"].items())], title)
+            print_titled_table(["tree", "folds"], [*map(list, trees["folds"].items())], title)
 
 
 def print_estimates(results: list[Result]) -> None:
@@ -110,7 +105,7 @@ def print_comparison(results: list[Result]) -> None:
             "p",
             "Holm p",
         ]
-        _table(
+        print_titled_table(
             header, rows, f"{label}: {_method(cells[0])}; p is of a corrected paired t-test against the best"
         )
         print_estimates(cells[:1])

@@ -38,6 +38,17 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str
     )
 
 
+def print_paragraph(text: str) -> None:
+    print(_cell(text))
+
+
+def print_titled_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str) -> None:
+    # The title is printed here, because Rich would wrap it to the width of the table.
+    print_paragraph(title)
+    print_table(header, rows)
+    print()
+
+
 def print_frame(frame: "pl.DataFrame", as_json: bool = False) -> None:
     """All of a small frame."""
     if as_json:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from prosa.corpus import FILE, ROW, place
 from prosa.errors import InputError
 from prosa_kernels.jit import Array
 
@@ -19,6 +20,12 @@ _MISSING_NUMBER = {"-", "–", "—", ".", "?"}
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
 _DECIMALS_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 _LARGEST = 1e15
+
+
+def places(frame: pl.DataFrame) -> Place:
+    """Of the rows that a corpus gave."""
+    files, rows = frame[FILE], frame[ROW]
+    return lambda row: place(files[int(row)], rows[int(row)])
 
 
 def to_number(cell: str) -> float | None:

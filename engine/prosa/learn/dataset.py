@@ -38,6 +38,7 @@ class Dataset:
     frame: pl.DataFrame
     features: Features
     flags: pl.Series
+    words: Array
     #: Equal for rows with the same words, source and --by value.
     identities: Array
     options: Options
@@ -50,6 +51,7 @@ class _Batch(NamedTuple):
     counted: dict[str, Counted]
     flags: pl.Series
     hashes: Array
+    words: Array
 
 
 def _measure(
@@ -59,7 +61,8 @@ def _measure(
     extraction = extractor(frame["text"], columns.sources(frame))
     features = dense_features(extraction, "vectors" in blocks, columns.extras, extra_values)
     counted = {kind: KINDS[kind].count_all(extraction.tokens) for block in blocks for kind in BLOCKS[block]}
-    return _Batch(features, counted, extraction.flags, hash_texts(extraction.tokens))
+    words = np.diff(extraction.tokens.text_words)
+    return _Batch(features, counted, extraction.flags, hash_texts(extraction.tokens), words)
 
 
 def _slices(texts: pl.Series) -> list[slice]:
@@ -98,7 +101,8 @@ def measure_texts(
     flags = pl.concat([batch.flags for batch in batches])
     flags = frame[FLAGS].zip_with(frame[FLAGS] != "", flags).alias("flags")
     identities = columns.identify(np.concatenate([batch.hashes for batch in batches]), frame)
-    return Dataset(frame, features, flags, identities, options, columns, extractor.versions)
+    words = np.concatenate([batch.words for batch in batches])
+    return Dataset(frame, features, flags, words, identities, options, columns, extractor.versions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +126,7 @@ def title_of(label: str, by: str | None) -> str:
     return label if by is None else f"{label} [{by}]"
 
 
-def _numbered(keys: pl.Series) -> Array:
+def numbered(keys: pl.Series) -> Array:
     """Equal keys get one number, and each null its own."""
     numbers = keys.rank("dense").fill_null(0).to_numpy().astype(np.int64)
     return np.where(numbers > 0, numbers, -np.arange(len(keys)))
@@ -147,8 +151,8 @@ def find_targets(
             f"{count} {flag}" for flag, count in sorted(dataset.flags.filter(~sound).value_counts().rows())
         )
         _log.warning(f"Left out {(~sound).sum()} rows whose text cannot be scored: {causes}.")
-    ids = _numbered(frame["id"].replace("", None))
-    given = _numbered(read_keys(frame[group])) if group else ids
+    ids = numbered(frame["id"].replace("", None))
+    given = numbered(read_keys(frame[group])) if group else ids
     if group and (ungrouped := (given <= 0).sum()):
         _log.warning(f"{ungrouped} rows have no value in '{group}': each is a group of its own.")
     parts, targets = _split_by(frame, dataset.columns.by), []
