@@ -22,6 +22,7 @@ import numpy as np
 from numba.core import config, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent
 _OWN_IMPORT = re.compile(rb"^(?:from|import) prosa_kernels([^(\n]*(?:\([^)]*\))?)", re.MULTILINE)
@@ -90,7 +91,8 @@ class KernelCache(NullCache):
         return folder / f"{self._name}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
-        target_context.refresh()
+        # Only the runtime: numba's `refresh` would import all of its compiler and SciPy's linear algebra.
+        rtsys.initialize(target_context)
         if file := self._file(sig, target_context.codegen()):
             # A missing or truncated file is a miss.
             with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
