@@ -60,6 +60,8 @@ class _CallablePackage(ModuleType):
 
 class _Prosa(ModuleType):
     def __getattr__(self, name: str) -> Any:
+        if name == "sklearn":
+            return importlib.import_module("prosa.sklearn")
         if name not in _HOMES:
             raise AttributeError(f"module 'prosa' has no attribute '{name}'")
         return vars(self).setdefault(name, _public(name))

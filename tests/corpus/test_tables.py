@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from prosa.corpus import ROW, Paths, ReadOptions, open_corpus
+from prosa.corpus import ROW, Paths, ReadOptions, open_corpus, read_table
 from prosa.corpus.readers import json_records, workbook
 from prosa.errors import InputError
 
@@ -199,6 +199,21 @@ def test_one_giant_row_group_is_never_held_whole(tmp_path):
     before = pa.total_allocated_bytes()
     peak = max(pa.total_allocated_bytes() for _ in open_corpus(tmp_path / "a.parquet").batches())
     assert peak - before < 18_000_000  # of 36 MB
+
+
+def test_repeated_texts_count_at_their_full_size(tmp_path):
+    pq.write_table(pa.table({"text": ["word " * 200] * 5000}), tmp_path / "a.parquet")
+    assert open_corpus(tmp_path / "a.parquet").size == 5_000_000
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_column_s_name_is_never_a_pattern(save, suffix):
+    rows = [["essay", "*", "^a$", "value"], ["one two three four", "1.5", "x", "2"]]
+    path = save(f"a{suffix}", book({"S": rows}) if suffix == ".xlsx" else "\n".join(map(",".join, rows)))
+    assert read_table(path).rows() == [("one two three four", 1.5, "x", 2)]
+    assert read(path, columns="value").rows() == [("1", "one two three four", 2)]
+    with pytest.raises(InputError, match="is a pattern"):
+        read(path, keep="*")
 
 
 def test_several_tables_share_types_and_tell_their_rows_apart(save):

@@ -42,5 +42,12 @@ def compare(inputs: Any, label: Names = None, **options: Any) -> Comparison:
     The keywords are the command's options (see `Study` and `Experiment`); `learner`, `features`, `select` and
     `hierarchy` take lists.
     """
-    training, _ = Experiment(label=label, **options).run(inputs, grid=True)
-    return Comparison(rank(training.outcomes), training)
+    experiment = Experiment(label=label, **options)
+    training, corpus = experiment.run(inputs, grid=True)
+    results = rank(training.outcomes)
+    if experiment.report is not None:
+        from prosa.report.page import write_page
+        from prosa.report.training import comparison_page
+
+        write_page(comparison_page(training, results, corpus.inputs), experiment.report)
+    return Comparison(results, training)

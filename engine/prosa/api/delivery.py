@@ -1,10 +1,11 @@
 """Where the rows of `extract` and `score` go: a frame, a function, a file or a dataset."""
 
+import contextlib
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import polars as pl
 
@@ -13,16 +14,25 @@ from prosa.corpus import open_writer
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
 from prosa.run.job import Job, stream_rows
-from prosa.run.summary import Summary, describe_flags
+from prosa.run.summary import FlaggedError, Summary, describe_flags
 
 if TYPE_CHECKING:
+    from prosa.report.digest import Digest
+    from prosa.report.page import Page
     from prosa.run.dataset.update import Target
 
 _log = logging.getLogger("prosa")
 
 SHARD_MEGABYTES = 8.0
+Write = Callable[[pl.DataFrame], object]
 #: A file, "-" for CSV on stdout, a dataset's folder, or a function that takes each batch of rows in order.
-Output = Location | Callable[[pl.DataFrame], object]
+Output = Location | Write
+
+
+class RowReport(Protocol):
+    digest: "Digest"
+
+    def page(self) -> "Page": ...
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,10 @@ class Delivery:
     redo: bool
     shard_size: float
     max_flagged: float | None
+    #: Where to write the page of results.
+    report: Location | None = None
+    #: When the output is a sparse matrix: given the inputs to protect, it opens that.
+    matrix: Callable[[list[Location]], contextlib.AbstractContextManager[Write]] | None = None
 
     def __post_init__(self) -> None:
         if self.max_flagged is not None and not 0 <= self.max_flagged <= 1:
@@ -67,31 +81,67 @@ class Delivery:
         settings: Callable[[], Mapping[str, Any]],
         other_inputs: Iterable[Location | None],
         definitions: Callable[[], Mapping[str, str]],
+        start_report: Callable[[], RowReport],
     ) -> pl.DataFrame | Summary:
         """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
         summary, output = Summary(job.command, job.versions), self.output
         if job.corpus.keep:
             job.corpus.check_keep(job.work.measured)
+        inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
         frames: list[pl.DataFrame] = []
-        if self.is_dataset:
-            from prosa.run.dataset.update import update_dataset
+        with self._reporting(start_report, inputs) as note:
+            if self.is_dataset:
+                from prosa.run.dataset.update import update_dataset
 
-            update_dataset(job, self._target(), settings(), summary)
-        else:
-            with summary.recording():
-                if isinstance(output, str | os.PathLike):
-                    inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
-                    with open_writer(output, job.work.schema, inputs, definitions()) as writer:
-                        stream_rows(job, writer.write, summary)
-                else:
-                    stream_rows(job, output or frames.append, summary)
-                summary.check(self.max_flagged)
+                update_dataset(job, self._target(), settings(), summary)
+            else:
+                with summary.recording():
+                    with self._opened(job, inputs, definitions) as write:
+                        write = write or frames.append
+                        stream_rows(job, lambda rows: (note(rows), write(rows)), summary)
+                    summary.check(self.max_flagged)
         if output is None:
             return (
                 frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
             )
         _log_outcome(summary, output)
         return summary
+
+    @contextlib.contextmanager
+    def _opened(
+        self, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
+    ) -> Iterator[Write | None]:
+        if self.matrix:
+            with self.matrix(inputs) as write:
+                yield write
+        elif isinstance(self.output, str | os.PathLike):
+            with open_writer(self.output, job.work.schema, inputs, definitions()) as writer:
+                yield writer.write
+        else:
+            yield self.output
+
+    @contextlib.contextmanager
+    def _reporting(self, start: Callable[[], RowReport], inputs: list[Location]) -> Iterator[Write]:
+        """Gives what takes note of each batch. The page is written whenever the rows are."""
+        if self.report is None:
+            yield lambda rows: None
+            return
+        from prosa.report.page import check_report, write_page
+
+        check_report(self.report, inputs, [self.output])
+        report, too_many_flags = start(), None
+        try:
+            yield report.digest.add
+        except FlaggedError as error:
+            too_many_flags = error
+        if self.is_dataset:  # Its page is of all its rows, not only the new ones.
+            folder = self._target().folder
+            for name in sorted(name for name in folder.sizes() if name.endswith(".parquet")):
+                for rows in pl.read_parquet(folder.read(name) or b"").iter_slices():
+                    report.digest.add(rows)
+        write_page(report.page(), self.report)
+        if too_many_flags:
+            raise too_many_flags
 
 
 def _log_outcome(summary: Summary, output: Output) -> None:

@@ -19,6 +19,7 @@ from prosa.learn.presets import find_preset
 from prosa.learn.recipe import Preparation, Recipe
 from prosa.learn.selection import parse_selection
 from prosa.learn.training import Training
+from prosa.report.page import check_report
 from prosa.run.executors import open_mapper
 
 _COMPARED = ("auto", "ridge", "svm-rbf", "forest", "boosting")
@@ -41,6 +42,7 @@ class Experiment(Study):
     split: str | None = None
     seed: int = 0
     predictions: Location | None = None
+    report: Location | None = None
 
     def __post_init__(self) -> None:
         if self.split and (self.folds is not None or self.repeats != 1):
@@ -107,6 +109,8 @@ class Experiment(Study):
         corpus = self.open(inputs, self.split, *listed(columns))
         protected = [*corpus.inputs, *self.other_inputs()]
         _check_outputs(outputs, self.predictions, protected)
+        if self.report is not None:
+            check_report(self.report, protected, outputs)
         blocks = {block for recipe in recipes for block in recipe.preparation.blocks}
         indices = split_names(self.indices) or find_preset(self.preset).indices
         with open_mapper(self.workers, self.executor, self.address) as mapper:

@@ -5,12 +5,13 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import polars as pl
 
-from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output
+from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output, RowReport
+from prosa.api.matrix import Lengths, matrix_output
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.indices import Extractor, Options
@@ -57,6 +58,9 @@ def extract(  # type: ignore[misc]
     source_column: str | None = None,
     lexicon: Location | Sequence[Location] | None = None,
     annotator: str | None = None,
+    ngrams: Lengths | None = None,
+    min_count: int | None = None,
+    report: Location | None = None,
     max_flagged: float | None = None,
     prune: bool = False,
     redo: bool = False,
@@ -75,7 +79,8 @@ def extract(  # type: ignore[misc]
     ('1', '', 5, 2)
     """
     placement = Placement(workers, executor, address)
-    delivery = Delivery(output, prune, redo, shard_size, max_flagged)
+    delivery = Delivery(output, prune, redo, shard_size, max_flagged, report)
+    matrix = matrix_output(output, ngrams, min_count)
     columns = [source_column] if source_column else []
     reading = ReadOptions(
         text,
@@ -94,11 +99,20 @@ def extract(  # type: ignore[misc]
     options = index_options(corpus, lang, annotator, indices, unit, source, source_column, lexicon)
     extractor = _extractor(options)
     work = Work(_Measure(extractor, source_column), extractor.schema, copied_columns(corpus))
+    if matrix:
+        delivery = replace(delivery, matrix=functools.partial(matrix.open, corpus, extractor, workers))
+
+    def start_report() -> RowReport:
+        from prosa.report.extraction import ExtractionReport
+
+        return ExtractionReport(extractor, work.schema, corpus.inputs)
+
     return delivery.deliver(
         Job("extract", corpus, work, placement, extractor.versions),
         settings=lambda: _pinned(options, source_column),
         other_inputs=[source, *([lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or ())],
         definitions=lambda: {index.name: index.definition for index in extractor.indices},
+        start_report=start_report,
     )
 
 

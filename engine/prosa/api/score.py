@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import polars as pl
 
-from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output
+from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output, RowReport
 from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.corpus import ReadOptions, open_corpus
@@ -46,6 +46,7 @@ def score(  # type: ignore[misc]
     source_column: str | None = None,
     annotator: str | None = None,
     withhold: Names = None,
+    report: Location | None = None,
     max_flagged: float | None = None,
     prune: bool = False,
     redo: bool = False,
@@ -60,7 +61,7 @@ def score(  # type: ignore[misc]
     `prosa.extract`, and the keywords are the options of `prosa score`.
     """
     placement = Placement(workers, executor, address)
-    delivery = Delivery(output, prune, redo, shard_size, max_flagged)
+    delivery = Delivery(output, prune, redo, shard_size, max_flagged, report)
     withheld = sorted(split_names(withhold))
     if unknown := [name for name in withheld if name not in FLAG_NAMES]:
         raise InputError(
@@ -74,9 +75,16 @@ def score(  # type: ignore[misc]
     )
     corpus = open_corpus(inputs, reading)
     work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
+
+    def start_report() -> RowReport:
+        from prosa.report.scores import ScoreReport
+
+        return ScoreReport(scorer, model.path, work.schema, corpus.inputs)
+
     return delivery.deliver(
         Job("score", corpus, work, placement, scorer.versions),
         settings=lambda: {"lang": scorer.language, "model": scorer.digest, "withhold": withheld},
         other_inputs=[model.path, source],
         definitions=dict,
+        start_report=start_report,
     )

@@ -43,4 +43,9 @@ def train(
     )
     if output is not None:
         model.save(output)
+    if experiment.report is not None:
+        from prosa.report.page import write_page
+        from prosa.report.training import training_page
+
+        write_page(training_page(training, model.estimates, corpus.inputs), experiment.report)
     return model

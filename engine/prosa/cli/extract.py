@@ -1,5 +1,17 @@
+from typing import Annotated
+
 import prosa
 from prosa.cli import options
+
+Ngrams = Annotated[
+    str | None,
+    options.option(
+        "--ngrams", "N[-M]", "With -o FILE.npz or .mtx: the lengths of n-grams to count. Default: 1."
+    ),
+]
+MinCount = Annotated[
+    int | None, options.option("--min-count", "N", "How often such an n-gram must occur. Default: 2.")
+]
 
 
 def command(
@@ -20,6 +32,9 @@ def command(
     source_column: options.SourceColumn = None,
     lexicon: options.Lexicon = None,
     annotator: options.Annotator = None,
+    ngrams: Ngrams = None,
+    min_count: MinCount = None,
+    report: options.Report = None,
     max_flagged: options.MaxFlagged = None,
     prune: options.Prune = False,
     redo: options.Redo = False,

@@ -124,6 +124,7 @@ def _experiment(
     seed: Seed = 0,
     predictions: Predictions = None,
     keep: options.Keep = None,
+    report: options.Report = None,
 ) -> None: ...
 
 

@@ -26,6 +26,7 @@ def command(
     source_column: options.SourceColumn = None,
     annotator: options.Annotator = None,
     withhold: options.Withhold = None,
+    report: options.Report = None,
     max_flagged: options.MaxFlagged = None,
     prune: options.Prune = False,
     redo: options.Redo = False,

@@ -39,9 +39,11 @@ def settle_types(sources: Iterable[Piece], labels: pl.DataFrame | None, options:
     return ColumnTypes({name: _common_type(found) for name, found in seen.items()}, decimals)
 
 
-def with_numbers(table: Table, rows: pl.DataFrame, columns: list[str], options: ReadOptions) -> pl.DataFrame:
+def with_numbers(
+    table: Table, rows: pl.DataFrame, columns: list[str], options: ReadOptions | None
+) -> pl.DataFrame:
     """All rows of a table, with those of the columns parsed that hold only numbers."""
-    if table.dtypes or not options.typed:
+    if table.dtypes or (options and not options.typed):
         return rows
     settled = _survey(table, [rows], {name: name for name in columns}, options)
     return rows.with_columns(
@@ -52,12 +54,14 @@ def with_numbers(table: Table, rows: pl.DataFrame, columns: list[str], options: 
 
 
 def _survey(
-    table: Table, frames: Iterable[pl.DataFrame], columns: dict[str, str], options: ReadOptions
+    table: Table, frames: Iterable[pl.DataFrame], columns: dict[str, str], options: ReadOptions | None
 ) -> dict[str, tuple[pl.DataType, str]]:
     surveys = {name: NumberSurvey(table.name, column) for name, column in columns.items()}
     for frame in frames:
         for survey in surveys.values():
             survey.add(frame)
+    if options is None:
+        return {name: survey.settle(None, needed=True) for name, survey in surveys.items()}
     return {name: survey.settle(options.decimal, name in options.columns) for name, survey in surveys.items()}
 
 

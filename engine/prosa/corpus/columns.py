@@ -43,13 +43,12 @@ def find_running_text(table: Table, other_uses: Collection[str | None]) -> str:
     head = next(table.frames(names, 1 << 20), pl.DataFrame()).head(1000)
     if head.is_empty():
         raise InputError(f"{table.name} has no rows.")
-    words = {
-        name: counts
-        for name in names
-        if head.schema.get(name) in (pl.String, pl.Categorical)
-        and head[name].cast(pl.String).str.contains(r"\p{L}").any()
-        and len(counts := head[name].cast(pl.String).str.count_matches(r"\S+").replace(0, None).drop_nulls())
-    }
+    words = {}
+    for name in names:
+        if head[name].dtype in (pl.String, pl.Categorical):
+            cells = head[name].alias("cells").cast(pl.String)
+            if cells.str.contains(r"\p{L}").any():
+                words[name] = cells.str.count_matches(r"\S+").replace(0, None).drop_nulls()
     running = [name for name, counts in words.items() if counts.sum() >= _RUNNING_WORDS * len(counts)]
     if len(running) != 1:
         cause = f"several columns of running text, {listing(running)}" if running else "no column of texts"

@@ -37,8 +37,11 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
     """Open texts on disk or in memory.
 
     `inputs` is a location (a file, folder, glob, zip, s3:// URL or "-"), several as `Paths` or as a list of
-    `Path` objects, a list of texts, or a pandas, Polars or Arrow table or column.
+    `Path` objects, a list of texts, or a pandas, Polars or Arrow table or column. A corpus that is open
+    already is returned as it is.
     """
+    if isinstance(inputs, Corpus):
+        return inputs
     options = options or ReadOptions()
     if isinstance(inputs, str | os.PathLike):
         inputs = Paths([inputs])
@@ -61,7 +64,7 @@ def read_table(path: str | os.PathLike[str], sheet: str | None = None, header: b
     """A whole table, with its columns of numbers parsed. Without a header they are column_1, column_2..."""
     table = open_table(find_file(path), Hints(sheet=sheet, header=header))
     rows = table.read(table.columns)
-    return with_numbers(table, rows, table.columns, ReadOptions(columns=table.columns)).drop(ROW)
+    return with_numbers(table, rows, table.columns, None).drop(ROW)
 
 
 def read_document(path: str | os.PathLike[str]) -> str:
@@ -103,6 +106,10 @@ class Corpus:
         return list(
             dict.fromkeys([*self._first.table.columns, *(self._labels.columns if self._labels else [])])
         )
+
+    @property
+    def text_column(self) -> str:
+        return self._first.text
 
     @property
     def keep(self) -> list[str]:

@@ -42,6 +42,9 @@ class ReadOptions:
         for condition in self.where:
             if "=" not in condition:
                 raise InputError(f'--where takes COLUMN=VALUE, not "{condition}".')
+        for name in self.named:
+            if name == "*" or (name.startswith("^") and name.endswith("$")):  # which Polars would expand
+                raise InputError(f'"{name}" is a pattern, not a name: give each column by a plain name.')
         for pattern in self.strip:
             try:
                 re.compile(pattern)

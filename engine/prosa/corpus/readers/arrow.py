@@ -13,8 +13,10 @@ from prosa.corpus.readers.table import Hints, Table, groups, row_numbers, slices
 from prosa.corpus.storage import InputFile, filesystem, is_remote
 from prosa.errors import InputError
 
-#: A dictionary hides how large repeated texts are, so the rows read at once are bounded too.
+#: Sizes are estimates, so the rows read at once are bounded too.
 _MAX_ROWS = 1024
+_TEXTS = (pl.String, pl.Categorical)
+_STREAMING = {"buffer_size": 1 << 20, "pre_buffer": False}
 
 
 @contextlib.contextmanager
@@ -47,6 +49,14 @@ def _numbered(batch: Any, rows_before: int) -> pl.DataFrame:
     return pl.DataFrame([*columns, row_numbers(rows_before, batch.num_rows)])
 
 
+def _decoded_row_bytes(parquet: Any, texts: list[str]) -> int:
+    """The usual size of the first rows. Stored sizes count a repeated text only once."""
+    for batch in parquet.iter_batches(16, columns=texts, use_threads=False) if texts else ():
+        lengths = (pl.Series(column).cast(pl.String).str.len_bytes().fill_null(0) for column in batch.columns)
+        return sum(each.sort()[len(each) // 2] for each in lengths)
+    return 0
+
+
 class ParquetTable(Table):
     row_groups: tuple[int, ...]
 
@@ -55,13 +65,14 @@ class ParquetTable(Table):
 
         self.name, self.files = file.name, (file,)
         with _opened(file, "Parquet") as source:
-            parquet = pq.ParquetFile(source)
+            parquet = pq.ParquetFile(source, **_STREAMING)
             self.columns = parquet.schema_arrow.names
             self.dtypes = _dtypes(parquet.schema_arrow)
             described = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
+            row_bytes = _decoded_row_bytes(parquet, [name for name, t in self.dtypes.items() if t in _TEXTS])
         self.row_groups = tuple(range(len(described)))
         self._rows = [group.num_rows for group in described]
-        self._sizes = [group.total_byte_size for group in described]
+        self._sizes = [max(group.total_byte_size, group.num_rows * row_bytes) for group in described]
         self.size = sum(self._sizes)
 
     def split(self, max_bytes: int) -> list["ParquetTable"]:
@@ -83,7 +94,7 @@ class ParquetTable(Table):
 
         done = self.rows_before
         with _opened(self.files[0], "Parquet") as source:
-            parquet = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+            parquet = pq.ParquetFile(source, **_STREAMING)
             for group, rows, size in zip(self.row_groups, self._rows, self._sizes, strict=True):
                 step = min(max(1, max_bytes * rows // max(1, size)), _MAX_ROWS)
                 for batch in parquet.iter_batches(step, [group], list(columns), use_threads=False):

@@ -1,0 +1,80 @@
+"""`extract` to a sparse matrix: the indices, then the counts of n-grams."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from prosa.api.settings import Location
+from prosa.corpus import Corpus, check_output
+from prosa.corpus.writers.matrix import MATRIX_SUFFIXES, matrix_files, write_matrix
+from prosa.errors import InputError
+from prosa.indices import Extractor
+
+#: A length, or the shortest and the longest: 2, (1, 3) or "1-3".
+Lengths = int | tuple[int, int] | str
+
+_MIN_COUNT = 2
+
+
+def matrix_output(output: object, ngrams: Lengths | None, min_count: int | None) -> "MatrixOutput | None":
+    """None unless `output` names a matrix file."""
+    if not isinstance(output, str | os.PathLike) or not os.fspath(output).lower().endswith(MATRIX_SUFFIXES):
+        if ngrams is not None or min_count is not None:
+            raise InputError("--ngrams and --min-count are for a sparse matrix: give -o FILE.npz or FILE.mtx")
+        return None
+    written = (
+        "-".join(map(str, ngrams)) if isinstance(ngrams, tuple) else str(1 if ngrams is None else ngrams)
+    )
+    found = re.fullmatch(r"([1-8])(?:-([1-8]))?", written)
+    if not found or (lengths := (int(found[1]), int(found[2] or found[1])))[0] > lengths[1]:
+        raise InputError(f"--ngrams is a length from 1 to 8, or a range such as 1-3, not {written}")
+    return MatrixOutput(os.fspath(output), lengths, _MIN_COUNT if min_count is None else min_count)
+
+
+@dataclass(frozen=True)
+class MatrixOutput:
+    path: str
+    lengths: tuple[int, int]
+    min_count: int
+
+    @contextlib.contextmanager
+    def open(
+        self, corpus: Corpus, extractor: Extractor, workers: int | None, inputs: Sequence[Location]
+    ) -> Iterator[Callable[[pl.DataFrame], object]]:
+        """Takes the batches of rows. They are held, since the n-grams are known only after the last text."""
+        for file in matrix_files(self.path):
+            check_output(file, inputs)
+        frames: list[pl.DataFrame] = []
+        yield frames.append
+        if not frames:
+            raise InputError("there are no texts to make a matrix of")
+        self._write(pl.concat(frames), corpus, extractor, workers)
+
+    def _write(self, rows: pl.DataFrame, corpus: Corpus, extractor: Extractor, workers: int | None) -> None:
+        from scipy import sparse
+
+        from prosa.api.ngrams import count_ngrams
+
+        options = extractor.options
+        counts = count_ngrams(
+            corpus if options.unit == "text" else rows["unit_text"],
+            self.lengths,
+            min_count=self.min_count,
+            lang=options.lang,
+            annotator=options.annotator,
+            workers=workers,
+        )
+        # A sparse matrix has no null, and 0 would be a wrong value.
+        indices = sparse.csr_array(rows.select(extractor.names).cast(pl.Float64).to_numpy())
+        columns = pl.DataFrame(
+            {
+                "column": [*extractor.names, *("ngram:" + counts.columns)],
+                "family": [index.family for index in extractor.indices] + ["ngrams"] * len(counts.columns),
+            }
+        )
+        matrix = sparse.hstack([indices, counts.matrix], format="csr")
+        write_matrix(matrix, rows.drop(extractor.names), columns, self.path)
