@@ -15,7 +15,7 @@ from recipes.annotator.lemmatiser import learn_edits, lemma_class
 from recipes.annotator.priors import common_words, word_priors
 from recipes.annotator.student import Settings, Student
 
-_LEMMATISED_WORDS = 120_000
+_LEMMATISED_WORDS = 250_000
 
 
 def train(language: str, examples: Examples, settings: Settings) -> Weights:
@@ -39,9 +39,12 @@ def main() -> None:
     parser.add_argument("treebanks", type=Path)
     parser.add_argument("--silver", type=Path, help="CoNLL-U files written by recipes.teacher")
     parser.add_argument("--tokens", type=int, default=Settings.tokens, help="how many to train on")
+    parser.add_argument("--hold-out", action="store_true", help="measure on a slice of the training treebank")
     arguments = parser.parse_args()
     settings = Settings(tokens=arguments.tokens)
-    examples = load_examples(arguments.language, arguments.treebanks, arguments.silver, settings.seed)
+    examples = load_examples(
+        arguments.language, arguments.treebanks, arguments.silver, settings.seed, arguments.hold_out
+    )
     save_weights(
         train(arguments.language, examples, settings), load_pack(arguments.language).folder / "annotator"
     )

@@ -43,14 +43,17 @@ def _single_sentences(file: Path) -> list[Document]:
     ]
 
 
-def load_examples(language: str, treebanks: Path, silver: Path | None, seed: int) -> Examples:
+def load_examples(
+    language: str, treebanks: Path, silver: Path | None, seed: int, holds_out: bool
+) -> Examples:
+    """`holds_out` keeps a slice of the treebank out of training, for choosing settings without dev."""
     rng = random.Random(seed)
     sentences: list[tuple[int, Document]] = []
     for name in TREEBANKS[language]:
         for number, sentence in enumerate(_single_sentences(treebanks / f"{name}-train.conllu.gz")):
             if name in WITHOUT_MORPHOLOGY:
                 sentences.append((GOLD_WITHOUT_MORPHOLOGY, sentence))
-            elif name == TREEBANKS[language][0] and number // 50 % HELD_OUT_EVERY == 0:
+            elif holds_out and name == TREEBANKS[language][0] and number // 50 % HELD_OUT_EVERY == 0:
                 sentences.append((HELD_OUT, sentence))
             else:
                 sentences += [(GOLD, sentence), (NOISY_GOLD, add_noise(sentence, rng))]

@@ -14,6 +14,7 @@ ROW_SCALE = 64  # An int8 row is this many times its float row.
 ROW_LIMIT = 127 / ROW_SCALE
 _CEILING = np.float32(SATURATION / ROW_SCALE)
 _ZERO, _HALF = np.float32(0), np.float32(0.5)
+_EPSILON = np.float32(1e-2)  # Large, so that a rare row with a faint gradient barely moves.
 _EXPLORATION = 0.9  # How often the parser follows its own wrong move.
 MOVES = 3  # The first rows of the output layer.
 TOKENS, RIGHT_GROUPS, RIGHT_KINDS, RIGHT_HEADS, RIGHT_ARCS = range(5)
@@ -279,11 +280,8 @@ def adam(
                 rows.gradient[row, column] = 0
                 mean[row, column] = first * mean[row, column] + (one - first) * gradient
                 variance[row, column] = second * variance[row, column] + (one - second) * gradient * gradient
-                step = size * mean[row, column] / (np.sqrt(variance[row, column]) + np.float32(EPSILON))
+                step = size * mean[row, column] / (np.sqrt(variance[row, column]) + _EPSILON)
                 rows.value[row, column] = min(max(shrink * rows.value[row, column] - step, -bound), bound)
-
-
-EPSILON = 1e-2
 
 
 @fast

@@ -8,12 +8,13 @@ from prosa.annotate.draft import concatenate, type_strings
 from prosa_kernels.annotate.lemmas import CLASSES, LONGEST_ADDITION, LONGEST_SUFFIX, Edits
 from prosa_kernels.hashing import build_table, combine, hash_strings
 from prosa_kernels.model import morphology, tags
-from recipes.annotator.examples import GOLD, HELD_OUT, Examples
+from recipes.annotator.examples import GOLD, Examples
 from recipes.annotator.gradients import fast
 from recipes.annotator.priors import dictionary, edit_between, known_lemmas
 
 Edit = tuple[str, str]
 UNCHANGED = ("", "")
+_LONGEST_GROWTH = 3  # letters, as from "tá" to "estar"
 _OPEN_TAGS = (tags.NOUN, tags.VERB, tags.ADJ)
 _ENGLISH_INFLECTION = {
     tags.NOUN: morphology.PLURAL,
@@ -67,14 +68,17 @@ class _Rules:
 
 def _treebank_edits(language: str, examples: Examples) -> dict[int, dict[str, Edit]]:
     tokens, strings = examples.tokens, type_strings(examples.tokens.types)
-    gold = np.isin(examples.token_origin, (GOLD, HELD_OUT))
+    gold = examples.token_origin == GOLD
     columns = (column[gold].tolist() for column in (tokens.form, tokens.lemma, tokens.tag, tokens.morphology))
     lemmas: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
     for form, lemma, tag, features in zip(*columns, strict=True):
         lemmas[lemma_class(language, tag, features), strings[form]][strings[lemma]] += 1
     edits: dict[int, dict[str, Edit]] = defaultdict(dict)
     for (each, word), counts in lemmas.items():
-        edits[each][word] = edit_between(word, counts.most_common(1)[0][0])
+        lemma = counts.most_common(1)[0][0]
+        # Treebanks also expand abbreviations and rejoin split words in the lemma, which is no inflection.
+        if len(lemma) <= len(word) + _LONGEST_GROWTH and "@" not in lemma:
+            edits[each][word] = edit_between(word, lemma)
     return edits
 
 

@@ -106,16 +106,11 @@ class Student:
             for parameter in (self.prior_weights, self.projection, self.outputs):
                 parameter.update(rate / 2, settings.decay)
             if step % (len(batches) // 5) == 0:
-                seen = self._take_tally()
-                self._pass(
-                    np.flatnonzero((origin == origins.HELD_OUT) & (lengths <= _LONGEST_SENTENCE)),
-                    0,
-                    learns=False,
-                )
-                print(
-                    f"{time.process_time():5.0f} s  training {seen}  held out {self._take_tally()}",
-                    flush=True,
-                )
+                print(f"{time.process_time():.0f} s, training: {self._take_tally()}", flush=True)
+        if len(held_out := np.flatnonzero((origin == origins.HELD_OUT) & (lengths <= _LONGEST_SENTENCE))):
+            self._take_tally()
+            self._pass(held_out, 0, learns=False)
+            print(f"held out: {self._take_tally()}", flush=True)
 
     def _take_tally(self) -> str:
         tally = self.work.tally

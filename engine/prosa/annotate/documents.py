@@ -47,7 +47,9 @@ def _rows(tokens: Tokens, texts: Sequence[str | None]) -> Iterator[Row]:
             form, lemma = (text or "")[span[0] : span[1]], strings[tokens.lemma[token]]
             if is_contracted[token]:
                 form = _in_case(strings[tokens.form[token]], tokens.shape[token])
-            if is_name[token]:
+            if tokens.tag[token] in (tags.PUNCT, tags.SYM):
+                lemma = form
+            elif is_name[token]:
                 lemma = _with_capitals(lemma, form)
             elif lemma == "i" and tokens.tag[token] == tags.PRON:
                 lemma = "I"
