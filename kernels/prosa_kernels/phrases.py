@@ -110,7 +110,7 @@ def _edge_key(node: int, symbol: int) -> Hash:
 @kernel
 def _key_edges(parent: Array, symbol: Array, keys: Array) -> None:
     for node in range(len(keys)):
-        keys[node] = _edge_key(np.int64(parent[node]), np.int64(symbol[node]))
+        keys[node] = _edge_key(wide(parent[node]), wide(symbol[node]))
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block, Lists
-from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model import tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
@@ -85,8 +85,8 @@ AMBIGUOUS = CONNECTIVES.add(
 )
 
 # A connective's uses are bits: one for each tag, then these, which the pack's list explains.
-_USES = (*tags.NAMES, "opening", "set_off", "linking", "closing")
-_OPENING, _SET_OFF, _LINKING, _CLOSING = (1 << use for use in range(len(tags.NAMES), len(_USES)))
+_USES = (*tags.NAMES, "opening", "set_off", "linking", "closing", "fronted")
+_OPENING, _SET_OFF, _LINKING, _CLOSING, _FRONTED = (1 << use for use in range(len(tags.NAMES), len(_USES)))
 _ANY_USE = -1
 _OPENERS = 1 << tags.ADV | 1 << tags.ADP | 1 << tags.CCONJ | 1 << tags.SCONJ
 
@@ -129,6 +129,7 @@ def _uses(tokens: Tokens, sentence: int, first_word: int, last_word: int) -> int
     uses = 1 << tag
     if previous == tags.PUNCT or previous == tags.CCONJ:
         uses |= _OPENING * (_OPENERS >> tag & 1) | _SET_OFF * (following == tags.PUNCT)
+        uses |= _FRONTED * (tag == tags.SCONJ)
     if tag == tags.ADV and following != tags.ADJ and following != tags.ADV:
         uses |= _CLOSING if following == tags.PUNCT else _LINKING
     return uses
@@ -139,7 +140,7 @@ def _count_connectives(tokens: Tokens, matches: Matches, entries: _Entries, out:
     for text in range(len(out)):
         for column in range(AMBIGUOUS + 1):
             out[text, column] = 0
-        sentence = np.int64(tokens.text_sentences[text])
+        sentence = wide(tokens.text_sentences[text])
         for match in span(matches.text_matches, text):
             entry, word = matches.entry[match], matches.first[match]
             if entries.uses[entry] != _ANY_USE:

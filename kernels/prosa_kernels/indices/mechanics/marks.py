@@ -2,11 +2,18 @@
 
 import numpy as np
 
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array, helper, kernel
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.spans import span
 
 KINDS = 8  # Marks are uint8.
+
+
+@helper
+def only_byte(tokens: Tokens, token: int) -> int:
+    """The byte of a token such as a comma, or 0 if it has not exactly one."""
+    offsets, form = tokens.types.offsets, tokens.form[token]
+    return tokens.types.text[offsets[form]] if offsets[form + 1] - offsets[form] == 1 else 0
 
 
 @kernel

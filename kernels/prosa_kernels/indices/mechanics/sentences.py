@@ -7,7 +7,7 @@ import numpy as np
 from prosa_kernels.indices import clauses, roles
 from prosa_kernels.indices.clauses import bit_set, is_in
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Lists
-from prosa_kernels.indices.mechanics.marks import count_marks, sizes
+from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, sizes
 from prosa_kernels.indices.mechanics.surface import surface_marks
 from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model import morphology, relations, shapes, tags
@@ -156,11 +156,6 @@ def _determiner_disagrees(tokens: Tokens, type_flags: Array, type_roles: Array, 
 
 
 @helper
-def _first_byte(tokens: Tokens, token: int) -> int:
-    return tokens.types.text[tokens.types.offsets[tokens.form[token]]]
-
-
-@helper
 def _is_run_on(tokens: Tokens, facts: Array, first: int, end: int) -> bool:
     """Whether a main clause follows a whole one with no link, and not as an item of a list.
 
@@ -171,7 +166,7 @@ def _is_run_on(tokens: Tokens, facts: Array, first: int, end: int) -> bool:
     for token in range(first, end):
         fact, tag, features = facts[token], tokens.tag[token], tokens.morphology[token]
         if tag == tags.PUNCT and not tokens.shape[token] & shapes.CONTINUES_WORD:
-            has_comma = _first_byte(tokens, token) == _COMMA
+            has_comma = only_byte(tokens, token) == _COMMA
             is_open &= has_comma
             is_linked &= token > first and is_in(_CONJUNCTIONS, tokens.tag[token - 1])
             has_subject = False
@@ -182,7 +177,7 @@ def _is_run_on(tokens: Tokens, facts: Array, first: int, end: int) -> bool:
         elif fact & clauses.MAIN:
             is_whole = fact & clauses.FINITE != 0 and fact & clauses.SUBJECT != 0
             is_aside = has_comma and has_subject and token + 1 < end  # ", he said,"
-            is_aside = is_aside and _first_byte(tokens, token + 1) == _COMMA
+            is_aside = is_aside and only_byte(tokens, token + 1) == _COMMA
             if fact & clauses.COORDINATOR:
                 is_spliced &= tokens.relation[token] != relations.CONJ
             else:
@@ -199,7 +194,7 @@ def _is_fragment(tokens: Tokens, first: int, end: int) -> bool:
     for token in range(first, end):
         has_clause |= tokens.morphology[token] & morphology.FINITE != 0
         has_clause |= is_in(clauses.SUBJECTS, tokens.relation[token])
-        has_comma |= _first_byte(tokens, token) == _COMMA
+        has_comma |= only_byte(tokens, token) == _COMMA
     return not has_clause or (_opens_root(tokens, first) and not has_comma)
 
 
@@ -232,7 +227,7 @@ def _mark_grammar(
                 )
         if main_clauses > 1:
             marks[end - 1] |= _is_run_on(tokens, facts, first, end) << RUN_ONS
-        elif _first_byte(tokens, end - 1) == _FULL_STOP and (
+        elif only_byte(tokens, end - 1) == _FULL_STOP and (
             not present & clauses.FINITE or _opens_root(tokens, first)
         ):
             marks[end - 1] |= _is_fragment(tokens, first, end) << FRAGMENTS

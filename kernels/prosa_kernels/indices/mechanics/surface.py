@@ -5,7 +5,7 @@ import numpy as np
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
-from prosa_kernels.indices.mechanics.marks import count_marks, sizes
+from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, sizes
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
@@ -87,10 +87,8 @@ def _is_misspelt(tokens: Tokens, word: int, opens_sentence: bool, text: int, nam
 @helper
 def _is_badly_spaced(tokens: Tokens, token: int, first: int, end: int) -> bool:
     """For a token in no word, within a text's tokens. Runs of marks, such as `. . .` and `:)`, are let be."""
-    form = tokens.form[token]
-    byte = tokens.types.text[tokens.types.offsets[form]]
-    is_single = tokens.types.offsets[form + 1] - tokens.types.offsets[form] == 1
-    if not (is_single and byte < 64 and _CLOSING_MARKS >> byte & 1) or token == first:
+    form, byte = tokens.form[token], only_byte(tokens, token)
+    if not (byte < 64 and _CLOSING_MARKS >> byte & 1) or token == first:
         return False
     before = tokens.shape[token - 1]
     after = tokens.shape[token + 1] if token + 1 < end else shapes.SPACE_BEFORE

@@ -6,7 +6,7 @@ import numpy as np
 
 from prosa_kernels.hashing import SEED, combine
 from prosa_kernels.indices.declare import SHARE, TREES, Batch, Block, Scale
-from prosa_kernels.jit import Array, helper, kernel
+from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import relations
 from prosa_kernels.model.tokens import Tokens
 
@@ -86,7 +86,7 @@ def _trace(tokens: Tokens, first: int, end: int, scratch: _Scratch) -> None:
 def _find_path(scratch: _Scratch, sentence: int, path: int) -> int:
     """The slot of a path in a sentence's table, or the free one where it belongs."""
     mask = len(scratch.keys) - 1
-    slot = (np.int64(path) << 1 | sentence & 1) & mask
+    slot = (wide(path) << 1 | sentence & 1) & mask
     while scratch.stamps[slot] == sentence and scratch.keys[slot] != path:
         slot = (slot + 2) & mask
     return slot
