@@ -108,19 +108,25 @@ def _recall(memory: int, segment: int) -> int:
 
 
 @kernel
-def _link_words(
-    keys: Array, is_noun: Array, words: Array, any_partner: bool, seen: Array, links: Array
-) -> None:
-    """Link segments in which a key is a noun in both or, with `any_partner`, in at least one."""
-    for segment in range(len(links)):
-        found = 0
-        for word in span(words, segment):
-            key, noun = unsigned(keys[word]), is_noun[word]
-            as_noun, as_any = _recall(seen[key, 0], segment), _recall(seen[key, 1], segment)
-            found |= (as_noun | as_any * noun) if any_partner else as_noun * noun
-            seen[key, 0] = segment << _SEGMENT_SHIFT | as_noun | noun
-            seen[key, 1] = segment << _SEGMENT_SHIFT | as_any | 1
-        links[segment] = found
+def _link_words(keys: Array, is_noun: Array, segments: Segments, seen: Array, links: Array) -> None:
+    """Link segments in which a key is a noun in both or, if `seen` has two rows, in at least one."""
+    any_partner = len(seen) == 2
+    for text in range(len(segments.of_text) - 1):
+        if segments.of_text[text + 1] - segments.of_text[text] < 2:
+            continue
+        for segment in span(segments.of_text, text):
+            found = 0
+            for word in span(segments.words, segment):
+                key, noun = unsigned(keys[word]), is_noun[word]
+                as_noun = _recall(seen[0, key], segment)
+                seen[0, key] = segment << _SEGMENT_SHIFT | as_noun | noun
+                if any_partner:
+                    as_any = _recall(seen[1, key], segment)
+                    seen[1, key] = segment << _SEGMENT_SHIFT | as_any | 1
+                    found |= as_noun | as_any * noun
+                else:
+                    found |= as_noun * noun
+            links[segment] = found
 
 
 @kernel
@@ -212,9 +218,9 @@ def _find_referents(
 
 
 def _word_links(batch: Batch, keys: Array, segments: Segments, any_partner: bool = False) -> Array:
-    links = np.empty(len(segments.words) - 1, np.int64)
-    seen = np.zeros((batch.types, 2), np.int64)
-    _link_words(keys, batch.shared(content_words).is_noun, segments.words, any_partner, seen, links)
+    links = np.zeros(len(segments.words) - 1, np.int64)
+    seen = np.zeros((2 if any_partner else 1, batch.types), np.int64)
+    _link_words(keys, batch.shared(content_words).is_noun, segments, seen, links)
     return links
 
 
@@ -245,7 +251,7 @@ def _fill_plain(batch: Batch, out: Array) -> None:
 @LISTED.filled_by
 def _fill_listed(batch: Batch, out: Array) -> None:
     content, stems = batch.shared(content_words), batch.word_data.stem
-    stem_keys = frozen(lookup_all(build_table(stems), stems)[content.lemma])
+    stem_keys = frozen(lookup_all(build_table(stems), stems).take(content.lemma))
     referents = np.empty((3, len(content.sentences.words) - 1), np.int32)
     _find_referents(batch.tokens, batch.shared(roles.type_roles), *referents)
     in_paragraphs = np.bitwise_or.reduceat(referents, batch.tokens.paragraph_sentences[:-1], axis=1)

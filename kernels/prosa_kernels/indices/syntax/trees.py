@@ -9,6 +9,7 @@ from prosa_kernels.indices.declare import SHARE, TREES, Batch, Block, Scale
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import relations
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.spans import unsigned
 
 SHAPES = Block("syntax", TREES)
 DISTANCE = SHAPES.add(
@@ -44,15 +45,14 @@ SIMILARITY = SHAPES.add(
     differs="Dependency trees in place of constituency trees.",
 )
 
-_UNKNOWN = -1
-
 
 class _Scratch(NamedTuple):
     # One entry per token of a sentence.
     depth: Array
     path: Array  # uint64 hash of the steps from the root
     place: Array  # position among the tokens that are not punctuation
-    stack: Array
+    waiting: Array  # dependents not yet in the queue
+    queue: Array
     # Two hash tables, for the paths of even and odd sentences.
     keys: Array
     counts: Array
@@ -61,25 +61,33 @@ class _Scratch(NamedTuple):
 
 @helper
 def _trace(tokens: Tokens, first: int, end: int, scratch: _Scratch) -> None:
-    """Fill `depth`, `path` and `place`. Each token is on the stack once, so this is linear."""
-    depth, path = scratch.depth, scratch.path
-    place = 0
+    """Fill `depth`, `path` and `place`, from the root down.
+
+    Leaves are peeled off into a queue, and a head follows its last dependent: read backwards, the queue has
+    each head before its dependents. Unlike walking up from each token, this needs no unpredictable branch.
+    """
+    depth, path, waiting, queue = scratch.depth, scratch.path, scratch.waiting, scratch.queue
+    place = queued = peeled = 0
     for at in range(end - first):
-        depth[at] = 0 if tokens.head[first + at] == first + at else _UNKNOWN
-        path[at] = SEED
+        depth[at], path[at], waiting[at] = 0, SEED, 0
         place += tokens.relation[first + at] != relations.PUNCT
         scratch.place[at] = place
-    for start in range(end - first):
-        at, height = start, 0
-        while depth[at] == _UNKNOWN and height < end - first:
-            scratch.stack[height] = at
-            height += 1
-            at = tokens.head[first + at] - first
-        for level in range(height - 1, -1, -1):
-            child = scratch.stack[level]
-            depth[child] = depth[at] + 1
-            path[child] = combine(path[at], 2 * tokens.relation[first + child] + (child < at))
-            at = child
+    for at in range(end - first):
+        waiting[unsigned(tokens.head[first + at] - first)] += 1  # The root waits for itself, for ever.
+    for at in range(end - first):
+        queue[queued] = at
+        queued += waiting[at] == 0
+    while peeled < queued:
+        head = unsigned(tokens.head[first + unsigned(queue[peeled])] - first)
+        waiting[head] -= 1
+        queue[queued] = head
+        queued += waiting[head] == 0
+        peeled += 1
+    for position in range(queued - 1, -1, -1):
+        at = unsigned(queue[position])
+        head = unsigned(tokens.head[first + at] - first)
+        depth[at] = depth[head] + 1
+        path[at] = combine(path[head], 2 * tokens.relation[first + at] + (at < head))
 
 
 @helper
@@ -89,7 +97,7 @@ def _find_path(scratch: _Scratch, sentence: int, path: int) -> int:
     slot = (wide(path) << 1 | sentence & 1) & mask
     while scratch.stamps[slot] == sentence and scratch.keys[slot] != path:
         slot = (slot + 2) & mask
-    return slot
+    return unsigned(slot)
 
 
 @kernel
@@ -99,13 +107,16 @@ def _shapes(tokens: Tokens, scratch: _Scratch, out: Array) -> None:
         dependencies = distances = longest = deepest = depths = previous_nodes = 0
         similarity = 0.0
         for sentence in range(first_sentence, end_sentence):
-            first, end = tokens.sentence_tokens[sentence], tokens.sentence_tokens[sentence + 1]
+            first, end = (
+                unsigned(tokens.sentence_tokens[sentence]),
+                unsigned(tokens.sentence_tokens[sentence + 1]),
+            )
             _trace(tokens, first, end, scratch)
             nodes = shared = farthest = lowest = 0
             for at in range(end - first):
                 if tokens.relation[first + at] == relations.PUNCT:
                     continue
-                distance = abs(scratch.place[at] - scratch.place[tokens.head[first + at] - first])
+                distance = abs(scratch.place[at] - scratch.place[unsigned(tokens.head[first + at] - first)])
                 nodes += 1
                 distances += distance
                 depths += scratch.depth[at]
@@ -134,6 +145,6 @@ def _shapes(tokens: Tokens, scratch: _Scratch, out: Array) -> None:
 def _fill_shapes(batch: Batch, out: Array) -> None:
     length = int(np.diff(batch.tokens.sentence_tokens).max(initial=0))
     slots = max(4 << length.bit_length(), 2048)  # Nearly empty tables seldom need a second probe.
-    depth, place, stack = np.empty((3, length), np.int32)
+    depth, place, waiting, queue = np.empty((4, length), np.int32)
     table = np.empty(slots, np.uint64), np.empty(slots, np.int32), np.full(slots, -2, np.int32)
-    _shapes(batch.tokens, _Scratch(depth, np.empty(length, np.uint64), place, stack, *table), out)
+    _shapes(batch.tokens, _Scratch(depth, np.empty(length, np.uint64), place, waiting, queue, *table), out)
