@@ -1,4 +1,4 @@
-"""Train a pack's annotator: python -m recipes.annotator LANGUAGE TREEBANKS [--silver FOLDER]"""
+"""Train a pack's annotator: python -m recipes.annotator LANGUAGE --data ... [--silver FOLDER]"""
 
 import argparse
 from pathlib import Path
@@ -12,42 +12,41 @@ from recipes.annotator.examples import Examples, load_examples
 from recipes.annotator.habits import learn_habits
 from recipes.annotator.inventory import VOCABULARY_SIZE, take_inventory
 from recipes.annotator.lemmatiser import learn_edits, lemma_class
-from recipes.annotator.priors import common_words, word_priors
+from recipes.annotator.priors import Dictionary, word_priors
 from recipes.annotator.student import Settings, Student
+from recipes.words.sources import Sources
 
-_LEMMATISED_WORDS = 250_000
 
-
-def train(language: str, examples: Examples, settings: Settings) -> Weights:
-    inventory = take_inventory(examples, common_words(language, 2 * VOCABULARY_SIZE))
-    student = Student(examples, inventory, word_priors(language, inventory.words), settings)
+def train(dictionary: Dictionary, sources: Sources, examples: Examples, settings: Settings) -> Weights:
+    inventory = take_inventory(examples, dictionary.common_words(2 * VOCABULARY_SIZE))
+    student = Student(examples, inventory, word_priors(dictionary, sources, inventory.words), settings)
     student.train()
     tags, features = zip(*inventory.readings, strict=True)
-    classes = [lemma_class(language, *reading) for reading in inventory.readings]
+    classes = [lemma_class(dictionary.language, *reading) for reading in inventory.readings]
     return Weights(
         student.embeddings(),
         student.network(),
         Kinds(np.array(tags, np.uint8), np.array(features, np.uint32), np.array(classes, np.uint8)),
-        learn_edits(language, examples, common_words(language, _LEMMATISED_WORDS)),
+        learn_edits(dictionary, examples),
         learn_habits(examples.tokens),
     )
+
+
+def build(language: str, sources: Sources, silver: Path | None, holds_out: bool = False) -> None:
+    settings = Settings()
+    examples = load_examples(language, sources.data / "treebanks", silver, settings.seed, holds_out)
+    weights = train(Dictionary(language, sources), sources, examples, settings)
+    save_weights(weights, load_pack(language).folder / "annotator")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("language", choices=LANGUAGES)
-    parser.add_argument("treebanks", type=Path)
     parser.add_argument("--silver", type=Path, help="CoNLL-U files written by recipes.teacher")
-    parser.add_argument("--tokens", type=int, default=Settings.tokens, help="how many to train on")
     parser.add_argument("--hold-out", action="store_true", help="measure on a slice of the training treebank")
-    arguments = parser.parse_args()
-    settings = Settings(tokens=arguments.tokens)
-    examples = load_examples(
-        arguments.language, arguments.treebanks, arguments.silver, settings.seed, arguments.hold_out
-    )
-    save_weights(
-        train(arguments.language, examples, settings), load_pack(arguments.language).folder / "annotator"
-    )
+    Sources.add_options(parser)
+    options = parser.parse_args()
+    build(options.language, Sources.from_options(options), options.silver, options.hold_out)
 
 
 if __name__ == "__main__":

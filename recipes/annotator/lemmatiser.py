@@ -10,11 +10,12 @@ from prosa_kernels.hashing import build_table, combine, hash_strings
 from prosa_kernels.model import morphology, tags
 from recipes.annotator.examples import GOLD, Examples
 from recipes.annotator.gradients import fast
-from recipes.annotator.priors import dictionary, edit_between, known_lemmas
+from recipes.annotator.priors import Dictionary, edit_between
 
 Edit = tuple[str, str]
 UNCHANGED = ("", "")
 _LONGEST_GROWTH = 3  # letters, as from "tá" to "estar"
+_LISTED_WORDS = 250_000  # the commonest, whose lemmas are checked against the dictionary
 _OPEN_TAGS = (tags.NOUN, tags.VERB, tags.ADJ)
 _ENGLISH_INFLECTION = {
     tags.NOUN: morphology.PLURAL,
@@ -82,14 +83,14 @@ def _treebank_edits(language: str, examples: Examples) -> dict[int, dict[str, Ed
     return edits
 
 
-def _dictionary_edits(language: str, tag: int, rules: _Rules, words: list[str]) -> dict[str, Edit]:
+def _dictionary_edits(dictionary: Dictionary, tag: int, rules: _Rules, words: list[str]) -> dict[str, Edit]:
     """For each word, the likeliest edit that gives a known lemma with this tag."""
-    forms, lemmas, edits = dictionary(language), known_lemmas(language, tag), {}
+    forms, lemmas, edits = dictionary.forms, dictionary.lemmas[tag], {}
     for word in words:
         candidates = rules.candidates(word)
         if word in forms and forms[word] != word:
             listed = edit_between(word, forms[word])
-            if tag == tags.VERB or (tag == tags.NOUN and language == "en"):
+            if tag == tags.VERB or (tag == tags.NOUN and dictionary.language == "en"):
                 candidates.insert(0, listed)
         edit = next((edit for edit in candidates if _apply(word, edit) in lemmas), None)
         if edit is not None and (edit != UNCHANGED or word in lemmas):
@@ -103,14 +104,15 @@ def _combine_all(hashes: np.ndarray, classes: np.ndarray, keys: np.ndarray) -> N
         keys[row] = combine(hashes[row], classes[row])
 
 
-def learn_edits(language: str, examples: Examples, words: list[str]) -> Edits:
+def learn_edits(dictionary: Dictionary, examples: Examples) -> Edits:
+    language, words = dictionary.language, dictionary.common_words(_LISTED_WORDS)
     listed: dict[tuple[str, int], Edit] = {}
     for each, edits in sorted(_treebank_edits(language, examples).items()):
         tag, is_inflected = divmod(each, 2)
         inflects = (is_inflected or language != "en") and tag in (*_OPEN_TAGS, tags.AUX)
         rules = _Rules(edits if inflects or is_inflected else {})
         if inflects and tag in _OPEN_TAGS:
-            edits = _dictionary_edits(language, tag, rules, words) | edits
+            edits = _dictionary_edits(dictionary, tag, rules, words) | edits
         listed |= {(suffix, CLASSES + each): edit for suffix, edit in rules.best.items()}
         listed |= {(word, each): edit for word, edit in edits.items() if edit != rules.guess(word)}
     listed = {key: edit for key, edit in listed.items() if len(edit[1].encode()) <= LONGEST_ADDITION}

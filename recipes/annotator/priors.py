@@ -1,40 +1,40 @@
 """What is known of a word before training: its pretrained vector and what dictionaries say."""
 
-import functools
 import itertools
 from collections import Counter
 
 import numpy as np
-import spacy
 import wordfreq
-from nltk.corpus import wordnet
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from prosa_kernels.model import tags
+from recipes.words.sources import Sources
+from recipes.words.vectors import load_vectors
+from recipes.words.wordnet import load_wordnet
 
-PIPELINES = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
 _COMPONENTS, _CASED_COMPONENTS, _EDITS = 128, 16, 96
 _WORDNET_PARTS = {tags.NOUN: "n", tags.VERB: "v", tags.ADJ: "a", tags.ADV: "r"}
 
 
-def common_words(language: str, count: int) -> list[str]:
-    return [word for word in wordfreq.top_n_list(language, count) if word.isalpha()]
+class Dictionary:
+    def __init__(self, language: str, sources: Sources) -> None:
+        self.language = language
+        #: From inflected forms to lemmas, whatever their tag.
+        self.forms: dict[str, str] = dict(DefaultDictionaryFactory().get_dictionary(language))
+        #: The lemmas that each open tag can have.
+        self.lemmas: dict[int, set[str]] = dict.fromkeys(_WORDNET_PARTS, set(self.forms.values()))
+        if language == "en":
+            senses = load_wordnet(sources.nltk_data).senses["en"].items()
+            for tag, part in _WORDNET_PARTS.items():
+                self.lemmas[tag] = {
+                    lemma for lemma, synsets in senses if any(each[-1] == part for each in synsets)
+                }
+        else:
+            endings = ("ar", "er", "ir", "or", "ôr")
+            self.lemmas[tags.VERB] = {lemma for lemma in self.lemmas[tags.VERB] if lemma.endswith(endings)}
 
-
-@functools.cache
-def dictionary(language: str) -> dict[str, str]:
-    """From inflected forms to lemmas, whatever their tag."""
-    return dict(DefaultDictionaryFactory().get_dictionary(language))
-
-
-@functools.cache
-def known_lemmas(language: str, tag: int) -> frozenset[str]:
-    if language == "en":
-        return frozenset(wordnet.all_lemma_names(_WORDNET_PARTS[tag]))
-    lemmas = set(dictionary(language).values())
-    return frozenset(
-        lemma for lemma in lemmas if tag != tags.VERB or lemma.endswith(("ar", "er", "ir", "or", "ôr"))
-    )
+    def common_words(self, count: int) -> list[str]:
+        return [word for word in wordfreq.top_n_list(self.language, count) if word.isalpha()]
 
 
 def edit_between(form: str, lemma: str) -> tuple[str, str]:
@@ -43,18 +43,14 @@ def edit_between(form: str, lemma: str) -> tuple[str, str]:
     return form[shared:], lemma[shared:]
 
 
-def word_priors(language: str, words: list[str]) -> np.ndarray:
-    # Only the table of vectors is read: the pipelines' taggers and parsers have seen our dev sentences.
-    vocabulary = spacy.load(PIPELINES[language], enable=["attribute_ruler"]).vocab
-    lower, cased = (
-        np.array([vocabulary.get_vector(case(word)) for word in words]) for case in (str, str.title)
-    )
-    has_lower = lower.any(axis=1)
+def word_priors(dictionary: Dictionary, sources: Sources, words: list[str]) -> np.ndarray:
+    vectors = load_vectors(dictionary.language, sources)
+    lower, cased = vectors.of(words), vectors.of([word.capitalize() for word in words])
     columns = [
-        _principal(np.where(has_lower[:, None], lower, cased), _COMPONENTS),
+        _principal(lower, _COMPONENTS),
         _principal(cased, _CASED_COMPONENTS),
-        2 * np.column_stack([has_lower, cased.any(axis=1), np.ones(len(words))]),
-        2 * _dictionary_hints(language, words),
+        2 * np.column_stack([lower.any(axis=1), (lower == cased).all(axis=1), np.ones(len(words))]),
+        2 * _dictionary_hints(dictionary, words),
     ]
     return np.hstack(columns).astype(np.float32)
 
@@ -71,15 +67,15 @@ def _principal(vectors: np.ndarray, count: int) -> np.ndarray:
     return components / components[known].std() / 2
 
 
-def _dictionary_hints(language: str, words: list[str]) -> np.ndarray:
-    forms = dictionary(language)
+def _dictionary_hints(dictionary: Dictionary, words: list[str]) -> np.ndarray:
+    forms = dictionary.forms
     edits = [
         edit_between(word, forms[word]) if word in forms else ("?", str(word.title() in forms))
         for word in words
     ]
     frequent = [edit for edit, _ in Counter(edits).most_common(_EDITS)]
     columns = [[edit == other for edit in edits] for other in frequent]
-    for tag in _WORDNET_PARTS if language == "en" else (tags.VERB,):
-        lemmas = known_lemmas(language, tag)
+    for tag in _WORDNET_PARTS if dictionary.language == "en" else (tags.VERB,):
+        lemmas = dictionary.lemmas[tag]
         columns += [[word in lemmas for word in words], [forms.get(word) in lemmas for word in words]]
     return np.array(columns).T
