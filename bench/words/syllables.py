@@ -1,17 +1,18 @@
 """Syllable counts against CMUdict and the Portal da Língua Portuguesa."""
 
+import numba
 import numpy as np
 import polars as pl
 
 from bench.words.corpora import Rows, look_up
 from prosa.language.word_data import types_of
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array
 from prosa_kernels.language.syllables import guess_syllables
 from recipes.words.sources import Sources, frequencies
 from recipes.words.syllables import dictionary_syllables, fit_weights
 
 
-@kernel
+@numba.njit
 def _guess_each(weights: Array, text: Array, offsets: Array, counts: Array) -> None:
     for word in range(len(counts)):
         counts[word] = guess_syllables(weights, text, offsets[word], offsets[word + 1])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from prosa_kernels.hashing import MISSING, SEED, absorb, combine, finish, hash_bytes
-from prosa_kernels.jit import Array, helper, kernel, subroutine
+from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.numerals import is_digit, read_numeral
 from prosa_kernels.language.syllables import ending_syllables, guess_syllables, has_vowel, is_vowel
 from prosa_kernels.language.tables import (
@@ -75,7 +75,7 @@ def _read_letters(vocabulary: Vocabulary, text: Array, start: int, end: int) -> 
     row = find(words, hash_bytes(text, start, end))
     if row != MISSING:
         word = words[row]
-        return _Reading(word["flags"] + 0, word["frequency"] + 0, word["syllables"] + 0, row)
+        return _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
     flags, row = _inflected(vocabulary, text, start, end)
     flags |= words[row]["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
     syllables = guess_syllables(vocabulary.syllable_weights, text, start, end)
@@ -136,7 +136,7 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
             )
             flags, row = WELL_SPELLED | SIMPLE | VOWEL_SOUND * vowel, MISSING
             meaning = vocabulary.numeral_row
-            count = words[meaning]["frequency"] + 0
+            count = wide(words[meaning]["frequency"])
         elif _is_letter(text[first]):
             while position < end and (_is_letter(text[position]) or text[position] == _APOSTROPHE):
                 position += 1
@@ -176,15 +176,14 @@ def describe_types(vocabulary: Vocabulary, ranks: Array, types: Types, data: Wor
     for entry in range(len(types.hash)):  # A loop this short lets the cache misses overlap.
         data.rank[entry] = find(words, types.hash[entry])
     for entry in range(len(types.hash)):
-        row = meaning = data.rank[entry] + 0
+        row = meaning = wide(data.rank[entry])
         word = words[row]
-        reading = _Reading(word["flags"] + 0, word["frequency"] + 0, word["syllables"] + 0, row)
+        reading = _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
         if types.letters[entry] == 0:
             reading = _Reading(0, 0, 1, row)
         elif row == MISSING:
-            reading, meaning = _compose(
-                vocabulary, types.text, types.offsets[entry], types.offsets[entry + 1]
-            )
+            start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
+            reading, meaning = _compose(vocabulary, types.text, start, end)
             word = words[reading.row]
         data.flags[entry] = reading.flags
         data.frequency[entry] = reading.frequency * FREQUENCY_STEP if reading.frequency else _NAN

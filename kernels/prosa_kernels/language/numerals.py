@@ -6,7 +6,7 @@ from prosa_kernels.jit import Array, helper, subroutine
 NAMED = 10_000
 POINT, THOUSAND, MILLION, BILLION = range(NAMED, NAMED + 4)
 _MOST_DIGITS = 12
-_ZERO, _NINE, _COMMA, _FULL_STOP = b"09,."
+_ZERO, _EIGHT, _NINE, _COMMA, _FULL_STOP = b"089,."
 
 
 @helper
@@ -68,4 +68,4 @@ def read_numeral(names: Array, decimal_mark: int, text: Array, start: int, end: 
         while stop < end and is_digit(text[stop]):
             syllables += names[text[stop] - _ZERO]
             stop += 1
-    return stop, syllables, text[start] == ord("8") or leading == 11 or leading == 18
+    return stop, syllables, text[start] == _EIGHT or leading == 11 or leading == 18

@@ -8,7 +8,7 @@ from prosa_kernels.hashing import finish
 from prosa_kernels.jit import Array, frozen, helper, subroutine
 
 _LATIN_1_LEAD, _LATIN_1_SHIFT, _CONTINUATION, _LEAD = 0xC3, 0x40, 0x80, 0xC0
-_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _U, _Y, _Z = b"acdeghinoqrsuyz"
+_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _U, _X, _Y, _Z = b"acdeghinoqrsuxyz"
 _CEDILLA = ord("ç")
 
 CONSONANT, CODA, WEAK, STRONG, NASAL = range(5)
@@ -157,4 +157,4 @@ def ending_syllables(text: Array, start: int, apostrophe: int) -> bool:
         return before == _C or before == _G or before == _S or before == _Z
     if last == _H:
         return before == _C or before == _S
-    return last == _S or last == _Z or last == ord("x")
+    return last == _S or last == _Z or last == _X
