@@ -152,7 +152,9 @@ def _paradigm_tables(vocabulary: WordList, rows: dict[str, int]) -> tuple[Array,
     pairs = [
         _with_paradigm(hash_strings(sorted(endings)), at) for at, endings in enumerate(paradigms.endings)
     ]
-    keys = np.concatenate([np.empty(0, np.uint64), *pairs])
+    endings = frozenset().union(*paradigms.endings)
+    tails = {ending[start:] for ending in endings for start in range(len(ending) + 1)}
+    keys = np.concatenate([hash_strings(sorted(tails)), *pairs])
     return (
         frozen(hash_table(hash_strings(text for text, _ in stems), records)[0]),
         frozen(hash_table(keys, np.zeros(len(keys), tables.INFLECTION))[0]),

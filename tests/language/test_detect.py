@@ -67,7 +67,10 @@ def test_a_long_text_is_judged_by_all_of_it():
 def test_the_language_is_chosen(language):
     for text in OWN[language]:
         assert choose_language(pl.Series([text])) == language
-    assert choose_language(pl.Series([None, "", "42"] * 500 + SILENT + OWN[language] * 3 + FOREIGN[:1])) == language
+    assert (
+        choose_language(pl.Series([None, "", "42"] * 500 + SILENT + OWN[language] * 3 + FOREIGN[:1]))
+        == language
+    )
 
 
 @pytest.mark.parametrize("texts", [[], SILENT])

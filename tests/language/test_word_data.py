@@ -61,7 +61,12 @@ def test_syllables(language, counts):
             "cachoro nao voce idéia menas",
         ),
         ("pt", WELL_SPELLED, "fazê-lo dar-te-ei disse-me guarda-chuvas", "fazer-lo admiti-lá dizer-se-ia"),
-        ("pt", WELL_SPELLED, "ex-aluno micro-ondas aluno-professor pág.", "anti-social auto-estima ex-alunno"),
+        (
+            "pt",
+            WELL_SPELLED,
+            "ex-aluno micro-ondas aluno-professor pág.",
+            "anti-social auto-estima ex-alunno",
+        ),
         ("en", NEEDS_CAPITAL, "london i i'm english monday london's", "bill may i.e. dog"),
         ("pt", NEEDS_CAPITAL, "portugal brasil", "casa brasileiro"),
         (

@@ -2,10 +2,16 @@
 
 from typing import NamedTuple
 
-from prosa_kernels.hashing import MISSING, SEED, absorb, combine, finish, hash_bytes
+from prosa_kernels.hashing import MISSING, combine, hash_bytes
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.numerals import is_digit, read_numeral
-from prosa_kernels.language.syllables import ending_syllables, guess_syllables, has_vowel, is_vowel
+from prosa_kernels.language.syllables import (
+    ending_syllables,
+    guess_syllables,
+    has_vowel,
+    is_continuation,
+    is_vowel,
+)
 from prosa_kernels.language.tables import (
     CLITIC,
     DEPTH_STEP,
@@ -35,7 +41,6 @@ from prosa_kernels.model.word_data import (
 )
 
 _APOSTROPHE, _HYPHEN, _FULL_STOP, _A, _H, _Z = b"'-.ahz"
-_LONGEST_FORM = 64  # bytes
 _INHERITED = SIMPLE | POSITIVE | NEGATIVE
 _NAN = float("nan")
 
@@ -50,22 +55,22 @@ class _Reading(NamedTuple):
 @subroutine
 def _inflected(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple[int, int]:
     """The spelling flags and the listed base of a stem followed by an ending that its paradigm allows."""
-    flags, row, state = 0, MISSING, SEED
-    if end - start > _LONGEST_FORM:
-        return flags, row
-    stems = vocabulary.stems
-    for split in range(start, end + 1):
-        key = finish(state)
+    flags, row = 0, MISSING
+    stems, inflections = vocabulary.stems, vocabulary.inflections
+    for split in range(end, start - 1, -1):
+        if split < end and is_continuation(text[split]):
+            continue
+        ending = hash_bytes(text, split, end)
+        if find(inflections, ending) == MISSING:
+            break
+        key = hash_bytes(text, start, split)
         slot = probe(stems, home_slot(stems, key), check_of(key))
         while slot != MISSING:
             stem = stems[slot]
-            pair = combine(hash_bytes(text, split, end), stem["paradigm"])
-            if find(vocabulary.inflections, pair) != MISSING:
+            if find(inflections, combine(ending, stem["paradigm"])) != MISSING:
                 flags = flags & stem["flags"] if flags else stem["flags"]
-                row = stem["word"] if stem["word"] != MISSING else row
+                row = stem["word"] if row == MISSING else row
             slot = probe(stems, slot + 1, check_of(key))
-        if split < end:
-            state = absorb(state, text[split])
     return flags, row
 
 

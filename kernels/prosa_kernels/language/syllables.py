@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from prosa_kernels.hashing import finish
-from prosa_kernels.jit import Array, frozen, helper, subroutine
+from prosa_kernels.jit import Array, frozen, helper, subroutine, wide
 
 _LATIN_1_LEAD, _LATIN_1_SHIFT, _CONTINUATION, _LEAD = 0xC3, 0x40, 0x80, 0xC0
 _A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _U, _X, _Y, _Z = b"acdeghinoqrsuxyz"
@@ -29,7 +29,12 @@ def _letter_kinds() -> Array:
 _KIND = _letter_kinds()
 
 
-@subroutine
+@helper
+def is_continuation(byte: int) -> bool:
+    return _CONTINUATION <= byte < _LEAD
+
+
+@helper
 def _letter(text: Array, position: int, end: int) -> int:
     """The Latin-1 code of the letter that starts here; 0 for any other, and past the end."""
     if position >= end:
@@ -68,24 +73,19 @@ def portuguese_syllables(text: Array, start: int, end: int) -> int:
     """Count the vowels that are not glides. A rising pair is two (his-tó-ri-a), but for qu and gu."""
     count, previous, after_nucleus = 0, 0, False
     for position in range(start, end):
-        if _CONTINUATION <= text[position] < _LEAD:
+        if is_continuation(text[position]):
             continue
         letter = _letter(text, position, end)
         kind = _KIND[letter]
-        width = 1 if letter < _CONTINUATION else 2
-        before_vowel = is_vowel(text, position + width, end)
+        may_glide = letter == _Y or (kind == WEAK and letter != _I and (previous == _G or previous == _Q))
         if kind < WEAK:
             nucleus = False
-        elif (
-            kind == WEAK
-            and before_vowel
-            and (letter == _Y or (letter != _I and (previous == _G or previous == _Q)))
-        ):
+        elif may_glide and is_vowel(text, position + 1 + (letter >= _CONTINUATION), end):
             nucleus = False  # ya-ra, á-gua, que
         elif not after_nucleus:
             nucleus = True
         elif kind == WEAK:
-            nucleus = _starts_hiatus(text, position, end, previous)
+            nucleus = _starts_hiatus(text, position, end, wide(previous))
         elif _KIND[previous] == NASAL:
             nucleus = letter != _E and letter != _O  # mãe, pão
         else:

@@ -41,7 +41,7 @@ ENDING = 1 << 3  # May follow any word: "'s".
 
 #: What all forms of a word begin with. Several records may have one check. `word` is a row of WORD.
 STEM = np.dtype([("check", np.uint32), ("word", np.int32), ("paradigm", np.uint16), ("flags", np.uint16)])
-#: A set of pairs: a paradigm, and an ending that it allows.
+#: A set of pairs of an ending and a paradigm that allows it, and of all the tails of those endings.
 INFLECTION = np.dtype([("check", np.uint32)])
 #: Tenths of a Zipf unit by which a word is commoner in the pack's language than in any other.
 MARKER = np.dtype([("check", np.uint32), ("evidence", np.int8)])
