@@ -86,6 +86,25 @@ def test_standard_input_in_any_format(monkeypatch, content):
     assert corpus.read().select(FRAME.columns).equals(FRAME)
 
 
+PROSE = [
+    "Hello, world. This is one text.",
+    "Dogs\n\nDogs are good, I think.\n\nThey bark, and they run, too.\n",
+    "My summer\nIt was long, hot and dull.\nThen it ended.",
+    "\tFirst paragraph.\n\tSecond paragraph.\n",
+]
+
+
+@pytest.mark.parametrize("text", PROSE)
+def test_prose_is_one_text_in_a_pipe_or_a_txt(save, monkeypatch, text):
+    monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(text.encode()), isatty=bool))
+    assert read("-").rows() == [("stdin", text)]
+    assert read(save("a.txt", text)).rows() == [("a.txt", text)]
+
+
+def test_excel_s_unicode_text_is_a_table(save):
+    assert read(save("a.txt", FRAME.write_csv(separator="\t"), "utf-16"), columns="score").equals(FRAME)
+
+
 @pytest.mark.parametrize(
     "table",
     [

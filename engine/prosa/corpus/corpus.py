@@ -19,7 +19,7 @@ from prosa.corpus.messages import listing, quoted
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.piece import Piece, rebatch
 from prosa.corpus.readers.documents import DOCUMENT_READERS, Documents, document_text
-from prosa.corpus.readers.formats import open_table
+from prosa.corpus.readers.formats import open_table, settle_plain_text
 from prosa.corpus.readers.memory import FrameTable, to_frame
 from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Hints, Table
 from prosa.corpus.storage import InputFile
@@ -56,6 +56,8 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
         one_file = len(given) == len(files) == 1 and (
             is_spooled(files[0]) or given[0].endswith(files[0].name)
         )
+        if one_file:
+            files = [settle_plain_text(files[0], Hints(options.named), is_spooled(files[0]))]
         return Corpus(files, None, labels, options, one_file)
     return Corpus([], FrameTable(to_frame(inputs)), labels, options)
 

@@ -58,10 +58,12 @@ class InputFile:
     #: In nanoseconds since the epoch.
     modified: int
     member: str | None = None
+    #: The suffix of its format, when its name misleads.
+    read_as: str | None = None
 
     @property
     def suffix(self) -> str:
-        return format_suffix(self.name)
+        return self.read_as or format_suffix(self.name)
 
     @property
     def unpacked_size(self) -> int:

@@ -16,7 +16,7 @@ _LONGEST_CELL = 2000
 
 
 class Digest:
-    """Counts, means, SDs and extremes of every row; a uniform sample for quantiles and plots; the first rows."""
+    """Counts, means, SDs and extremes of all rows; a uniform sample for plots; and the first rows."""
 
     def __init__(
         self, schema: Mapping[str, Any], numeric: Sequence[str], counted: Sequence[str] = ()

@@ -101,7 +101,8 @@ class ScoreReport:
         if seen := digest.flags["in_training"]:
             blocks.append(
                 Alert(
-                    f"The model was trained on {seen:,} of these {self._unit}s: their scores say nothing of its accuracy."
+                    f"The model was trained on {seen:,} of these {self._unit}s: "
+                    "their scores say nothing of its accuracy."
                 )
             )
         return (
@@ -211,8 +212,8 @@ class ScoreReport:
             return []
         first = next(iter(results.values()))
         caption = (
-            f"Agreement with human labels when the model was trained ({describe_validation(first)}), with 95% "
-            "intervals. It holds for texts like the training texts, and may be lower for these."
+            f"Agreement with human labels when the model was trained ({describe_validation(first)}), "
+            "with 95% intervals. It holds for texts like the training texts, and may be lower for these."
         )
         figures = dict.fromkeys(figure for result in results.values() for figure in figures_of(result))
         return [

@@ -48,12 +48,13 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
     part = first.get("per_value", [first])[0]
     tested = {row for outcome in training.outcomes for row in outcome.plan.target.rows.tolist()}
     left_out = len(dataset.frame) - len(tested)
+    seed = training.outcomes[0].recipe.preparation.seed
     paragraph = [
         describe_processing(dataset.options, dataset.versions),
         f"Of {len(dataset.frame):,} rows, {left_out:,} without a usable text or label were left out."
         * bool(left_out),
         *sentences,
-        f"Accuracy was estimated by {describe_validation(first)} (seed {training.outcomes[0].recipe.preparation.seed}).",
+        f"Accuracy was estimated by {describe_validation(first)} (seed {seed}).",
         "Related rows, such as those of one writer or with the same text, were held out together."
         * (part["groups"] < part["rows"]),
         "Vocabulary, scaling and feature selection were fitted on the training rows alone.",
@@ -92,7 +93,7 @@ def _result_sections(title: str, result: Result, outcomes: list[Outcome]) -> lis
     coverage = result.get("coverage")
     covered = f" The 90% intervals held {show_share(coverage, 1)} of the human scores." if coverage else ""
     blocks: list[Block] = [
-        f"Agreement with human labels on rows that the model had not seen, with 95% intervals.{scale}{covered}",
+        f"Agreement with human labels on held-out rows, with 95% intervals.{scale}{covered}",
         figure_tiles(result),
     ]
     if "per_value" not in result:
@@ -136,9 +137,9 @@ def comparison_page(training: Training, results: Sequence[Result], inputs: Seque
         sections.append(Section(f"Ranking: {label}", _ranking(cells)))
         sections += _result_sections(f"The best for {label}: {cells[0]['learner']}", cells[0], best)
     tests = (
-        "Every combination had the same folds, and was compared with the best by a paired t-test, corrected for "
-        "overlapping training sets (Nadeau & Bengio 2003) and for multiple comparisons (Holm 1979). The best of "
-        "many estimates is somewhat optimistic."
+        "Every combination had the same folds, and was compared with the best by a paired t-test, corrected "
+        "for overlapping training sets (Nadeau & Bengio 2003) and for multiple comparisons (Holm 1979). "
+        "The best of many estimates is somewhat optimistic."
     )
     return Page(
         f"Learners compared: {joined(dict.fromkeys(result['label'] for result in results))}",

@@ -6,7 +6,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -36,12 +36,7 @@ class DelimitedTable(Table):
     def __init__(self, file: InputFile, hints: Hints) -> None:
         self.name, self.files, self.size = file.name, (file,), file.unpacked_size
         self._encoding = find_encoding(file)
-        head = self._head()
-        separators = (
-            sorted(_SEPARATORS, key=lambda mark: mark != "\t") if file.suffix != ".csv" else _SEPARATORS
-        )
-        trials = [_Trial(head, separator, hints) for separator in separators]
-        best = max(trials, key=_Trial.merit)
+        best = _best_trial(file, self._encoding, hints)
         if best.header is None:
             raise InputError(f"{file.name} is empty.")
         self._dialect = best.dialect
@@ -52,26 +47,13 @@ class DelimitedTable(Table):
         if self._dialect["delimiter"] == "\t" and len(self.columns) > 1:
             self._dialect["quoting"] = csv.QUOTE_NONE if self._has_stray_quotes() else csv.QUOTE_MINIMAL
 
-    def _lines(self) -> Iterator[str]:
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
-        return read_lines(self.files[0], self._encoding)
-
-    def _head(self) -> list[str]:
-        lines: list[str] = []
-        size = 0
-        for line in self._lines():
-            lines.append(line)
-            if (size := size + len(line)) > _HEAD_BYTES and len(lines) > 10:
-                break
-        return lines
-
     def _has_stray_quotes(self) -> bool:
         """Whether every line is a whole row, and some cell starts with a quote that does not enclose it.
 
         Many programs write TSV without quoting, and an essay may well start with a quotation.
         """
         stray = False
-        for line in itertools.islice(self._lines(), self._skipped, None):
+        for line in itertools.islice(_lines(self.files[0], self._encoding), self._skipped, None):
             if line.count("\t") + 1 not in self._widths and line.strip():
                 return False
             if not stray and (line.startswith('"') or '\t"' in line):
@@ -87,7 +69,7 @@ class DelimitedTable(Table):
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         width = len(self.columns)
-        lines = self._lines()
+        lines = _lines(self.files[0], self._encoding)
         # A title may have quotes of any kind.
         above = csv.reader(lines, **self._dialect)
         number = sum(1 for _ in itertools.islice(above, self._skipped))
@@ -122,6 +104,18 @@ class DelimitedTable(Table):
         return InputError(f"{place(self.name, row)}{line}: {cause}.")
 
 
+class _Merit(NamedTuple):
+    """What speaks for a separator, the weightiest first."""
+
+    expected: bool = False  # The header names a column that is wanted.
+    plausible: bool = False  # Its cells look like names.
+    regular: bool = False  # Most rows are as wide as it is.
+    several: bool = False  # It has several cells.
+    earliness: int = 0
+    share: float = 0
+    width: int = 0
+
+
 class _Trial:
     """The first rows of a file as one separator splits them."""
 
@@ -139,25 +133,60 @@ class _Trial:
         with contextlib.suppress(csv.Error):  # reported with its row, when the file is read
             self.rows.extend(itertools.islice(csv.reader(lines, **self.dialect), HEAD_ROWS))
         self.header = find_header(self.rows, self._hints)
-        self._body = [cells for cells in self.rows[(self.header or 0) + 1 :] if filled(cells)]
+        self.body = [cells for cells in self.rows[(self.header or 0) + 1 :] if filled(cells)]
 
     def padded_width(self) -> int:
         """The number of cells in a row, which is not the header's when one of them ends in a separator."""
         names = self.rows[self.header or 0]
-        whole_rows = self._body[:-1] or self._body  # the last may be cut short
+        whole_rows = self.body[:-1] or self.body  # the last may be cut short
         widths = Counter(map(len, whole_rows))
         if len(widths) == 1 and (width := len(whole_rows[0])) > len(names):
             return width
         return len(names)
 
-    def merit(self) -> tuple[float, ...]:
+    def merit(self) -> _Merit:
         if self.header is None:
-            return ()
+            return _Merit()
         names = self.rows[self.header]
         width = self.padded_width()
-        regular = sum(len(cells) == width and not filled(cells[len(names) :]) for cells in self._body)
-        share = regular / len(self._body) if self._body else 1
+        regular = sum(len(cells) == width and not filled(cells[len(names) :]) for cells in self.body)
+        share = regular / len(self.body) if self.body else 1
         expected = self._hints.header and is_expected(names, self._hints)
         plausible = not self._hints.header or looks_like_names(names)
-        several = len(filled(names)) > 1
-        return expected, plausible, share >= 0.8, several, -self.header, share, len(names)
+        return _Merit(
+            expected, plausible, share >= 0.8, len(filled(names)) > 1, -self.header, share, len(names)
+        )
+
+
+def _lines(file: InputFile, encoding: str) -> Iterator[str]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
+    return read_lines(file, encoding)
+
+
+def _best_trial(file: InputFile, encoding: str, hints: Hints) -> _Trial:
+    head: list[str] = []
+    size = 0
+    for line in _lines(file, encoding):
+        head.append(line)
+        if (size := size + len(line)) > _HEAD_BYTES and len(head) > 10:
+            break
+    separators = _SEPARATORS if file.suffix == ".csv" else sorted(_SEPARATORS, key=lambda mark: mark != "\t")
+    return max((_Trial(head, separator, hints) for separator in separators), key=_Trial.merit)
+
+
+def is_table(file: InputFile, hints: Hints, piped: bool) -> bool:
+    """Whether plain text is a table rather than prose. A pipe may well be one; a .txt file seldom is."""
+    try:
+        trial = _best_trial(file, find_encoding(file), hints)
+    except InputError:  # which reading it will report
+        return piped
+    merit = trial.merit()
+    if trial.header is None or not trial.body:
+        return piped and merit.expected
+    if not piped:
+        is_tabbed = trial.dialect["delimiter"] == "\t" and merit.plausible and merit.share == 1
+        return merit.several and merit.regular and (merit.expected or (is_tabbed and not trial.header))
+    if merit.expected or merit.several:
+        return merit.expected or merit.plausible or merit.share == 1
+    # One column has a name right above its first row, where prose has a title and a blank line.
+    return len(trial.rows[trial.header][0].split()) == 1 and bool(trial.rows[trial.header + 1])

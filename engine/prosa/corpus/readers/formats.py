@@ -1,14 +1,18 @@
 """Which reader a table gets."""
 
+import logging
 import zipfile
+from dataclasses import replace
 
 from prosa.corpus.readers.arrow import ArrowTable, ParquetTable
-from prosa.corpus.readers.delimited import DelimitedTable
+from prosa.corpus.readers.delimited import DelimitedTable, is_table
 from prosa.corpus.readers.json_records import JsonTable
 from prosa.corpus.readers.table import Hints, Table
 from prosa.corpus.readers.workbook import Worksheet
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
+
+log = logging.getLogger("prosa")
 
 TABLE_READERS = {
     ".csv": DelimitedTable,
@@ -39,6 +43,17 @@ def open_table(file: InputFile, hints: Hints) -> Table:
     if reader is DelimitedTable and (actual := suffix_of_content(file)) not in (".csv", ".json"):
         raise InputError(f"{file.name} is really a {actual} file: rename it.")
     return reader(file, hints)
+
+
+def settle_plain_text(file: InputFile, hints: Hints, piped: bool) -> InputFile:
+    """Prose gets piped, and Excel saves tables as .txt."""
+    if piped and file.suffix == ".csv" and file.size and not is_table(file, hints, piped):
+        log.info("Standard input has no header of a table, and is read as one text.")
+        return replace(file, name=file.name.removesuffix(".csv"), read_as=".txt")
+    if file.suffix == ".txt" and is_table(file, hints, piped):
+        log.info(f"{file.name} is read as a table.")
+        return replace(file, read_as=".tsv")
+    return file
 
 
 def suffix_of_content(file: InputFile) -> str:
