@@ -111,7 +111,7 @@ def test_trees_equal_lightgbms():
     problem, new = noisy_problem(), make_problem(seed=1).matrix
     settings = trees.booster_settings(150, 0) | {"objective": "multiclass", "num_class": 3}
     booster = lightgbm.train(settings, lightgbm.Dataset(problem.matrix.for_library(), problem.values), 20)
-    ours = softmax(trees.from_lightgbm(booster)(new), axis=1)
+    ours = softmax(trees.join_trees(trees.read_booster(booster))(new), axis=1)
     np.testing.assert_allclose(ours, booster.predict(new.to_array()), atol=1e-6)
 
 

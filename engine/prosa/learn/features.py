@@ -23,7 +23,7 @@ BLOCKS: dict[str, tuple[str, ...]] = {
     "unigrams": ("unigram",),
     "linguistic": (),
     "elaborative": (),
-    "ngrams": ("words", "pattern", "letters"),
+    "ngrams": ("words", "tags", "letters"),
     "vectors": (),
     "extra": (),
 }

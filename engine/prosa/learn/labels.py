@@ -178,13 +178,13 @@ def _binned(names: pl.Series, members: list[_Member], label: str) -> Labels:
         found = list(dict.fromkeys(member.name for member in members if member.holds(cell)))
         if len(found) > 1:
             raise InputError(
-                f"--classes puts {cell} in both '{found[0]}' and '{found[1]}': make them disjoint"
+                f"--classes puts {class_name(cell)} in both '{found[0]}' and '{found[1]}': make them disjoint"
             )
         if found:
             numbers[cell] = classes.index(found[0])
     if outside := sorted(set(counts) - set(numbers)):
         rows = sum(counts[cell] for cell in outside)
-        _log.warning(f"{label}: left out {rows} rows whose value is in none of --classes: {sample(outside)}")
+        _log.warning(f"{label}: left out {rows} rows whose value is in none of --classes: {sample([*map(class_name, outside)])}")
     return Labels(_numbered(names, numbers), classes)
 
 

@@ -53,14 +53,6 @@ def _tags(tokens: Tokens) -> Stream:
     return Stream(token_classes(tokens), tokens.text_tokens, hashes, lambda: pl.Series(CLASS_NAMES))
 
 
-def _patterns(tokens: Tokens) -> Stream:
-    """Function words and punctuation as written, content words as their tags: style without topic."""
-    forms, tags = _tokens(tokens), _tags(tokens)
-    symbols = np.where(content_tokens(tokens), tags.symbols, forms.symbols + np.int32(len(tags.hashes)))
-    hashes = np.concatenate([tags.hashes, forms.hashes])
-    return Stream(symbols, forms.offsets, hashes, lambda: pl.concat([tags.names(), forms.names()]))
-
-
 def _characters(tokens: Tokens) -> Stream:
     """The letters of each distinct word between edge marks: the work is per type, not per token."""
     types = tokens.types
@@ -132,7 +124,6 @@ KINDS = {
     "unigram": Kind(content_words, 1, 1),
     "words": Kind(_tokens, 1, 2),
     "tags": Kind(_tags, 1, 3),
-    "pattern": Kind(_patterns, 1, 3),
     "letters": Kind(_characters, 2, 4, ""),
 }
 

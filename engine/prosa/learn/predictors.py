@@ -81,14 +81,15 @@ class Trees(Predictor):
 
 @dataclass(frozen=True, eq=False)
 class Similarities(Predictor):
-    """exp(-|row * stretch - centre|²) for each centre: an RBF kernel. Centres are rows of training features."""
+    """exp(-|(row - centre) * stretch|²) for each centre: an RBF kernel. Centres are rows of training features."""
 
-    centres: FloatTable  # (inputs, centres), stretched
+    centres: FloatTable  # (inputs, centres)
     stretch: Floats
 
     @functools.cached_property
     def _terms(self) -> tuple[Array, Array]:
-        return 2 * self.stretch[:, None] * self.centres, np.square(self.centres, dtype=np.float64).sum(axis=0)
+        weights = np.square(self.stretch)[:, None] * self.centres
+        return 2 * weights.astype(np.float64), (weights * self.centres).sum(axis=0, dtype=np.float64)
 
     def __call__(self, matrix: Matrix) -> Array:
         weights, lengths = self._terms
@@ -139,7 +140,6 @@ _FUNCTIONS = {
     "largest": lambda values: np.eye(values.shape[1])[np.round(values, 10).argmax(axis=1)],
     "log": lambda values: np.log(np.maximum(values, 1e-12)),
     "relu": lambda values: np.maximum(values, 0),
-    "sigmoid": lambda values: 0.5 + 0.5 * np.tanh(values / 2),
     "softmax": softmax,
     "squash": lambda values: values / (1 + np.abs(values)),
     "step": lambda values: (values > 0).astype(np.float64),

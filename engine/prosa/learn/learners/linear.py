@@ -16,11 +16,20 @@ from prosa_kernels.jit import Array
 _RIDGE_PENALTIES = (1.0, 10.0, 100.0, 1000.0)
 
 
-def class_probabilities(weights: Array, bias: Array) -> Predictor:
-    """From scikit-learn's (classes, inputs) weights, which have one row for two classes."""
-    if len(weights) == 1:
-        weights, bias = np.vstack([np.zeros_like(weights), weights]), np.append(0, bias)
-    return Function("softmax", Linear(weights.T, bias))
+def class_weights(fitted: Any) -> tuple[Array, Array]:
+    """A linear classifier's (inputs, classes) weights and its bias."""
+    return for_each_class(fitted.coef_.T, fitted.intercept_)
+
+
+def for_each_class(weights: Array, bias: Array) -> tuple[Array, Array]:
+    """For two classes, scikit-learn keeps only the second's column."""
+    if len(bias) == 1:
+        return np.hstack([np.zeros_like(weights), weights]), np.append(0, bias)
+    return weights, bias
+
+
+def class_probabilities(fitted: Any) -> Predictor:
+    return Function("softmax", Linear(*class_weights(fitted)))
 
 
 def _fit_ridge_with(penalty: float, problem: Problem) -> Predictor:
@@ -42,7 +51,7 @@ def fit_ridge(problem: Problem) -> Predictor:
 
 def fit_maximum_entropy(problem: Problem) -> Predictor:
     fitted = LogisticRegression(max_iter=200, tol=1e-3).fit(problem.matrix.for_library(), problem.values)
-    return class_probabilities(fitted.coef_, fitted.intercept_)
+    return class_probabilities(fitted)
 
 
 def fit_discriminant(problem: Problem) -> Predictor:
@@ -51,7 +60,7 @@ def fit_discriminant(problem: Problem) -> Predictor:
     # Shrinkage keeps it sound when indices are collinear, or outnumber the rows.
     analysis = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
     fitted = analysis.fit(problem.matrix.to_array().astype(np.float64), problem.values)
-    return class_probabilities(fitted.coef_, fitted.intercept_)
+    return class_probabilities(fitted)
 
 
 def fit_naive_bayes(problem: Problem) -> Predictor:

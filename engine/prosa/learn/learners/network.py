@@ -2,7 +2,7 @@
 
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from prosa.learn.learners.linear import class_probabilities
+from prosa.learn.learners.linear import for_each_class
 from prosa.learn.predictors import Chain, Function, Linear, Predictor
 from prosa.learn.problem import Problem
 
@@ -25,5 +25,7 @@ def fit(problem: Problem) -> Predictor:
     )
     network.fit(problem.matrix.for_library(), problem.values)
     (inner, outer), (inner_bias, outer_bias) = network.coefs_, network.intercepts_
-    last = class_probabilities(outer.T, outer_bias) if problem.classes else Linear(outer, outer_bias)
-    return Chain(Function("relu", Linear(inner, inner_bias)), last)
+    hidden = Function("relu", Linear(inner, inner_bias))
+    if problem.classes:
+        return Function("softmax", Chain(hidden, Linear(*for_each_class(outer, outer_bias))))
+    return Chain(hidden, Linear(outer, outer_bias))

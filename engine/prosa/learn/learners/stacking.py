@@ -15,7 +15,7 @@ def fit(problem: Problem) -> Predictor:
     outputs = np.hstack([held_out(member, problem)[1] for member in _MEMBERS])
     if problem.classes:
         fitted = LogisticRegression().fit(outputs, problem.values)
-        judge = class_probabilities(fitted.coef_, fitted.intercept_)
+        judge = class_probabilities(fitted)
     else:
         fitted = LinearRegression(positive=True).fit(outputs, problem.values)
         judge = linear(fitted.coef_[:, None], fitted.intercept_)

@@ -50,8 +50,8 @@ def from_scikit_learn(estimators: list[Any]) -> Trees:
     return join_trees(trees)
 
 
-def from_lightgbm(booster: Any) -> Trees:
-    """The sum of a booster's trees, read from its text format. Its input must have had no nulls."""
+def read_booster(booster: Any) -> list[Tree]:
+    """A booster's trees, read from its text format. Its input must have had no nulls."""
     outputs, trees = booster.num_model_per_iteration(), []
     for number, section in enumerate(booster.model_to_string().split("\nTree=")[1:]):
         lines = (line.partition("=") for line in section.partition("\n\n")[0].splitlines())
@@ -60,7 +60,7 @@ def from_lightgbm(booster: Any) -> Trees:
         leaves = np.outer(np.array(fields["leaf_value"], float), np.eye(outputs)[number % outputs])
         column, threshold = np.array(fields["split_feature"], np.int64), np.array(fields["threshold"], float)
         trees.append(Tree(column, threshold, links, leaves))
-    return join_trees(trees)
+    return trees
 
 
 def fit_tree(problem: Problem) -> Predictor:
@@ -112,4 +112,5 @@ def fit_boosting(problem: Problem) -> Predictor:
     if problem.classes:
         settings |= {"objective": "multiclass", "num_class": problem.classes}
     booster = lightgbm.train(settings, lightgbm.Dataset(problem.matrix.for_library(), problem.values), 150)
-    return Function("softmax", from_lightgbm(booster)) if problem.classes else from_lightgbm(booster)
+    margins = join_trees(read_booster(booster))
+    return Function("softmax", margins) if problem.classes else margins

@@ -1,0 +1,1 @@
+"""The default scorer beside a strong baseline, and CFS beside Weka's."""

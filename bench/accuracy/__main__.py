@@ -1,0 +1,95 @@
+"""The default scorer and the baseline on the same folds: `python -m bench.accuracy DATA`.
+
+Figures are of the rows that played no part in choosing the default configuration.
+"""
+
+import argparse
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import prosa
+from bench.accuracy import baseline
+from bench.accuracy.corpora import TASKS, Task
+from bench.tables import print_table
+from prosa.learn import metrics
+from prosa.learn.experiment import Outcome
+from prosa.learn.folds import UNUSED
+from prosa.learn.scale import Prediction
+
+
+def baseline_predictions(task: Task, texts: list[str], outcomes: list[Outcome], cache: Path | None) -> Iterator[Prediction]:
+    fitted = None
+    for outcome in outcomes:
+        target, folds = outcome.plan.target, outcome.plan.folds[0]
+        scale = target.scale
+        targets = np.eye(len(scale.classes))[target.values.astype(int)] if scale.classes else target.values[:, None]
+        inputs = (target.rows, targets, folds, target.groups)
+        key = hashlib.sha256(b"".join(map(np.ndarray.tobytes, inputs)) + Path(baseline.__file__).read_bytes())
+        saved = cache and cache / f"{task.corpus}-{key.hexdigest()[:16]}.npy"
+        if saved and saved.exists():
+            outputs = np.load(saved)
+        else:
+            fitted, outputs = fitted or baseline.Baseline(texts, task.options["lang"]), np.zeros(targets.shape)
+            for fold in range(folds.max() + 1):
+                held, train = folds == fold, (folds != fold) & (folds != UNUSED)
+                outputs[held] = fitted.predict(target.rows[train], targets[train], target.groups[train], target.rows[held])
+            if saved:
+                np.save(saved, outputs)
+        yield scale.predict(outputs[outcome.plan.tested])
+
+
+def figure_of(name: str, outcomes: list[Outcome], predictions: list[Prediction], weights: np.ndarray) -> float:
+    """The mean over labels. `weights` has an entry for each row of the corpus."""
+    figures = []
+    for outcome, prediction in zip(outcomes, predictions, strict=True):
+        target, tested = outcome.plan.target, outcome.plan.tested
+        figures.append(metrics.measure(target.scale, target.values[tested], prediction, weights[target.rows[tested]])[name])
+    return float(np.mean(figures))
+
+
+def measure(name: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
+    task = TASKS[name]
+    frame = pl.read_parquet(arguments.data / "corpora" / f"{task.corpus}.parquet")
+    if arguments.rows:
+        frame = frame.sample(min(arguments.rows, len(frame)), seed=0)
+    model = prosa.train(frame, task.labels[: arguments.labels], workers=arguments.workers, **task.options)
+    outcomes = model.training.outcomes
+    ours = [outcome.predictions[0] for outcome in outcomes]
+    theirs = list(baseline_predictions(task, frame["text"].to_list(), outcomes, arguments.cache))
+    reported = ~task.is_development(frame)
+    parts = {name: reported}
+    if "split" in task.options:
+        parts = {f"{name}, {part}": frame["split"] == part for part in sorted(set(frame["split"]) - {"train"})}
+    groups = frame["article" if "article" in frame.columns else "id"].to_numpy()
+    # The second figure shows that a gain in QWK is not only from stretching the scores.
+    for figure in (task.figure, *{"qwk": ["rmse"], "accuracy": ["f1_macro"]}.get(task.figure, [])):
+        for title, rows in parts.items():
+            weights = rows.to_numpy().astype(float)
+            samples = [weights, *(weights * sample for sample in metrics.resample(groups, 0, 200))]
+            own, other = (np.array([figure_of(figure, outcomes, each, sample) for sample in samples]) for each in (ours, theirs))
+            low, high = metrics.interval((own - other)[1:])
+            goal = task.target if figure == task.figure and task.target else ""
+            yield [title, str(rows.sum()), figure, f"{other[0]:.3f}", f"{own[0]:.3f}", f"{low:+.3f} to {high:+.3f}", str(goal)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds corpora/")
+    parser.add_argument("--only", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--rows", type=int, help="use a sample of each corpus")
+    parser.add_argument("--labels", type=int, help="use only so many of each corpus's labels")
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep the baseline's predictions")
+    arguments = parser.parse_args()
+    if arguments.cache:
+        arguments.cache.mkdir(parents=True, exist_ok=True)
+    header = ["Corpus", "Rows", "Figure", "Baseline", "Prosa", "Difference, 95% interval", "Target"]
+    print_table("Accuracy", header, [row for name in arguments.only for row in measure(name, arguments)])
+
+
+if __name__ == "__main__":
+    main()

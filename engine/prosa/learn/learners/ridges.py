@@ -1,0 +1,78 @@
+"""Ridge regression with all its inner folds for little more than the price of one fit."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+
+from prosa_kernels.jit import Array
+
+_STEPS = 25
+_TOLERANCE = 0.02
+
+
+class Ridge(NamedTuple):
+    held_out: Array  # (rows, outputs), each row from the fit without its fold
+    weights: Array  # (columns, outputs), of the fit on all rows
+    bias: Array
+
+
+def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequence[float]) -> Ridge:
+    """With the penalty that does best on the folds. A fold's normal equations are the whole's minus its own."""
+    folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
+    mean = table.mean(axis=0)
+    parts = []
+    for rows in folds:
+        own = np.column_stack([table[rows] - mean, np.ones(len(rows), np.float32)])
+        parts.append((own, (own.T @ own).astype(np.float64), own.T @ targets[rows]))
+    gram, moments = sum(part[1] for part in parts), sum(part[2] for part in parts)
+
+    def solve(gram: Any, moments: Any, penalty: float) -> Array:
+        system = gram + np.diag(np.append(np.full(len(mean), penalty), 0))
+        factor = scipy.linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+        return scipy.linalg.cho_solve(factor, moments, check_finite=False)
+
+    best: tuple[float, float, Array] | None = None
+    for penalty in sorted(penalties, reverse=True):
+        held_out = np.empty(targets.shape)
+        for rows, (own, own_gram, own_moments) in zip(folds, parts, strict=True):
+            held_out[rows] = own @ solve(gram - own_gram, moments - own_moments, penalty).astype(np.float32)
+        error = np.square(held_out - targets).sum()
+        if best is not None and error > best[0]:
+            break
+        best = error, penalty, held_out
+    assert best is not None
+    weights = solve(gram, moments, best[1])
+    return Ridge(best[2], weights[:-1], weights[-1] - mean @ weights[:-1])
+
+
+def sparse_ridge(table: Any, targets: Array, fold_of: Array, penalty: float) -> Ridge:
+    """By conjugate gradients on the dual, with a lane for each fold and output: one pass serves them all."""
+    folds, outputs = np.unique(fold_of), targets.shape[1]
+    trained = np.repeat(fold_of[:, None] != np.append(folds, -1), outputs, axis=1).astype(np.float32)
+
+    def mean(lanes: Array) -> Array:
+        return (lanes * trained).sum(axis=0) / trained.sum(axis=0)
+
+    def centred(lanes: Array) -> Array:
+        return (lanes - mean(lanes)) * trained
+
+    wanted = np.tile(targets, len(folds) + 1).astype(np.float32)
+    residual = direction = centred(wanted)
+    dual, size = np.zeros_like(residual), np.square(residual).sum(axis=0)
+    enough = size * _TOLERANCE**2
+    for _ in range(_STEPS):
+        if (size <= enough).all():
+            break
+        image = centred(table @ (table.T @ direction)) + penalty * direction
+        step = size / np.maximum((direction * image).sum(axis=0), 1e-20)
+        dual, residual = dual + step * direction, residual - step * image
+        size, earlier = np.square(residual).sum(axis=0), size
+        direction = residual + size / np.maximum(earlier, 1e-20) * direction
+    weights = table.T @ dual
+    fitted = table @ weights
+    bias = mean(wanted - fitted)
+    by_fold = (fitted + bias).reshape(len(targets), -1, outputs)
+    held_out = by_fold[np.arange(len(targets)), np.searchsorted(folds, fold_of)]
+    return Ridge(held_out, weights[:, -outputs:], bias[-outputs:])
