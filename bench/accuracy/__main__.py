@@ -21,33 +21,48 @@ from prosa.learn.folds import UNUSED
 from prosa.learn.scale import Prediction
 
 
-def baseline_predictions(task: Task, texts: list[str], outcomes: list[Outcome], cache: Path | None) -> Iterator[Prediction]:
+def baseline_predictions(
+    task: Task, texts: list[str], outcomes: list[Outcome], cache: Path | None
+) -> Iterator[Prediction]:
     fitted = None
     for outcome in outcomes:
         target, folds = outcome.plan.target, outcome.plan.folds[0]
         scale = target.scale
-        targets = np.eye(len(scale.classes))[target.values.astype(int)] if scale.classes else target.values[:, None]
+        targets = (
+            np.eye(len(scale.classes))[target.values.astype(int)] if scale.classes else target.values[:, None]
+        )
         inputs = (target.rows, targets, folds, target.groups)
         key = hashlib.sha256(b"".join(map(np.ndarray.tobytes, inputs)) + Path(baseline.__file__).read_bytes())
         saved = cache and cache / f"{task.corpus}-{key.hexdigest()[:16]}.npy"
         if saved and saved.exists():
             outputs = np.load(saved)
         else:
-            fitted, outputs = fitted or baseline.Baseline(texts, task.options["lang"]), np.zeros(targets.shape)
+            fitted, outputs = (
+                fitted or baseline.Baseline(texts, task.options["lang"]),
+                np.zeros(targets.shape),
+            )
             for fold in range(folds.max() + 1):
                 held, train = folds == fold, (folds != fold) & (folds != UNUSED)
-                outputs[held] = fitted.predict(target.rows[train], targets[train], target.groups[train], target.rows[held])
+                outputs[held] = fitted.predict(
+                    target.rows[train], targets[train], target.groups[train], target.rows[held]
+                )
             if saved:
                 np.save(saved, outputs)
         yield scale.predict(outputs[outcome.plan.tested])
 
 
-def figure_of(name: str, outcomes: list[Outcome], predictions: list[Prediction], weights: np.ndarray) -> float:
+def figure_of(
+    name: str, outcomes: list[Outcome], predictions: list[Prediction], weights: np.ndarray
+) -> float:
     """The mean over labels. `weights` has an entry for each row of the corpus."""
     figures = []
     for outcome, prediction in zip(outcomes, predictions, strict=True):
         target, tested = outcome.plan.target, outcome.plan.tested
-        figures.append(metrics.measure(target.scale, target.values[tested], prediction, weights[target.rows[tested]])[name])
+        figures.append(
+            metrics.measure(target.scale, target.values[tested], prediction, weights[target.rows[tested]])[
+                name
+            ]
+        )
     return float(np.mean(figures))
 
 
@@ -63,17 +78,30 @@ def measure(name: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
     reported = ~task.is_development(frame)
     parts = {name: reported}
     if "split" in task.options:
-        parts = {f"{name}, {part}": frame["split"] == part for part in sorted(set(frame["split"]) - {"train"})}
+        parts = {
+            f"{name}, {part}": frame["split"] == part for part in sorted(set(frame["split"]) - {"train"})
+        }
     groups = frame["article" if "article" in frame.columns else "id"].to_numpy()
     # The second figure shows that a gain in QWK is not only from stretching the scores.
     for figure in (task.figure, *{"qwk": ["rmse"], "accuracy": ["f1_macro"]}.get(task.figure, [])):
         for title, rows in parts.items():
             weights = rows.to_numpy().astype(float)
             samples = [weights, *(weights * sample for sample in metrics.resample(groups, 0, 200))]
-            own, other = (np.array([figure_of(figure, outcomes, each, sample) for sample in samples]) for each in (ours, theirs))
+            own, other = (
+                np.array([figure_of(figure, outcomes, each, sample) for sample in samples])
+                for each in (ours, theirs)
+            )
             low, high = metrics.interval((own - other)[1:])
             goal = task.target if figure == task.figure and task.target else ""
-            yield [title, str(rows.sum()), figure, f"{other[0]:.3f}", f"{own[0]:.3f}", f"{low:+.3f} to {high:+.3f}", str(goal)]
+            yield [
+                title,
+                str(rows.sum()),
+                figure,
+                f"{other[0]:.3f}",
+                f"{own[0]:.3f}",
+                f"{low:+.3f} to {high:+.3f}",
+                str(goal),
+            ]
 
 
 def main() -> None:

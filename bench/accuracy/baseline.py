@@ -52,7 +52,9 @@ class Baseline:
             blocks.append(TfidfTransformer(sublinear_tf=True).fit(counts[train]).transform(counts))
         return scipy.sparse.hstack(blocks, format="csr", dtype=np.float32)
 
-    def predict(self, train: np.ndarray, targets: np.ndarray, groups: np.ndarray, test: np.ndarray) -> np.ndarray:
+    def predict(
+        self, train: np.ndarray, targets: np.ndarray, groups: np.ndarray, test: np.ndarray
+    ) -> np.ndarray:
         """`targets` has one column, or one of 0 and 1 for each class."""
         matrix = self._matrix(train)
 
@@ -64,9 +66,19 @@ class Baseline:
         for inner, held in GroupKFold(min(4, len(set(groups)))).split(train, groups=groups):
             held_out[held] = ridge(inner, train[held])
         linear = ridge(np.arange(len(train)), test)
-        settings = {"learning_rate": 0.03, "num_leaves": 8, "feature_fraction": 0.7, "verbosity": -1, "num_threads": 1}
+        settings = {
+            "learning_rate": 0.03,
+            "num_leaves": 8,
+            "feature_fraction": 0.7,
+            "verbosity": -1,
+            "num_threads": 1,
+        }
         if (classes := targets.shape[1]) > 1:
             settings |= {"objective": "multiclass", "num_class": classes}
         table = np.hstack([self._counts[train], held_out])
-        booster = lightgbm.train(settings, lightgbm.Dataset(table, targets.argmax(axis=1) if classes > 1 else targets[:, 0]), 200)
-        return (linear + np.reshape(booster.predict(np.hstack([self._counts[test], linear])), linear.shape)) / 2
+        booster = lightgbm.train(
+            settings, lightgbm.Dataset(table, targets.argmax(axis=1) if classes > 1 else targets[:, 0]), 200
+        )
+        return (
+            linear + np.reshape(booster.predict(np.hstack([self._counts[test], linear])), linear.shape)
+        ) / 2

@@ -31,10 +31,14 @@ _OFFICIAL = _EN | {"split": "split"}
 TASKS = {
     "ellipse": Task("ellipse", TRAITS, "rmse", _EN, 0.465),
     "clear": Task("clear", ("easiness",), "rmse", _EN, 0.575),
-    "onestopenglish": Task("onestopenglish", ("level",), "accuracy", _EN | {"group": "article", "classes": "ele,int,adv"}, 0.88),
+    "onestopenglish": Task(
+        "onestopenglish", ("level",), "accuracy", _EN | {"group": "article", "classes": "ele,int,adv"}, 0.88
+    ),
     "essay_br": Task("essay_br", ("score",), "qwk", _PT, 0.67),
     "uol_essays": Task("uol_essays", ("score",), "qwk", _PT),
-    "porsimples": Task("porsimples", ("level",), "accuracy", _PT | {"group": "article", "classes": "STR,NAT,ORI"}),
+    "porsimples": Task(
+        "porsimples", ("level",), "accuracy", _PT | {"group": "article", "classes": "STR,NAT,ORI"}
+    ),
     "school_stages_pt": Task("school_stages_pt", ("level",), "accuracy", _PT | {"classes": "1,2,3,4"}),
     "summaries": Task("summaries", ("content", "wording"), "rmse", _PROMPTS),
     "summaries+source": Task("summaries", ("content", "wording"), "rmse", _PROMPTS | _SOURCE),

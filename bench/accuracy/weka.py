@@ -33,7 +33,9 @@ def write_arff(path: Path, table: np.ndarray, labels: np.ndarray) -> None:
 
 def run_weka(jar: str, arff: Path, *arguments: str) -> tuple[str, float]:
     started = time.perf_counter()
-    done = subprocess.run(["java", "-cp", jar, *arguments, str(arff)], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        ["java", "-cp", jar, *arguments, str(arff)], capture_output=True, text=True, check=True
+    )
     return done.stdout, time.perf_counter() - started
 
 
@@ -41,19 +43,32 @@ def measure(corpus: str, arguments: argparse.Namespace, arff: Path) -> list[str]
     frame = pl.read_parquet(arguments.data / "corpora" / f"{corpus}.parquet")
     indices = prosa.extract(frame).drop("id", "flags")
     # Prosa fills nulls before it selects. Weka takes values within 1e-6 for equal, hence the rounding.
-    table = indices.select(pl.all().cast(pl.Float64).fill_null(pl.all().median()).fill_null(0)).to_numpy().round(4)
+    table = (
+        indices.select(pl.all().cast(pl.Float64).fill_null(pl.all().median()).fill_null(0))
+        .to_numpy()
+        .round(4)
+    )
     labels = np.unique(frame[LABELS[corpus]].to_numpy(), return_inverse=True)[1]
     write_arff(arff, table, labels)
     search = ("weka.attributeSelection.CfsSubsetEval", "-s", "weka.attributeSelection.BestFirst", "-i")
     printed, whole = run_weka(arguments.jar, arff, *search)
     _, loading = run_weka(arguments.jar, arff, "weka.core.Instances")
-    theirs = [int(number) - 1 for number in re.findall(r"Selected attributes: ([\d,]+)", printed)[0].split(",")]
+    theirs = [
+        int(number) - 1 for number in re.findall(r"Selected attributes: ([\d,]+)", printed)[0].split(",")
+    ]
     select_subset(discretise(table[:, :20], labels), labels)  # Loads the kernels.
     started = time.perf_counter()
     ours = select_subset(discretise(table, labels), labels).tolist()
     seconds = time.perf_counter() - started
     sizes = map(str, (len(table), table.shape[1], len(theirs), len(ours)))
-    return [corpus, *sizes, "yes" if ours == theirs else "no", f"{whole:.2f}", f"{whole - loading:.2f}", f"{seconds:.2f}"]
+    return [
+        corpus,
+        *sizes,
+        "yes" if ours == theirs else "no",
+        f"{whole:.2f}",
+        f"{whole - loading:.2f}",
+        f"{seconds:.2f}",
+    ]
 
 
 def main() -> None:
@@ -64,7 +79,17 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         rows = [measure(corpus, arguments, Path(folder, "indices.arff")) for corpus in arguments.only]
-    header = ["Corpus", "Rows", "Indices", "Weka chose", "Prosa chose", "Same", "Weka, s", "Less loading, s", "Prosa, s"]
+    header = [
+        "Corpus",
+        "Rows",
+        "Indices",
+        "Weka chose",
+        "Prosa chose",
+        "Same",
+        "Weka, s",
+        "Less loading, s",
+        "Prosa, s",
+    ]
     print_table("CFS", header, rows)
 
 

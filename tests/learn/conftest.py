@@ -6,7 +6,20 @@ import pytest
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 
-_NOUNS = ["dog", "cat", "river", "house", "garden", "teacher", "window", "market", "letter", "forest", "bridge", "kitchen"]
+_NOUNS = [
+    "dog",
+    "cat",
+    "river",
+    "house",
+    "garden",
+    "teacher",
+    "window",
+    "market",
+    "letter",
+    "forest",
+    "bridge",
+    "kitchen",
+]
 _VERBS = ["saw", "liked", "found", "passed", "watched", "painted"]
 _CUES = {"low": "mud", "middle": "stone", "high": "cloud"}
 

@@ -126,7 +126,7 @@ def test_wrong_hierarchies(written):
 def test_intervals_cover_nine_in_ten_new_texts(quick):
     generator = np.random.default_rng(0)
     lengths = generator.integers(3, 30, 1500)
-    texts = [f"We saw {'the ' * length}dog {row}." for row, length in enumerate(lengths)]
+    texts = [f"We saw {'the ' * length}dog {row}." for row, length in enumerate(lengths, 1000)]
     frame = pl.DataFrame({"text": texts, "mark": lengths + generator.exponential(3, 1500)})
     model = prosa.train(frame[:500], "mark", **quick | {"learner": "ridge"})
     scores = model.score(frame[500:])

@@ -25,7 +25,9 @@ def test_shuffled_labels_score_at_chance_even_balanced_selected_and_duplicated(n
     options = {"balance": True, "select": ["cfs", "svm:20", "none"], "min_count": 1, "folds": 4, "lang": "en"}
     results = prosa.compare(frame, "label", learner=["svm-rbf", "tree"], **options).results
     assert len(results) == 7 and results[0]["groups"] <= 240
-    assert max(abs(cell["kappa"]) for cell in results) < 0.2
+    # By chance alone, kappa on 240 texts has a standard deviation of 0.07.
+    kappas = [cell["kappa"] for cell in results if cell["learner"] != "majority"]
+    assert max(kappas) < 0.25 and abs(np.mean(kappas)) < 0.14
 
 
 def test_the_same_test_finds_a_leak_when_copies_are_disguised(noise):

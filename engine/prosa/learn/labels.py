@@ -184,7 +184,9 @@ def _binned(names: pl.Series, members: list[_Member], label: str) -> Labels:
             numbers[cell] = classes.index(found[0])
     if outside := sorted(set(counts) - set(numbers)):
         rows = sum(counts[cell] for cell in outside)
-        _log.warning(f"{label}: left out {rows} rows whose value is in none of --classes: {sample([*map(class_name, outside)])}")
+        _log.warning(
+            f"{label}: left out {rows} rows whose value is in none of --classes: {sample([*map(class_name, outside)])}"
+        )
     return Labels(_numbered(names, numbers), classes)
 
 

@@ -82,7 +82,9 @@ class Matrix:
 
     def times(self, weights: Array) -> Array:
         """self @ weights in float64, where BLAS's order of summation is lost in the rounding of scores."""
-        out = self.dense.astype(np.float64, copy=False) @ weights[: self.dense_width].astype(np.float64, copy=False)
+        out = self.dense.astype(np.float64, copy=False) @ weights[: self.dense_width].astype(
+            np.float64, copy=False
+        )
         if self.sparse_width:
             sparse.add_product(self.sparse, weights[self.dense_width :], out)
         return out

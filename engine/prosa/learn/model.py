@@ -126,7 +126,12 @@ class TrainedModel(Stored):
         require(self.heads, "it predicts nothing")
         options = self.options
         require(options.source_per_text == bool(self.columns.source), "a wrong source column")
-        texts = (options.lang, options.annotator, "" if options.source is None else options.source, *options.indices)
+        texts = (
+            options.lang,
+            options.annotator,
+            "" if options.source is None else options.source,
+            *options.indices,
+        )
         require(all(isinstance(text, str) for text in texts), "wrong options")
         extras = {name for extra in self.columns.extras for name in extra.names}
         for heads in self.labels.values():

@@ -50,11 +50,15 @@ def _relevance(table: Array, targets: Array) -> Array:
 
 
 def _linear_member(problem: Problem, columns: Array, weights: Array, fold_of: Array) -> _Member:
-    ridge = dense_ridge(problem.matrix.dense[:, columns] * weights, problem.targets, fold_of, _LINEAR_PENALTIES)
+    ridge = dense_ridge(
+        problem.matrix.dense[:, columns] * weights, problem.targets, fold_of, _LINEAR_PENALTIES
+    )
     return _Member(ridge.held_out, columns, ridge.bias, weights[:, None] * ridge.weights)
 
 
-def _kernel_member(problem: Problem, columns: Array, weights: Array, sharpness: float, fold_of: Array) -> _Member:
+def _kernel_member(
+    problem: Problem, columns: Array, weights: Array, sharpness: float, fold_of: Array
+) -> _Member:
     """Two typical rows have a similarity of exp(-sharpness)."""
     table = problem.matrix.dense[:, columns]
     stretch = weights * np.sqrt(sharpness / (2 * table.var(axis=0) @ weights**2 or 1))
@@ -83,7 +87,9 @@ def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member
     for output, values in enumerate(targets.T):
         binned = lightgbm.Dataset(table, np.ascontiguousarray(values), params=settings).construct()
         for fold in np.unique(fold_of):
-            booster = lightgbm.train(settings, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS)
+            booster = lightgbm.train(
+                settings, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS
+            )
             held_out[fold_of == fold, output] = booster.predict(table[fold_of == fold], num_threads=1)
         own = np.eye(targets.shape[1])[output]
         trees += [
