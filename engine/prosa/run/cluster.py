@@ -5,16 +5,20 @@ import logging
 import os
 import secrets
 import socket
+import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from unittest.mock import patch
 
+import psutil
 import ray
-from ray._private import node, ray_constants, utils
+from ray._private import node, ray_constants, utils, worker
 from ray._raylet import AuthenticationTokenLoader
 
 from prosa.errors import InputError, ProsaError
+from prosa.run import janitor
 from prosa.run.cores import count_workers, thread_limits
 
 _MEGABYTE = 1 << 20
@@ -36,15 +40,25 @@ def connect(workers: int | None, address: str | None) -> Iterator[bool]:
     with contextlib.ExitStack() as stack:
         # Under `uv run`, Ray would copy the current folder, essays and all, to every worker.
         stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        # Ray would report each lost worker on stdout, among the rows.
+        stack.enter_context(patch.object(worker, "print_to_stdstream", _skip))
         stack.enter_context(patch.object(utils, "set_sigterm_handler", _skip))
-        settings = _joining(address) if address else stack.enter_context(_private(count_workers(workers)))
-        stack.callback(ray.shutdown, wait_for_processes=True)
-        try:
-            ray.init(**settings, logging_level=logging.ERROR, log_to_driver=False)
-        except Exception as error:
-            action = f"join the Ray cluster at {address}" if address else "start Ray"
-            raise ProsaError(f"could not {action}: {error}") from error
+        if address:
+            _initialise(stack, f"join the Ray cluster at {address}", _joining(address))
+        else:
+            folder, watch = stack.enter_context(_janitor())
+            _initialise(stack, "start Ray", stack.enter_context(_private(count_workers(workers), folder)))
+            [raylet] = worker._global_node.all_processes[ray_constants.PROCESS_TYPE_RAYLET]
+            watch(psutil.Process(raylet.process.pid).children())
         yield not address
+
+
+def _initialise(stack: contextlib.ExitStack, action: str, settings: dict[str, Any]) -> None:
+    stack.callback(ray.shutdown, wait_for_processes=True)
+    try:
+        ray.init(**settings, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:
+        raise ProsaError(f"could not {action}: {error}") from error
 
 
 def _skip(*arguments: Any, **options: Any) -> None:
@@ -64,20 +78,29 @@ def _joining(address: str) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _private(workers: int) -> Iterator[dict[str, Any]]:
+def _janitor() -> Iterator[tuple[str, Callable[[list[psutil.Process]], None]]]:
+    """A folder for Ray, and a way to name its processes. Neither outlasts the block or this process."""
+    is_short = os.name == "nt" or len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_FOLDER
+    # Texts can spill here from the object store, so it is the user's alone.
+    folder = tempfile.mkdtemp(prefix="prosa", dir=None if is_short else "/tmp")
+    command = [sys.executable, "-P", janitor.__file__, folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as cleaner:
+        yield folder, lambda found: print(*(p.pid for p in found), sep="\n", file=cleaner.stdin, flush=True)
+
+
+@contextlib.contextmanager
+def _private(workers: int, folder: str) -> Iterator[dict[str, Any]]:
     """Settings for a Ray that only this process can reach, and that reaches nothing outside."""
     environment = {
         **thread_limits(1),
         # Without clusters, Ray binds every port to loopback.
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_worker_niceness": "0",  # like threads; by default actors yield to any other program
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
     }
-    short = os.name == "nt" or len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_FOLDER
     forget_token = AuthenticationTokenLoader.instance().reset_cache
     with (
-        # Texts can spill here from the object store, so it is the user's alone and is removed afterwards.
-        tempfile.TemporaryDirectory("", "prosa", None if short else "/tmp", True) as folder,
         patch.dict(os.environ, environment),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         # The API server asks three clouds' metadata addresses where it is, even with the dashboard and usage

@@ -42,7 +42,11 @@ class Isolation:
         return replace(shard, pieces=(), frames=list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES)))
 
     def _try(self, batch: pl.DataFrame) -> None:
-        self.work(batch)
+        logging.disable(logging.WARNING)  # The shard's real run says the same.
+        try:
+            self.work(batch)
+        finally:
+            logging.disable(logging.NOTSET)
 
 
 def _find_deadly(

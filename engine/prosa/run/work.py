@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
+from numpy.typing import NDArray
 
 from prosa.corpus import FILE, FLAGS, ROW, Corpus, place
 from prosa.errors import ProsaError
-from prosa_kernels.jit import Array
 
 _log = logging.getLogger("prosa")
 
 #: Gives the batch row of each output row, and a frame with `flags`.
-Measure = Callable[[pl.DataFrame], tuple[Array, pl.DataFrame]]
+Measure = Callable[[pl.DataFrame], tuple[NDArray[Any], pl.DataFrame]]
 
 _NOT_VALUES = ("unit", "start", "end", "unit_text", "flags")
 

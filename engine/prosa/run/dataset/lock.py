@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import filelock
+import psutil
 
 from prosa.errors import ProsaError
 from prosa.run.dataset.folder import Folder
@@ -94,11 +95,6 @@ class _Lease:
 
 
 def _is_alive(lease: dict[str, Any]) -> bool:
-    if lease["host"] == socket.gethostname() and os.name == "posix":
-        try:
-            os.kill(lease["process"], 0)
-        except ProcessLookupError:
-            return False
-        except PermissionError:
-            pass
+    if lease["host"] == socket.gethostname() and not psutil.pid_exists(lease["process"]):
+        return False
     return time.time() - lease["renewed"] < LEASE_SECONDS

@@ -201,7 +201,7 @@ def _refuse_foreign(folder: Folder) -> None:
 
 
 def _refuse_other_settings(folder: Folder, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    if changed := [name for name in {**old, **new} if old.get(name) != new.get(name)]:
+    if changed := [name for name in {**old, **new} if (old.get(name) or None) != (new.get(name) or None)]:
         # The columns follow from the rest, which says more.
         changed = [name for name in changed if name != "columns"] or changed
         raise InputError(

@@ -1,0 +1,24 @@
+"""A program that keeps two Ray nodes alive, and writes where they are into the folder that it is given.
+
+`ray start` adds a node only to a cluster that listens on every interface. Ray's test cluster has the same
+processes, and can stay on loopback.
+"""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+from ray.cluster_utils import Cluster
+
+if __name__ == "__main__":
+    folder, cluster = Path(sys.argv[1]), Cluster()
+    common = {"resources": {"TPU": 0}, "object_store_memory": 100_000_000, "include_log_monitor": False}
+    os.environ["TEST_NODE"] = "head"
+    cluster.add_node(**common, include_dashboard=False, no_monitor=True, temp_dir=str(folder))
+    os.environ["TEST_NODE"] = "second"
+    [raylet] = cluster.add_node(**common, temp_dir=str(folder)).all_processes["raylet"]
+    (folder / "draft").write_text(json.dumps({"address": cluster.address, "second": raylet.process.pid}))
+    (folder / "draft").rename(folder / "nodes.json")
+    signal.pause()

@@ -1,0 +1,159 @@
+"""Two real Ray nodes on loopback, shared by all of these tests. The last one kills a node."""
+
+import contextlib
+import functools
+import json
+import secrets
+import tempfile
+import threading
+from dataclasses import astuple
+from pathlib import Path
+from types import SimpleNamespace
+
+import polars as pl
+import psutil
+import pytest
+import ray
+
+import prosa
+from prosa.corpus import open_corpus
+from prosa.errors import InputError, ProsaError
+from prosa.run.cluster import connect
+from prosa.run.dataset.folder import Folder
+from prosa.run.dataset.update import Target, update_dataset
+from prosa.run.executors import Placement, open_mapper
+from prosa.run.job import Job, stream_rows
+from prosa.run.summary import Summary
+from prosa_kernels.cache import cache_folder
+from tests.run import faults
+from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture
+from tests.run.processes import free_port, started, wait_until
+
+
+@pytest.fixture(scope="module")
+def cluster(s3_server):
+    # pytest's own folders are too long for Ray's sockets.
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        patch.setattr(ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False)
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_worker_niceness", "0")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        # Unless this file is in its home, a head node asks the clouds' metadata addresses where it is.
+        Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
+        environment = {"HOME": folder, "RAY_TMPDIR": folder, "PROSA_CACHE_DIR": str(cache_folder().parent)}
+        with started("tests.run.nodes", [folder], environment, cwd=folder) as keeper:
+            wait_until(Path(folder, "nodes.json").exists, keeper)
+            nodes = SimpleNamespace(**json.loads(Path(folder, "nodes.json").read_text()))
+            nodes.options = {"address": nodes.address, "workers": None}
+            nodes.second = psutil.Process(nodes.second)
+            with connect(None, nodes.address):
+                yield nodes
+
+
+def count_bytes(corpus, cluster, folder, dataset=None):
+    """Run the work that obeys cues, into a dataset or a frame."""
+    job = Job("count", corpus, faults.counting_work(folder), Placement(address=cluster.address), {})
+    summary, frames = Summary("count", {}), []
+    if dataset:
+        update_dataset(job, Target(Folder.at(str(dataset)), False, False, 10_000, None), {}, summary)
+        return rows_of(dataset), summary
+    stream_rows(job, frames.append, summary)
+    return pl.concat(frames), summary
+
+
+def test_map_keeps_the_order_on_both_nodes_with_one_thread_each(cluster):
+    nodes = set()
+    with open_mapper(address=cluster.address) as mapper:
+        for expected, (item, node, threads) in enumerate(mapper(faults.describe_worker, range(20_000))):
+            assert (item, threads) == (expected, (1, 1))
+            nodes.add(node)
+            if len(nodes) == 2:
+                break
+        assert nodes == {"head", "second"}
+        with pytest.raises(ZeroDivisionError):
+            list(mapper(functools.partial(divmod, 1), [1, 0]))
+        with pytest.raises(ProsaError, match="keep dying"):
+            list(mapper(faults.die, [0]))
+
+
+def test_the_cluster_gives_the_tables_of_threads(cluster, tmp_path):
+    inputs = write_mixture(tmp_path / "in")
+    expected = extract(inputs, indices=None)
+    assert extract(inputs, indices=None, **cluster.options).equals(expected)
+    extract(inputs, tmp_path / "threads", indices=None, workers=2)
+    summary = extract(inputs, tmp_path / "ray", indices=None, **cluster.options)
+    assert (summary.executor, summary.workers) == ("ray", 2)
+    assert rows_of(tmp_path / "ray").equals(expected)
+    assert parts_of(tmp_path / "ray") == parts_of(tmp_path / "threads")
+
+
+def test_training_and_scoring_give_the_results_of_threads(cluster):
+    samples = ROOT / "data/samples/essays.csv"
+    options = {"label": "score", "learner": "ridge", "features": "linguistic", "lang": "en", "folds": 2}
+    expected = prosa.train(samples, **options).score(essays(30))
+    model = prosa.train(samples, **options, address=cluster.address)
+    assert model.score(essays(30), address=cluster.address).equals(expected)
+
+
+def test_nodes_read_and_write_s3(cluster, bucket, tmp_path):
+    bucket.put("in/a.csv", essays(20).write_csv().encode())
+    bucket.put("in/b.csv", essays(20, 20).write_csv().encode())
+    assert extract(f"{bucket.url}/in/", f"{bucket.url}/out", **cluster.options).done.rows == 40
+    assert rows_of(bucket.download("out", tmp_path / "copy")).equals(extract(essays(40)))
+
+
+@pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="needs a path that differs between processes")
+def test_nodes_need_not_share_the_drivers_files(cluster, tmp_path, monkeypatch):
+    inputs = write_mixture(tmp_path / "in")
+    monkeypatch.chdir(tmp_path)
+    private = [Path("/proc/self/cwd/in", path.name) for path in inputs]
+    extract(private, "/proc/self/cwd/out", **cluster.options)
+    assert rows_of(tmp_path / "out").equals(extract(inputs))
+
+
+def test_a_killed_actor_is_replaced(cluster, tmp_path, capfd):
+    frame = essays(100)
+    frame.with_columns(texts := frame["text"].scatter(50, "DIE ONCE")).write_csv(table := tmp_path / "in.csv")
+    rows, summary = count_bytes(open_corpus(table), cluster, tmp_path, tmp_path / "out")
+    assert rows.rows() == [
+        (name, "", len(text.encode())) for name, text in zip(frame["id"], texts, strict=True)
+    ]
+    assert summary.lost_workers == 1
+    assert not capfd.readouterr().out
+
+
+def test_texts_that_kill_or_raise_are_flagged_and_the_rest_are_done(cluster, tmp_path, caplog):
+    frame = essays(70)
+    texts = frame["text"].scatter([5, 40], ["RAISE", "DIE ALWAYS"])
+    corpus = open_corpus(write_documents(tmp_path / "in", frame.with_columns(texts)))
+    corpus.files[60] = faults.DeadlyFile(*astuple(corpus.files[60]))
+    rows, _ = count_bytes(corpus, cluster, tmp_path)
+    assert rows.rows() == [
+        (f"{name}.txt", *(("failed", None) if row in (5, 40, 60) else ("", len(text.encode()))))
+        for row, (name, text) in enumerate(zip(frame["id"], texts, strict=True))
+    ]
+    for name in ("e00005.txt", "e00040.txt", "e00060.txt"):
+        assert caplog.text.count(f"{name} is flagged failed") == 1
+
+
+def test_a_connected_program_cannot_name_another_cluster(cluster):
+    with pytest.raises(InputError, match="other than"):
+        extract(["A text."], address=f"127.0.0.1:{free_port()}")
+
+
+def test_a_killed_nodes_work_goes_to_the_other(cluster, tmp_path):
+    frame = essays(100).with_columns(pl.col("text") + " HANG ON SECOND")
+    frame.write_parquet(table := tmp_path / "in.parquet", row_group_size=16)
+
+    def kill_when_busy():
+        wait_until((tmp_path / "hanging").exists)
+        for process in [cluster.second, *cluster.second.children()]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    (killer := threading.Thread(target=kill_when_busy, daemon=True)).start()
+    rows, summary = count_bytes(open_corpus(table), cluster, tmp_path, tmp_path / "out")
+    killer.join()
+    assert rows.rows() == [(name, "", len(text.encode())) for name, text in frame.iter_rows()]
+    assert summary.lost_workers >= 1

@@ -1,0 +1,91 @@
+import dataclasses
+import itertools
+import threading
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from prosa.corpus import open_corpus
+from prosa.errors import InputError
+from prosa.run.executors import Placement, open_mapper
+from prosa.run.shards import _roundest, plan_shards
+from tests.run.corpora import essays, write_mixture
+from tests.run.faults import counting_work
+
+
+def plan(inputs, size):
+    return list(plan_shards(open_corpus(inputs).pieces(size), size, workers=8, travels=False))
+
+
+def test_shards_hold_every_row_once_in_order_and_are_balanced(tmp_path):
+    inputs = write_mixture(tmp_path)
+    shards = plan(inputs, 10_000)
+    frames = [pl.concat(shard.read()) for shard in shards]
+    assert pl.concat(frames).equals(open_corpus(inputs).read())
+    sizes = [frame["text"].str.len_bytes().sum() for frame in frames]
+    assert max(sizes) < 20_000 and sorted(sizes)[len(sizes) // 2] > 6_000
+    for name, is_read_by_driver in {"a/e00000.txt": False, "c.csv": True}.items():
+        own = [shard for shard in shards if shard.files[0].name == name]
+        assert {bool(shard.frames) for shard in own} == {is_read_by_driver}
+        assert [shard.is_last for shard in own] == [False] * (len(own) - 1) + [True]
+
+
+def test_workers_read_their_own_row_groups(tmp_path):
+    essays(160).write_parquet(table := tmp_path / "in.parquet", row_group_size=16, statistics=False)
+    shards = plan(table, 9_000)
+    assert [piece.row_groups for shard in shards for piece in shard.pieces] == [(n,) for n in range(10)]
+    assert [shard.is_last for shard in shards] == [False] * 9 + [True]
+
+
+@given(st.integers(1, 500), st.integers(0, 200))
+def test_roundest_has_the_most_trailing_zeros(low, more):
+    assert _roundest(low, low + more) == max(range(low, low + more + 1), key=lambda n: n & -n)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_threads_keep_the_order_and_draw_few_items_ahead(workers):
+    drawn = itertools.count()
+    with open_mapper(workers, "threads") as mapper:
+        assert list(itertools.islice(mapper(lambda n: n * n, drawn), 50)) == [n * n for n in range(50)]
+    assert next(drawn) <= 50 + 2 * workers
+
+
+def test_threads_run_together_but_one_item_needs_none():
+    barrier = threading.Barrier(3, timeout=60)
+    with open_mapper(3, "threads") as mapper:
+        assert sorted(mapper(lambda _: barrier.wait(), range(3))) == [0, 1, 2]
+        assert list(mapper(lambda _: threading.get_ident(), [0])) == [threading.get_ident()]
+        with pytest.raises(ZeroDivisionError):
+            list(mapper(lambda n: 1 / n, [2, 1, 0, 3]))
+
+
+def test_auto_takes_ray_only_where_it_pays():
+    assert not Placement(workers=4).uses_ray(100)
+    assert Placement(workers=4).uses_ray(1000)
+    assert not Placement(workers=1).uses_ray(1e9)
+    assert not Placement(workers=4, executor="threads").uses_ray(1e9)
+    assert Placement(address="head:6379").uses_ray(0)
+
+
+@pytest.mark.parametrize(
+    "options", [{"workers": 0}, {"executor": "spark"}, {"executor": "threads", "address": "head:6379"}]
+)
+def test_a_wrong_placement_is_refused(options):
+    with pytest.raises(InputError):
+        Placement(**options)
+
+
+def test_texts_that_raise_are_flagged_and_the_rest_are_done(tmp_path, caplog):
+    texts = essays(21)["text"].scatter([0, 7, 8], "RAISE")
+    rows = counting_work(tmp_path)(open_corpus(texts).read())
+    assert rows["flags"].to_list() == ["failed" if text == "RAISE" else "" for text in texts]
+    assert rows["bytes"].to_list() == [None if text == "RAISE" else len(text.encode()) for text in texts]
+    assert caplog.text.count("ValueError: a fault in a kernel") == 3
+
+
+def test_a_fault_that_needs_no_text_ends_the_run():
+    work = dataclasses.replace(counting_work(None), measure=lambda batch: batch.nothing)
+    with pytest.raises(AttributeError):
+        work(open_corpus(["a", "b"]).read())
