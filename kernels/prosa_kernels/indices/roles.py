@@ -36,6 +36,9 @@ SINGULAR_VERB = 1 << 18  # Shows that number, whatever the tagger says.
 PLURAL_VERB = 1 << 19
 EITHER_NUMBER = 1 << 20  # A noun that can agree either way, or a determiner that is easily mistaken.
 MISSPELT = 1 << 21  # A slip for a common word, even if the dictionary has it as a rare one.
+# Conjunctions.
+SUBORDINATOR = 1 << 22
+WHEN = 1 << 23  # A subordinator that is also a question word.
 
 _BITS = {name.lower(): bit for name, bit in list(globals().items()) if name.isupper()}
 _PERSON = FIRST_SINGULAR | FIRST_PLURAL | SECOND_PERSON | THIRD_SINGULAR | THIRD_PLURAL

@@ -14,6 +14,7 @@ CASES = [
             "clauses_per_sentence_mode": 2,
             "adverbial_adjuncts_per_sentence": 4 / 3,  # When, barked, Ann, hoping
             "t_units_per_sentence": 4 / 3,
+            "coordinate_clauses_per_sentence": 1 / 3,
             "words_per_t_unit": 37 / 4,
             "words_per_finite_clause": 37 / 7,
             "dependent_clauses_per_t_unit": 3 / 4,
@@ -67,6 +68,10 @@ CASES = [
             "hierarchical_distance": (2 + 1 + 2 + 1 + 1 + 2 + 2 + 1) / 8,
             "structure_similarity_adjacent": 2 / (5 + 5 - 2),  # the root and its subject
         },
+    ),
+    Case(
+        conllu("Even/ADV if/SCONJ tired/ADJ +,/PUNCT go/VERB by/SCONJ running/VERB", "When/ADV +?/PUNCT"),
+        {"subordinate_opening_ratio": 1 / 2} | incidences(7, subordinating_conjunction=1),
     ),
     Case(
         conllu("Rain/NOUN/0/root"),

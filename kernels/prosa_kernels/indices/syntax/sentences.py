@@ -6,7 +6,7 @@ from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
 from prosa_kernels.indices.declare import COH_METRIX, INCIDENCE, SHARE, TREES, Batch, Block, Scale
-from prosa_kernels.jit import Array, helper, kernel
+from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.spans import span, unsigned
@@ -41,12 +41,6 @@ AGENTLESS_PASSIVES = SENTENCES.add(
     "Coh-Metrix DRPVAL",
     citation=COH_METRIX,
 )
-SUBORDINATE_OPENINGS = SENTENCES.add(
-    "subordinate_opening_ratio",
-    "Share of sentences whose first word is a subordinating conjunction.",
-    SHARE,
-    education=(49,),
-)
 COORDINATE_OPENINGS = SENTENCES.add(
     "coordinate_opening_ratio",
     "Share of sentences whose first word is a coordinating conjunction.",
@@ -73,13 +67,6 @@ COORDINATORS = SENTENCES.add(
     education=(53,),
     differs="Per 1,000 words, not per word.",
 )
-SUBORDINATORS = SENTENCES.add(
-    "subordinating_conjunction_incidence",
-    "Conjunctions that introduce a finite clause, `when` and `quando` among them, per 1,000 words.",
-    INCIDENCE,
-    education=(54,),
-    differs="Per 1,000 words, not per word.",
-)
 ADJUNCTS = SENTENCES.add(
     "adverbial_adjuncts_per_sentence",
     "Mean number of adverbs, oblique phrases and adverbial clauses that modify a verb or predicate. "
@@ -95,6 +82,13 @@ T_UNITS = SENTENCES.add(
     Scale("T-units", 1),
     "L2SCA T/S",
     citation=L2SCA,
+)
+COORDINATE_CLAUSES = SENTENCES.add(
+    "coordinate_clauses_per_sentence",
+    "Mean number of main clauses that a conjunction joins to an earlier one in the sentence.",
+    _CLAUSES,
+    citation="Hunt 1965",
+    differs="Main-clause coordination, without the clauses that only punctuation joins.",
 )
 T_UNIT_LENGTH = SENTENCES.add(
     "words_per_t_unit",
@@ -133,35 +127,15 @@ NONFINITE_CLAUSES = SENTENCES.add(
 )
 
 _ADVERBIAL = bit_set(relations.ADVMOD, relations.OBL, relations.ADVCL)
+_JOINED_MAIN = clauses.MAIN | clauses.COORDINATOR
 _INDEPENDENT = clauses.JOINED | bit_set(relations.ROOT)
-
-
-@helper
-def is_subordinator(tokens: Tokens, facts: Array, token: int) -> bool:
-    """Whether a token is a conjunction that introduces a finite clause.
-
-    The treebanks tag a preposition before a non-finite clause as a conjunction, and "when" as an adverb. That
-    one is told from other adverbs by opening an adverbial clause that has no other conjunction.
-    """
-    head, tag = tokens.head[token], tokens.tag[token]
-    if head <= token or not facts[head] & clauses.FINITE:
-        return False
-    if tokens.relation[token] == relations.MARK:
-        return tag != tags.PART
-    return (
-        tag == tags.ADV
-        and tokens.relation[head] == relations.ADVCL
-        and facts[head] & clauses.SUBORDINATOR == 0
-        and (token == 0 or tokens.head[token - 1] != head or tokens.tag[token - 1] == tags.PUNCT)
-        and (token == 0 or tokens.head[tokens.head[token - 1]] != head or tokens.tag[token - 1] == tags.PUNCT)
-    )
 
 
 @kernel
 def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
     for text in range(len(out)):
-        before_verb = with_verb = passives = agentless = subordinate = coordinate = longest = 0
-        total = finite = dependent = t_units = coordinators = subordinators = adjuncts = 0
+        before_verb = with_verb = passives = agentless = coordinate = longest = 0
+        total = finite = dependent = t_units = joined = coordinators = adjuncts = 0
         for sentence in span(tokens.text_sentences, text):
             count = present = 0
             verb = copula = -1
@@ -173,6 +147,7 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
                 finite += fact & clauses.FINITE != 0
                 dependent += (fact & clauses.FINITE != 0) & ~is_in(_INDEPENDENT, relation)
                 t_units += fact & clauses.MAIN != 0
+                joined += (fact & _JOINED_MAIN == _JOINED_MAIN) & (head != token)
                 agentless += fact & (clauses.PASSIVE | clauses.AGENT) == clauses.PASSIVE
                 coordinators += tokens.tag[token] == tags.CCONJ
                 modifies_verb = (facts[head] & clauses.CLAUSE != 0) | (tokens.tag[head] == tags.VERB)
@@ -180,11 +155,6 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
                 adjuncts += is_in(_ADVERBIAL, relation) & modifies_verb & is_positive
                 verb = token if (head == token) & (fact & clauses.CLAUSE != 0) else verb
                 copula = token if (relation == relations.COP) & (tokens.head[head] == head) else copula
-                if (relation == relations.MARK) | (tokens.relation[head] == relations.ADVCL) & (
-                    relation == relations.ADVMOD
-                ) and is_subordinator(tokens, facts, token):
-                    subordinators += 1
-                    subordinate += token == opening
             coordinate += tokens.tag[opening] == tags.CCONJ
             passives += present & clauses.PASSIVE != 0
             total += count
@@ -207,14 +177,13 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
         out[text, LEFT_EMBEDDING] = before_verb / with_verb
         out[text, PASSIVE_SENTENCES] = passives / sentences
         out[text, AGENTLESS_PASSIVES] = 1000 * agentless / words
-        out[text, SUBORDINATE_OPENINGS] = subordinate / sentences
         out[text, COORDINATE_OPENINGS] = coordinate / sentences
         out[text, COMMONEST_CLAUSE_COUNT] = commonest
         out[text, CLAUSES_PER_SENTENCE] = total / sentences
         out[text, COORDINATORS] = 1000 * coordinators / words
-        out[text, SUBORDINATORS] = 1000 * subordinators / words
         out[text, ADJUNCTS] = adjuncts / sentences
         out[text, T_UNITS] = t_units / sentences
+        out[text, COORDINATE_CLAUSES] = joined / sentences
         out[text, T_UNIT_LENGTH] = words / t_units
         out[text, CLAUSE_LENGTH] = words / finite
         out[text, SUBORDINATION] = dependent / t_units
