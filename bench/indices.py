@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 import polars as pl
-from bench.tables import print_table
 
+from bench.tables import print_table
 from prosa.annotate import MAX_TEXT_BYTES
 from prosa.indices import Extractor, Options
 

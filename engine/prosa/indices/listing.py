@@ -18,12 +18,9 @@ def describe_catalogue() -> list[dict[str, Any]]:
 @functools.cache
 def _validity(language: str) -> dict[str, dict[str, float]]:
     """By index and annotator: r between its values and those from gold trees."""
-    pack = load_pack(language)
-    if not (pack.folder / "lists" / "validity.tsv").exists():
-        return {}
     return {
         name: {annotator: float(r) for annotator, r in zip(("builtin", "spacy"), figures, strict=False) if r}
-        for name, *figures in pack.rows("validity")
+        for name, *figures in load_pack(language).rows("validity")
     }
 
 
