@@ -39,5 +39,13 @@ CASES = [
         incidences(10, subject_verb_error=2, determiner_noun_error=2),
         lang="pt",
     ),
+    Case(
+        conllu(
+            "People/NOUN/3/nsubj/Plur is=be/AUX/3/cop/Fin,Pres,Sing kind/ADJ/0/root",
+            "If/SCONJ/4/mark she/PRON/4/nsubj/Prs were=be/AUX/4/cop/Fin,Past,Plur here/ADV/0/root",
+            "Life/NOUN/0/root with/ADP/3/case dogs=dog/NOUN/4/nsubj/Plur helps=help/VERB/1/acl/Fin,Pres,Sing",
+        ),
+        incidences(11, subject_verb_error=1),
+    ),
     Case(ENGLISH, {"error_free_sentence_ratio": 1}),
 ]

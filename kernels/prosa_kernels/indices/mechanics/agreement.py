@@ -1,0 +1,106 @@
+"""Whether a subject agrees with its verb, and a determiner with its noun."""
+
+from prosa_kernels.indices import clauses, roles
+from prosa_kernels.indices.clauses import bit_set, is_in
+from prosa_kernels.jit import Array, helper, wide
+from prosa_kernels.model import morphology, relations, shapes, tags
+from prosa_kernels.model.morphology import PLURAL, SINGULAR
+from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import WELL_SPELLED
+
+_NUMBER = SINGULAR | PLURAL
+_GENDER = morphology.MASCULINE | morphology.FEMININE
+_REACH = 3  # How many tokens from a subject or determiner its partner is trusted to be.
+_BEFORE_NOUN = bit_set(tags.ADJ, tags.ADV, tags.DET)
+_BEFORE_VERB = bit_set(tags.ADJ, tags.ADV, tags.PART)
+_IN_NOUN_PHRASE = bit_set(relations.DET, relations.AMOD, relations.NMOD_POSS, relations.COMPOUND)
+
+
+@helper
+def _noun_number(tokens: Tokens, type_flags: Array, type_roles: Array, token: int) -> int:
+    """SINGULAR or PLURAL, where the tagger and the form of a known common noun agree on it; else 0."""
+    form, lemma, features = tokens.form[token], tokens.lemma[token], tokens.morphology[token]
+    if tokens.tag[token] != tags.NOUN or not type_flags[form] & WELL_SPELLED:
+        return 0
+    if (type_roles[form] | type_roles[lemma]) & roles.EITHER_NUMBER:
+        return 0
+    return features & (SINGULAR if form == lemma and not type_roles[form] & roles.SEVERAL else PLURAL)
+
+
+@helper
+def _verb_number(tokens: Tokens, type_roles: Array, shows_number: int, verb: int) -> int:
+    """The number of the third-person subject that a verb's form asks for, or 0."""
+    role, features = type_roles[tokens.form[verb]], tokens.morphology[verb]
+    if features & morphology.SUBJUNCTIVE:
+        return 0
+    if role & (roles.SINGULAR_VERB | roles.PLURAL_VERB):
+        return SINGULAR if role & roles.SINGULAR_VERB else PLURAL
+    if not features & shows_number:
+        return 0
+    # A tagger takes the number of "go" from its subject, but a bare lemma is never the third singular.
+    return PLURAL if tokens.form[verb] == tokens.lemma[verb] else features & _NUMBER
+
+
+@helper
+def _is_whole_subject(tokens: Tokens, subject: int, first: int) -> bool:
+    """False where it may be the tail of a longer one: "alone with their thoughts was", "he and she are"."""
+    before = subject - 1
+    while before >= max(first, subject - _REACH) and is_in(_IN_NOUN_PHRASE, tokens.relation[before]):
+        before -= 1
+    if before < first:
+        return True
+    tag = tokens.tag[before]
+    if tag == tags.CCONJ:
+        return before == first or tokens.tag[before - 1] == tags.PUNCT
+    return tag != tags.ADP and tag != tags.NUM and (tag != tags.VERB or tokens.tag[subject] == tags.PRON)
+
+
+@helper
+def subject_disagrees(
+    tokens: Tokens,
+    type_flags: Array,
+    type_roles: Array,
+    shows_number: int,
+    subject: int,
+    first: int,
+    end: int,
+) -> bool:
+    role, head = type_roles[tokens.form[subject]], tokens.head[subject]
+    number = _noun_number(tokens, type_flags, type_roles, subject)
+    if role & roles.PERSONAL and tokens.tag[subject] == tags.PRON:
+        number = SINGULAR * (role & roles.THIRD_SINGULAR != 0)
+        number |= PLURAL * (role & (roles.FIRST_PLURAL | roles.THIRD_PLURAL) != 0)
+    verb = subject + 1
+    while verb < min(end - 1, subject + _REACH) and is_in(_BEFORE_VERB, tokens.tag[verb]):
+        verb += 1
+    if not number or verb == end or _verb_number(tokens, type_roles, shows_number, verb) != _NUMBER - number:
+        return False
+    if verb != head:
+        if tokens.head[verb] != head or not is_in(clauses.HELPING_VERBS, tokens.relation[verb]):
+            return False
+        if tokens.tag[subject] == tokens.tag[head] == tags.NOUN and not tokens.morphology[head] & number:
+            return False  # A copula may agree with its predicate: "o ideal são ciclovias".
+    return _is_whole_subject(tokens, subject, first)
+
+
+@helper
+def determiner_disagrees(tokens: Tokens, type_flags: Array, type_roles: Array, token: int, end: int) -> bool:
+    noun, role = wide(tokens.head[token]), type_roles[tokens.form[token]]
+    features = tokens.morphology[token] * (tokens.tag[token] == tags.DET)
+    number = SINGULAR if role & roles.ONE else PLURAL if role & roles.SEVERAL else features & _NUMBER
+    if not number or tokens.tag[token] == tags.NOUN or not token < noun <= token + _REACH:
+        return False
+    own = _noun_number(tokens, type_flags, type_roles, noun)
+    genders = (features & _GENDER) | (tokens.morphology[noun] & _GENDER)
+    if not own or (number == own and genders != _GENDER):
+        return False
+    if role & roles.EITHER_NUMBER and not tokens.shape[token] & shapes.CONTINUES_WORD:
+        return False
+    for between in range(token + 1, noun):
+        if not is_in(_BEFORE_NOUN, tokens.tag[between]) or type_roles[tokens.form[between]] & roles.SEVERAL:
+            return False  # "a few days"
+    if noun + 1 < end and (
+        tokens.tag[noun + 1] == tags.NOUN or tokens.shape[noun + 1] & shapes.CONTINUES_WORD
+    ):
+        return False  # "those body wash bottles", "a children's home"
+    return tokens.shape[noun] & (shapes.CAPITALISED | shapes.ABBREVIATION | shapes.HAS_DIGIT) == 0
