@@ -34,7 +34,7 @@ from recipes.words.wordnet import PARTS_OF_SPEECH, load_wordnet
 
 _LOAD = 0.7
 _ROLES = (tables.HYPHENATED_PREFIX, tables.SOLID_PREFIX, tables.CLITIC, tables.ENDING)
-_NUMERALS = {"en": ("ten", "."), "pt": ("dez", ",")}  # the word that stands for them, and the decimal mark
+_STANDS_FOR_NUMERALS = {"en": "ten", "pt": "dez"}
 _HIGHEST_FREQUENCY = 900
 _POLAR = 5  # valence steps: a word nearer to 0 is neither positive nor negative
 
@@ -48,14 +48,11 @@ def build(language: str, sources: Sources, folder: Path, seed: int = 0) -> None:
     table, slots = hash_table(hash_strings(words), records)
     rows = dict(zip(words, slots.tolist(), strict=True))
     spoken = syllables.dictionary_syllables(sources.nltk_data) if language == "en" else {}
-    numeral, mark = _NUMERALS[language]
     stored = Vocabulary(
         frozen(table),
         *_paradigm_tables(vocabulary, rows),
         frozen(syllables.fit_weights(spoken, seed) if spoken else np.empty(0, np.int8)),
-        frozen(syllables.number_syllables(language)),
-        rows[numeral],
-        ord(mark),
+        rows[_STANDS_FOR_NUMERALS[language]],
     )
     ranks = frozen(_ranks(vocabulary))
     _complete(table, slots, stored, ranks, vocabulary, spoken, sources)

@@ -1,4 +1,4 @@
-"""Syllables: CMUdict, the model that stands in for it, and the names of numbers."""
+"""Syllables: CMUdict, and the model that stands in for it."""
 
 import functools
 from pathlib import Path
@@ -8,9 +8,8 @@ import numpy as np
 
 from prosa.language.word_data import types_of
 from prosa_kernels.jit import Array
-from prosa_kernels.language.numerals import NAMED
 from prosa_kernels.language.syllables import LONGEST_GRAM, WEIGHT_UNIT, gram_slot, slide
-from recipes.words.sources import is_word, own_lists, own_pairs
+from recipes.words.sources import is_word, own_pairs
 
 _SLOTS, _EPOCHS, _TOLERANCE, _LARGEST_STEP = 1 << 17, 20, 0.1, 0.003
 
@@ -61,26 +60,3 @@ def _fit_epoch(weights: Array, text: Array, offsets: Array, counts: Array, order
         step = np.sign(error) * min(max(abs(error) - _TOLERANCE, 0) / len(slots), _LARGEST_STEP)
         for slot in slots:
             weights[slot] += step
-
-
-def number_syllables(language: str) -> Array:
-    """The table that `prosa_kernels.language.numerals` reads."""
-    names = {int(number): int(count) for number, count in own_pairs(language, "number_syllables").items()}
-    point, thousand, *larger = map(int, own_lists(language)["point_and_scale_syllables"])
-    joint = int(language == "pt")  # "vinte e um", "cento e dez"
-
-    def spoken(number: int) -> int:
-        if number in names:
-            return names[number]
-        if language == "en" and 1100 <= number < 2100 and not 2000 <= number < 2010:
-            century, year = divmod(number, 100)  # "nineteen hundred", "nineteen oh five"
-            return spoken(century) + (spoken(year) + (year < 10) if year else 2)
-        if number >= 1000:
-            thousands, rest = divmod(number, 1000)
-            head = thousand + (0 if joint and thousands == 1 else spoken(thousands))
-            return head + (spoken(rest) + joint * (rest <= 100 or rest % 100 == 0) if rest else 0)
-        rest = number % (100 if number > 100 else 10)
-        head = 2 if joint and number - rest == 100 else names[number - rest]  # "cento"
-        return head + joint + spoken(rest)
-
-    return np.array([*map(spoken, range(NAMED)), point, thousand, *larger], np.uint8)

@@ -59,8 +59,13 @@ def test_only_texts_in_other_languages_are_flagged(language):
 
 
 def test_a_long_text_is_judged_by_all_of_it():
-    text = OWN["en"][0] * 40 + " " + " ".join([OWN["pt"][0]] * 1000)
+    text = "It is so. " * 100 + " ".join(OWN["pt"] * 100)
     assert (flagged("en", [text]), flagged("pt", [text])) == ([text], [])
+
+
+def test_repeated_and_shared_words_are_no_other_language():
+    shared = "pasta pizza taco salsa dog die van son sale pan con mate come solo mesa tag hat"
+    assert flagged("en", ["dog " * 50, "teh " * 50, shared]) == []
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -27,11 +27,11 @@ def look_up(language, words):
         ("en", "idea=3 recipe=3 jumped=1 wanted=2 she=1 rhythm=2 queue=1 dr.=2 u.s.=2 xkcd=4"),
         ("en", "didn't=2 john's=1 max's=2 judge's=2 students'=2 teacher'll=3 well-known=2 mother-in-law=4"),
         ("en", "blorfed=1 flibbertation=4 snorkable=3 tomorow=3 beautifull=3"),
-        ("en", "7=2 21=3 100=3 3.5=3 1990s=4 2005=4 2024=5 21st=3 1,000=3 25,300=8 1,000,000=3 covid-19=4"),
+        ("en", "7=1 3.5=1 1990s=1 21st=1 1,000,000=1 1990-95=2 covid-19=3 12-year-old=3"),
         ("pt", "saída=3 país=2 pais=1 pão=1 mães=1 história=4 água=2 quando=2 paraguai=3 aos=1 poeta=3"),
         ("pt", "rainha=3 cair=2 ainda=3 bairro=2 saiu=2 viu=1 meio=2 xiita=3 destruição=4 cuidado=3"),
         ("pt", "disse-me=3 fazê-lo=3 guarda-chuva=4 d'água=2 cachoro=3 cpf=3"),
-        ("pt", "3=1 21=4 100=1 101=4 1000=1 1990=9 3,5=6 25.000=6"),
+        ("pt", "1990=1 3,5=1 25.000=1 2º=1"),
     ],
 )
 def test_syllables(language, counts):
@@ -176,7 +176,7 @@ def test_any_string_gets_values_in_range_whatever_its_neighbours(language, words
 def test_huge_words(language):
     repeats = 100_000
     data = look_up(language, ["-".join(["sol"] * repeats), "1" * repeats, "a'" * repeats, "1,1." * repeats])
-    assert data.syllables[:2].tolist() == [repeats, repeats]
+    assert data.syllables[:2].tolist() == [repeats, 1]
 
 
 def test_blank_data_has_the_same_layout_and_knows_nothing():

@@ -77,7 +77,10 @@ def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array]:
 
 def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_words: Array) -> Array:
     evidence = np.empty(len(text_words) - 1, np.int64)
-    weigh_texts(_markers(pack), types.hash, types.letters, word_form, word_shape, text_words, evidence)
+    last_text = np.full(len(types.hash), -1, np.int32)
+    weigh_texts(
+        _markers(pack), types.hash, types.letters, word_form, word_shape, text_words, last_text, evidence
+    )
     return evidence
 
 

@@ -136,9 +136,8 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
     while position < end:
         first = position
         if is_digit(text[first]):
-            position, spoken, vowel = read_numeral(
-                vocabulary.number_syllables, vocabulary.decimal_mark, text, first, end
-            )
+            position, vowel = read_numeral(text, first, end)
+            spoken = 1  # as in published readability scores; read aloud, a few dates would swamp a paragraph
             flags, row = WELL_SPELLED | SIMPLE | VOWEL_SOUND * vowel, MISSING
             meaning = vocabulary.numeral_row
             count = wide(words[meaning]["frequency"])

@@ -56,9 +56,7 @@ class Vocabulary(NamedTuple):
     stems: Array  # STEM
     inflections: Array  # INFLECTION
     syllable_weights: Array  # int8, see `syllables`; empty where the Portuguese rules apply
-    number_syllables: Array  # uint8, see `numerals`
     numeral_row: int  # the word that stands for every numeral
-    decimal_mark: int  # a byte
 
 
 @helper
