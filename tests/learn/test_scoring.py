@@ -24,7 +24,7 @@ def scores(model, frame, **settings):
 
 
 def test_columns_and_flags(model, levels):
-    new = "The dog saw the cat. It was near a mud."
+    new = "The dog saw the cat. The teacher liked the house. It was near a mud."
     frame = scores(model, pl.DataFrame({"text": [levels["text"][2].upper(), new, None]}))
     assert frame.columns == [
         *("predicted_level", "p_level_high", "p_level_low", "p_level_middle"),

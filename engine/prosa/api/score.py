@@ -11,14 +11,15 @@ from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
 from prosa.learn.scoring import Scorer
+from prosa.learn.screening.screen import DOUBTS
 from prosa.run.executors import Placement
 from prosa.run.job import Job
 from prosa.run.summary import Summary
 from prosa.run.work import Work, copied_columns
 
 FLAG_NAMES = (
-    *("empty", "too_long", "wrong_language", "failed", "no_text_layer", "too_short", "repetitive"),
-    *("copied_source", "off_topic", "unlike_training", "in_training", "unknown_by_value"),
+    *("empty", "too_long", "wrong_language", "failed", "no_text_layer"),
+    *(*DOUBTS, "in_training", "unknown_by_value"),
 )
 
 

@@ -20,8 +20,9 @@ from prosa.learn.cells import Place, class_name, read_keys, read_names, sample
 from prosa.learn.features import BLOCKS, MIN_WRITERS, Features, dense_features, read_extras
 from prosa.learn.labels import LabelOptions, Labels, infer_scale
 from prosa.learn.model import Columns
-from prosa.learn.ngrams import KINDS, Collector, Counted
+from prosa.learn.ngrams import KINDS, Collector, Counted, Ngrams, content_words
 from prosa.learn.scale import Scale
+from prosa.learn.screening.signals import Signals, measure_signals
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.texts import hash_texts
 
@@ -38,7 +39,10 @@ class Dataset:
     frame: pl.DataFrame
     features: Features
     flags: pl.Series
-    words: Array
+    #: What the scoring flags are fitted to: each text's signals, and its content words with their number.
+    signals: Signals
+    unigrams: Ngrams
+    content_words: Array
     #: Equal for rows with the same words, source and --by value.
     identities: Array
     options: Options
@@ -51,7 +55,12 @@ class _Batch(NamedTuple):
     counted: dict[str, Counted]
     flags: pl.Series
     hashes: Array
-    words: Array
+    signals: Signals
+    content_words: Array
+
+
+def _kinds(blocks: set[str]) -> set[str]:
+    return {kind for block in (*blocks, "unigrams") for kind in BLOCKS[block]}
 
 
 def _measure(
@@ -60,9 +69,10 @@ def _measure(
     frame, extra_values = part
     extraction = extractor(frame["text"], columns.sources(frame))
     features = dense_features(extraction, "vectors" in blocks, columns.extras, extra_values)
-    counted = {kind: KINDS[kind].count_all(extraction.tokens) for block in blocks for kind in BLOCKS[block]}
-    words = np.diff(extraction.tokens.text_words)
-    return _Batch(features, counted, extraction.flags, hash_texts(extraction.tokens), words)
+    counted = {kind: KINDS[kind].count_all(extraction.tokens) for kind in _kinds(blocks)}
+    signals = measure_signals(extractor, extraction, frame["text"], columns.sources(frame))
+    content = np.diff(content_words(extraction.tokens).offsets)
+    return _Batch(features, counted, extraction.flags, hash_texts(extraction.tokens), signals, content)
 
 
 def _slices(texts: pl.Series) -> list[slice]:
@@ -85,7 +95,7 @@ def measure_texts(
     extra_values = read_extras(columns.extras, frame, place)
     needed = frame.select(*dict.fromkeys(["text", columns.source or "text"]))
     parts = ((needed[rows], extra_values[rows]) for rows in _slices(frame["text"]))
-    collectors = {kind: Collector(KINDS[kind]) for block in blocks for kind in BLOCKS[block]}
+    collectors = {kind: Collector(KINDS[kind]) for kind in _kinds(blocks)}
     batches = []
     with progress.task("Annotating", len(frame)) as advance:
         for batch in mapper(functools.partial(_measure, extractor, columns, blocks), parts):
@@ -101,8 +111,12 @@ def measure_texts(
     flags = pl.concat([batch.flags for batch in batches])
     flags = frame[FLAGS].zip_with(frame[FLAGS] != "", flags).alias("flags")
     identities = columns.identify(np.concatenate([batch.hashes for batch in batches]), frame)
-    words = np.concatenate([batch.words for batch in batches])
-    return Dataset(frame, features, flags, words, identities, options, columns, extractor.versions)
+    signals = Signals(*map(np.concatenate, zip(*(batch.signals for batch in batches), strict=True)))
+    unigrams = features.ngrams["unigram"] if "unigrams" in blocks else features.ngrams.pop("unigram")
+    content = np.concatenate([batch.content_words for batch in batches])
+    return Dataset(
+        frame, features, flags, signals, unigrams, content, identities, options, columns, extractor.versions
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,9 +73,13 @@ class Design(Stored):
             vocabulary.check()
         return len(self.dense_names) + sum(len(vocabulary.keys) for vocabulary in self.vocabularies)
 
-    def matrix(self, features: Features, rows: Array) -> Matrix:
+    def raw(self, features: Features, rows: Array) -> Array:
+        """The dense columns before filling and scaling."""
         position = {name: column for column, name in enumerate(features.names)}
-        dense = features.dense[rows][:, [position[name] for name in self.dense_names]]
+        return features.dense[rows][:, [position[name] for name in self.dense_names]]
+
+    def matrix(self, features: Features, rows: Array) -> Matrix:
+        dense = self.raw(features, rows)
         dense = (np.where(np.isnan(dense), self.fill, dense) - self.centre) / self.spread
         dense = np.clip(dense, -_CLIP, _CLIP, out=dense).astype(np.float32, order="C")
         blocks, width = [], 0
@@ -110,9 +114,10 @@ def fit_design(
     return Design(names, fill, centre, spread, vocabularies), np.array(owners, dtype=str)
 
 
-def _fit_vocabulary(
-    kind: str, ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
-) -> Vocabulary | None:
+def shared_ngrams(
+    ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
+) -> tuple[Array, Array, Array]:
+    """The columns that a model may hold, commonest first; and every column's writers and occurrences."""
     users, totals = sparse.count_users(ngrams.counts, len(ngrams.keys), rows, writers)
     common = (users >= MIN_WRITERS) & (totals >= min_count)
     if (size := len(np.unique(groups))) < len(np.unique(writers)):
@@ -122,7 +127,13 @@ def _fit_vocabulary(
         )
     kept = np.flatnonzero(common)
     # Ordered by the training rows alone, not by where the corpus first has each.
-    kept = kept[np.lexsort((ngrams.keys[kept], -users[kept]))][:MOST_NGRAMS]
+    return kept[np.lexsort((ngrams.keys[kept], -users[kept]))][:MOST_NGRAMS], users, totals
+
+
+def _fit_vocabulary(
+    kind: str, ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
+) -> Vocabulary | None:
+    kept, users, _ = shared_ngrams(ngrams, rows, writers, groups, min_count)
     if not len(kept):
         return None
     rarity = 1 + np.log((1 + len(np.unique(writers))) / (1 + users[kept]))

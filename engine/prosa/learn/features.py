@@ -31,6 +31,11 @@ VECTOR_NAMES = [f"vector:{axis}" for axis in range(VECTOR_SIZE)]
 _MOST_LEVELS = 100
 
 
+def is_index(name: str) -> bool:
+    """Of a dense column."""
+    return not name.startswith(("vector:", "extra:"))
+
+
 def parse_blocks(written: str) -> tuple[str, ...]:
     names = {name.strip().lower() for name in written.replace("+", ",").split(",")}
     if unknown := sorted(names - set(BLOCKS)):

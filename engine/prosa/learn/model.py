@@ -12,10 +12,12 @@ from prosa.learn import archive
 from prosa.learn.archive import AnyArray, Hashes, Stored, require
 from prosa.learn.cells import read_keys, tidy
 from prosa.learn.design import Design
+from prosa.learn.explanation.profile import Profile
 from prosa.learn.features import Extra, Features
 from prosa.learn.labels import LabelOptions
 from prosa.learn.predictors import Predictor
 from prosa.learn.scale import Prediction, Scale
+from prosa.learn.screening.screen import Screen
 from prosa_kernels.hashing import hash_strings
 from prosa_kernels.jit import Array
 
@@ -42,11 +44,16 @@ class Columns(Stored):
         """One hash for rows with the same words, source and --by value."""
         for keys in (read_keys(frame[self.by]) if self.by else None, self.sources(frame)):
             if keys is not None:
-                keys = keys.fill_null("")
-                distinct = keys.unique().sort()
-                hashes = hash_strings(map(tidy, distinct))[distinct.search_sorted(keys).to_numpy()]
-                text_hashes = text_hashes * np.uint64(31) + hashes
+                hashes, rows = _hash_distinct(keys)
+                text_hashes = text_hashes * np.uint64(31) + hashes[rows]
         return text_hashes
+
+
+def _hash_distinct(keys: pl.Series) -> tuple[Array, Array]:
+    """The hash of each distinct cell, and each row's position among them."""
+    keys = keys.fill_null("")
+    distinct = keys.unique().sort()
+    return hash_strings(map(tidy, distinct)), distinct.search_sorted(keys).to_numpy()
 
 
 def fingerprint(identities: Array, salt: str) -> Array:
@@ -56,6 +63,15 @@ def fingerprint(identities: Array, salt: str) -> Array:
     return np.frombuffer(
         b"".join(hashlib.blake2b(row, digest_size=8, key=key).digest() for row in rows), "<u8"
     )
+
+
+def fingerprint_sources(options: Options, columns: Columns, frame: pl.DataFrame, salt: str) -> Array | None:
+    """The fingerprint of each row's source, if there are sources."""
+    if not options.has_source:
+        return None
+    sources = columns.sources(frame)
+    hashes, rows = _hash_distinct(pl.Series([options.source]) if sources is None else sources)
+    return np.broadcast_to(fingerprint(hashes, salt)[rows], len(frame))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +86,7 @@ class Head(Stored):
     #: The 90% interval of a numeric label is from raw + below to raw + above.
     below: float = 0.0
     above: float = 0.0
+    profile: Profile | None = None
 
     def outputs(self, features: Features, rows: Array) -> Array:
         parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
@@ -80,7 +97,11 @@ class Head(Stored):
 
     def check(self) -> None:
         self.scale.check()
-        outputs = self.predictor.check(self.design.check())
+        outputs = self.predictor.check(width := self.design.check())
+        if self.profile:
+            self.profile.check(
+                width, len(self.design.dense_names), outputs if self.scale.task == "class" else 1
+            )
         require(outputs in ((len(self.scale.classes),) if self.scale.classes else (1, 2)), "wrong outputs")
 
 
@@ -104,6 +125,8 @@ class TrainedModel(Stored):
     #: The cross-validated estimate of each label, with the learner and features.
     estimates: list[dict[str, Any]]
     sections: dict[str, Section] = field(default_factory=dict)
+    #: One for each --by value.
+    screens: list[Screen] = field(default_factory=list)
 
     @property
     def options(self) -> Options:
@@ -141,6 +164,8 @@ class TrainedModel(Stored):
                 named = {name for name in head.design.dense_names if name.startswith("extra:")}
                 require(named <= extras, "an unknown extra column")
                 head.check()
+        for screen in self.screens:
+            screen.check({name for head in self.heads for name in head.design.dense_names})
 
 
 def read_model(file: IO[bytes], name: str) -> TrainedModel:

@@ -3,7 +3,10 @@
 import polars as pl
 
 from prosa.learn.score_columns import ScoreColumns
+from prosa.learn.screening.screen import DOUBTS
 from prosa_kernels.jit import Array
+
+_COMMON = 1 / 3
 
 
 def _sums(output: ScoreColumns) -> list[pl.Expr]:
@@ -26,11 +29,19 @@ def per_text_schema(outputs: list[ScoreColumns]) -> list[pl.Schema]:
 
 
 def sum_units(predictions: pl.DataFrame, rows: Array, outputs: list[ScoreColumns]) -> pl.DataFrame:
-    """`units` counts those that were scored. A text has every flag of its units."""
+    """`units` counts those that were scored. A text has every flag of its units, but a doubt about
+    them only if it is raised for more than a third: among many short units, one is often odd.
+    """
     scored = pl.any_horizontal(pl.col(f"predicted_{output.label}").is_not_null() for output in outputs)
     flags = (
         pl.col("flags").str.join(";").str.extract_all("[^;]+").list.unique(maintain_order=True).list.join(";")
     )
     sums = [expression for output in outputs for expression in _sums(output)]
-    grouped = predictions.group_by(pl.Series("_text", rows), maintain_order=True)
+    predictions, own = predictions.with_columns(_text=rows), pl.col("flags")
+    for doubt in DOUBTS:
+        is_common = own.str.contains(doubt, literal=True).mean().over("_text") > _COMMON
+        predictions = predictions.with_columns(
+            pl.when(is_common).then(own).otherwise(own.str.replace(doubt, "", literal=True))
+        )
+    grouped = predictions.group_by("_text", maintain_order=True)
     return grouped.agg(scored.sum().cast(pl.Int64).alias("units"), *sums, flags).drop("_text")

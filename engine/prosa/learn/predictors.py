@@ -154,7 +154,10 @@ class Function(Predictor):
     inner: Predictor
 
     def __call__(self, matrix: Matrix) -> Array:
-        return _FUNCTIONS[self.name](self.inner(matrix))
+        return self.apply(self.inner(matrix))
+
+    def apply(self, values: Array) -> Array:
+        return _FUNCTIONS[self.name](values)
 
     def check(self, width: int) -> int:
         require(self.name in _FUNCTIONS, "an unknown function")

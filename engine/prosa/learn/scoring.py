@@ -18,11 +18,13 @@ from prosa.indices import Extraction, Extractor
 from prosa.indices.units import UNIT_SCHEMA
 from prosa.learn import archive
 from prosa.learn.cells import class_key, read_keys
-from prosa.learn.features import VECTOR_NAMES, Features, dense_features, read_extras
-from prosa.learn.model import TrainedModel
+from prosa.learn.features import VECTOR_NAMES, Features, dense_features, is_index, read_extras
+from prosa.learn.model import TrainedModel, fingerprint_sources
 from prosa.learn.ngrams import KINDS, Ngrams
 from prosa.learn.per_text import per_text_schema, sum_units
 from prosa.learn.score_columns import ScoreColumns, joined_schema
+from prosa.learn.screening.screen import DOUBTS, repeated_units
+from prosa.learn.screening.signals import Signals, needed_indices, read_signals
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.texts import hash_texts
@@ -43,6 +45,9 @@ class Measured:
     features: Features
     by: pl.Series | None  # As `class_key` gives it.
     in_training: Array
+    signals: Signals
+    sources: Array | None  # Their fingerprints.
+    hashes: Array  # Of the words.
 
     def rows_of(self, by: str | None) -> Array:
         """The units that the head of this --by value scores."""
@@ -85,11 +90,11 @@ class Scorer:
 
         needed = dict.fromkeys(name for head in model.heads for name in head.design.dense_names)
         self._vectors = not needed.keys().isdisjoint(VECTOR_NAMES)
-        indices = [name for name in needed if name not in VECTOR_NAMES and not name.startswith("extra:")]
+        indices = [name for name in needed if is_index(name)]
         self.extractor = Extractor(
             dataclasses.replace(
                 trained,
-                indices=tuple(dict.fromkeys(["words", *indices])),
+                indices=tuple(dict.fromkeys(["words", *indices, *needed_indices(trained)])),
                 unit=self.unit,
                 annotator=annotator or trained.annotator,
                 source=source,
@@ -155,14 +160,32 @@ class Scorer:
         identifying = (
             self._columns if self._columns.source and self.model.columns.source else self.model.columns
         )
-        seen = self.model.has_seen(identifying.identify(hash_texts(tokens), of_units))
+        hashes = hash_texts(tokens)
+        seen = self.model.has_seen(identifying.identify(hashes, of_units))
+        by = read_keys(of_units[self._columns.by]) if self._columns.by else None
+        sources = fingerprint_sources(self.extractor.options, self._columns, of_units, self.model.salt)
         return Measured(
-            extraction, features, read_keys(of_units[self._columns.by]) if self._columns.by else None, seen
+            extraction, features, by, seen, read_signals(extraction, self.language), sources, hashes
         )
+
+    def _add_doubts(self, flags: pl.Series, measured: Measured) -> pl.Series:
+        extraction, raised = measured.extraction, np.zeros((len(DOUBTS), len(flags)), bool)
+        for screen in self.model.screens:
+            if len(rows := measured.rows_of(screen.by)):
+                raised[:, rows] = screen.raised(
+                    extraction.tokens, measured.features, measured.signals, measured.sources, rows
+                )
+        if self.unit != "text":
+            raised[DOUBTS.index("repetitive")] |= repeated_units(
+                extraction.rows, measured.hashes, measured.signals
+            )
+        for name, own in zip(DOUBTS, raised, strict=True):
+            flags = add_flag(flags, name, own)
+        return flags
 
     def predict(self, measured: Measured) -> pl.DataFrame:
         """One row per unit: the columns of each label, then `flags`."""
-        flags, columns = measured.extraction.flags, []
+        flags, columns = self._add_doubts(measured.extraction.flags, measured), []
         unknown = np.zeros(len(flags), bool)
         for output, heads in zip(self._outputs, self.model.labels.values(), strict=True):
             table = output.blank(len(flags))

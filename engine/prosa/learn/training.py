@@ -9,9 +9,13 @@ import numpy as np
 from prosa.learn import intervals
 from prosa.learn.dataset import Dataset
 from prosa.learn.estimates import estimate, group_outcomes
-from prosa.learn.experiment import Outcome
+from prosa.learn.experiment import Outcome, Plan
+from prosa.learn.explanation.fitting import fit_profile
 from prosa.learn.folds import TRAINING
 from prosa.learn.model import TrainedModel, fingerprint
+from prosa.learn.screening.fitting import fit_screen
+from prosa.learn.screening.screen import Screen
+from prosa_kernels.jit import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +27,28 @@ class Training:
     outcomes: list[Outcome]
 
 
+def _members(plan: Plan) -> Array:
+    """The positions in the target that were trained on: not those that a split tested or left unused."""
+    return (
+        np.arange(len(plan.target.rows)) if plan.splits is None else np.flatnonzero(plan.folds[0] == TRAINING)
+    )
+
+
 def assemble(training: Training) -> TrainedModel:
-    dataset, heads, rows = training.dataset, [], []
-    for outcome in training.outcomes:
-        assert outcome.head is not None
-        below, above = intervals.margins(outcome)
-        heads.append(dataclasses.replace(outcome.head, below=below, above=above))
-        plan = outcome.plan
-        # Rows that a split left unused share a group or a text with test rows, and were not trained on.
-        rows.append(plan.target.rows if plan.splits is None else plan.target.rows[plan.folds[0] == TRAINING])
+    dataset, heads = training.dataset, []
+    rows = [outcome.plan.target.rows[_members(outcome.plan)] for outcome in training.outcomes]
     identities = np.unique(dataset.identities[np.concatenate(rows)])
     # Unique to this training set, yet the same when training is repeated.
     salt = hashlib.sha256(identities.tobytes()).hexdigest()[:32]
+    screens: dict[str | None, Screen] = {}
+    for outcome, own in zip(training.outcomes, rows, strict=True):
+        head, plan = outcome.head, outcome.plan
+        assert head is not None
+        below, above = intervals.margins(outcome)
+        profile = fit_profile(head, dataset.features, own, outcome.predictions[0].raw)
+        heads.append(dataclasses.replace(head, below=below, above=above, profile=profile))
+        if head.by not in screens:
+            screens[head.by] = fit_screen(dataset, plan.target, _members(plan), head.design, salt)
     return TrainedModel(
         extraction=dataset.options.to_dict(),
         versions=dataset.versions,
@@ -43,4 +57,5 @@ def assemble(training: Training) -> TrainedModel:
         salt=salt,
         fingerprints=np.sort(fingerprint(identities, salt)),
         estimates=[estimate(group) for group in group_outcomes(training.outcomes)],
+        screens=list(screens.values()),
     )

@@ -69,15 +69,14 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: list[s
             "not_scored": labelled - used,
         }
         labels.append(Judged(parts, groups, left_out))
-    rows = Rows(dataset.frame, dataset.words, dataset.flags)
+    rows = Rows(dataset.frame, dataset.signals.words, dataset.flags)
     return summarise(labels, rows, subgroups, out_of_fold=True)
 
 
 def _score(scorer: Scorer, batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, Array]:
     """The batch without its texts, its scores and its numbers of words."""
     measured = scorer.measure(batch)
-    words = np.diff(measured.extraction.tokens.text_words)
-    return batch.drop("text"), scorer.predict(measured), words
+    return batch.drop("text"), scorer.predict(measured), measured.signals.words
 
 
 def _prediction(scores: pl.DataFrame, head: Head) -> tuple[Prediction, Array | None]:

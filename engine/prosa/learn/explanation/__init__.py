@@ -1,0 +1,1 @@
+"""What drives a model, and each of its scores."""

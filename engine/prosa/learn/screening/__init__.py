@@ -1,0 +1,1 @@
+"""The scoring flags that send a doubtful text to a person."""
