@@ -20,9 +20,9 @@ def describe(
     output: Location | None = None,
     **options: Any,
 ) -> pl.DataFrame:
-    """For each index: its mean and SD in each class, and its relation to `label`, raw and with length held equal.
+    """Each index's mean and SD per class, and its relation to `label`, raw and with length held equal.
 
-    The keywords are the command's options (see `Study`). Adjusted p-values are Holm's, over one label's indices.
+    The keywords are the command's options (see `Study`). P-values are adjusted by Holm's method.
     """
     study = Study(label=label, **options)
     corpus = study.open(inputs)

@@ -50,7 +50,7 @@ class Experiment(Study):
         if self.min_count < 1:
             raise InputError(f"--min-count must be 1 or more, not {self.min_count}")
 
-    def _blocks(self, written: str | None, learner: str, sets: list[str]) -> tuple[str, ...]:
+    def _blocks(self, written: str, learner: str, sets: list[str]) -> tuple[str, ...]:
         has_source = bool(self.source or self.source_column)
         usual = "linguistic,ngrams,vectors" if learner == "auto" else "unigrams,linguistic"
         written = written or usual + ",elaborative" * has_source
@@ -60,7 +60,7 @@ class Experiment(Study):
         blocks = parse_blocks(written)
         if "elaborative" in blocks and not has_source:
             raise InputError(
-                "elaborative features need the passage that the writers read: give --source or --source-column"
+                "elaborative features need the passage that was read: give --source or --source-column"
             )
         if "extra" in blocks and not self.extra:
             raise InputError("--features extra needs columns: name them with --extra COL")
@@ -85,7 +85,7 @@ class Experiment(Study):
                 tree,
             )
             for learner, written, selection, tree in itertools.product(
-                map(learner_name, learners), [*sets] or [None], selections, trees
+                map(learner_name, learners), sets or [""], selections, trees
             )
             if not (grid and learner == "majority")
         ]

@@ -97,7 +97,7 @@ def load(model: "str | os.PathLike[str] | Model") -> Model:
             file = open(path, "rb")  # noqa: SIM115
     except OSError as error:
         raise InputError(
-            f"cannot open the model {name} ({error.strerror or error}): give a file that `prosa train` wrote, "
+            f"cannot open the model {name} ({error.strerror or error}): give a file from `prosa train`, "
             f"or one of {', '.join(_ready_made())}"
         ) from None
     with file:

@@ -1,4 +1,4 @@
-"""What `train`, `compare` and `describe` share: their options, and the way from inputs to labelled features."""
+"""What `train`, `compare` and `describe` share: options, and the way from inputs to labelled features."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ from prosa.learn.model import Columns
 def listed(given: Location | Iterable[Location] | None) -> list[str]:
     """The values of a repeatable option, which may hold commas."""
     values = [given] if isinstance(given, str | os.PathLike) else given or []
-    return list(dict.fromkeys(filter(None, map(os.fspath, values))))
+    return list(dict.fromkeys(os.fspath(value) for value in values if value))
 
 
 class Labelled(NamedTuple):

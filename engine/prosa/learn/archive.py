@@ -15,6 +15,7 @@ import types
 import typing
 import zipfile
 import zlib
+from collections.abc import Callable
 from typing import IO, Annotated, Any, TypeVar
 
 import numpy as np
@@ -46,10 +47,12 @@ def require(condition: Any, damage: str) -> None:
         raise Damage(damage)
 
 
-@functools.cache
-def _hints(kind: type) -> dict[str, Any]:
+def _read_hints(kind: Any) -> dict[str, Any]:
     hints = typing.get_type_hints(kind, include_extras=True)
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+
+
+_hints: Callable[[type], dict[str, Any]] = functools.cache(_read_hints)
 
 
 class Stored:
@@ -159,8 +162,8 @@ class _Reader:
         return value
 
 
-def read(file: IO[bytes], name: str, kind: type[Root], check: typing.Callable[[Root], None]) -> Root:
-    """The `kind` in `file`, which has passed `check`. Whatever is wrong becomes one InputError about `name`."""
+def read(file: IO[bytes], name: str, kind: type[Root], check: Callable[[Root], None]) -> Root:
+    """The `kind` in `file`, which has passed `check`. Any damage becomes one InputError about `name`."""
     try:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(info.file_size for info in archive.infolist())

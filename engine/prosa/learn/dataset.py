@@ -198,7 +198,8 @@ def _among(place: Place, rows: Array) -> Place:
 
 def _grouping(target: Target, group: str | None) -> str:
     shared = f"'{group}', id or text" if group else "id or text"
-    return f"{len(target.rows)} rows in {target.groups.max() + 1} groups (rows that share {shared} stay together)."
+    groups = target.groups.max() + 1
+    return f"{len(target.rows)} rows in {groups} groups (rows that share {shared} stay together)."
 
 
 def read_split(column: pl.Series, place: Place) -> Array:

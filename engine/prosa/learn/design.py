@@ -65,10 +65,8 @@ class Design(Stored):
 
     def check(self) -> int:
         """The matrix's width."""
-        require(
-            len({*map(len, (self.dense_names, self.fill, self.centre, self.spread))}) == 1, "wrong scaling"
-        )
-        require((self.spread > 0).all(), "wrong scaling")
+        sizes = {len(self.dense_names), len(self.fill), len(self.centre), len(self.spread)}
+        require(len(sizes) == 1 and (self.spread > 0).all(), "wrong scaling")
         for vocabulary in self.vocabularies:
             vocabulary.check()
         return len(self.dense_names) + sum(len(vocabulary.keys) for vocabulary in self.vocabularies)

@@ -106,7 +106,7 @@ def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
     def with_intervals(figures: dict[str, Any], replicates: dict[str, Array]) -> dict[str, Any]:
         return figures | {"intervals": {name: metrics.interval(replicates[name]) for name in figures}}
 
-    result = {"label": outcomes[0].plan.target.label.name, **outcomes[0].recipe.describe()}
+    result: dict[str, Any] = {"label": outcomes[0].plan.target.label.name, **outcomes[0].recipe.describe()}
     result |= with_intervals(_mean(figures), _mean(replicates))
     if outcomes[0].plan.target.by is None:
         return metrics.defined(result | _details(outcomes[0]))

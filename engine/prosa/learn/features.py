@@ -59,7 +59,7 @@ class Extra(Stored):
         levels = sorted(key for key, rows in counts.items() if rows >= MIN_WRITERS)
         if not 0 < len(levels) <= _MOST_LEVELS:
             raise InputError(
-                f"--extra {column.name} must hold numbers, or from 1 to {_MOST_LEVELS} categories of at least "
+                f"--extra {column.name} must hold numbers, or 1 to {_MOST_LEVELS} categories of at least "
                 f"{MIN_WRITERS} rows each, and it has {len(levels)}"
             )
         return cls(column.name, levels)

@@ -84,7 +84,7 @@ class Validation:
         sizes = np.unique_counts(groups).counts
         if sizes.max() > _LARGEST_GROUP * len(groups):
             raise InputError(
-                f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, so its fold would leave too "
+                f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, which leaves too "
                 "little to train on: check --group, and look for repeated ids or texts"
             )
         if self.folds == LEAVE_ONE_OUT:
@@ -98,7 +98,7 @@ class Validation:
         _check_classes(title, values, classes, groups, folds)
         if sizes.max() > 1.5 * len(groups) / folds and folds < len(sizes) and sizes.max() > 2:
             _log.warning(
-                f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, more than a fold's share, "
+                f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, over a fold's share, "
                 "so the folds are uneven"
             )
         strata = values if classes else stratify(values)

@@ -123,7 +123,7 @@ def _as_classes(names: pl.Series, label: str) -> Labels:
         spelling.setdefault(class_key(name), class_name(name))
     if len(spelling) > MAX_LEVELS:
         raise InputError(
-            f"'{label}' has {len(spelling)} different values, and at most {MAX_LEVELS} classes can be learnt: "
+            f"'{label}' has {len(spelling)} different values, and at most {MAX_LEVELS} can be classes: "
             "name another column with --label, or merge them with --classes"
         )
     keys = sorted(spelling, key=lambda key: (math.inf if to_number(key) is None else to_number(key), key))
@@ -183,10 +183,8 @@ def _binned(names: pl.Series, members: list[_Member], label: str) -> Labels:
         if found:
             numbers[cell] = classes.index(found[0])
     if outside := sorted(set(counts) - set(numbers)):
-        rows = sum(counts[cell] for cell in outside)
-        _log.warning(
-            f"{label}: left out {rows} rows whose value is in none of --classes: {sample([*map(class_name, outside)])}"
-        )
+        rows, shown = sum(counts[cell] for cell in outside), sample([*map(class_name, outside)])
+        _log.warning(f"{label}: left out {rows} rows whose value is in none of --classes: {shown}")
     return Labels(_numbered(names, numbers), classes)
 
 
@@ -232,8 +230,9 @@ def _given_scale(values: Array, options: LabelOptions, place: Place) -> Scale:
             f"cannot read --scale {options.scale}: write MIN:MAX:STEP, such as 1:5:0.5, or MIN:MAX"
         )
     if len(outside := np.flatnonzero((values < low) | (values > high))):
+        row = outside[0]
         raise InputError(
-            f"{place(outside[0])}: {values[outside[0]]:g} in '{options.name}' is outside --scale {options.scale}"
+            f"{place(row)}: {values[row]:g} in '{options.name}' is outside --scale {options.scale}"
         )
     if steps >= MAX_LEVELS or (options.task == "ordinal" and not step):
         raise InputError(f"--scale {options.scale} needs a step that gives at most {MAX_LEVELS} levels")

@@ -64,7 +64,7 @@ def correlation(first: Array, second: Array, weights: Array) -> float:
 def measure(
     scale: Scale, truth: Array, prediction: Prediction, weights: Array | None = None
 ) -> dict[str, float]:
-    """The figures that suit the scale. RMSE and r are of the raw estimate, the others of the rounded score."""
+    """The figures that suit the scale. RMSE and r are of the raw estimate, the others of the score."""
     weights = np.ones(len(truth)) if weights is None else weights
     figures = {}
     if len(levels := scale.levels):
@@ -103,7 +103,7 @@ def interval(replicates: Array) -> list[float]:
 def corrected_t_test(samples: list[tuple[Array, float]]) -> float:
     """Two-sided p for paired differences from overlapping training sets (Nadeau & Bengio 2003).
 
-    Each sample is (differences, test rows / training rows), and its mean has the variance s² (1/n + that ratio)
+    Each sample is (differences, test rows / training rows). Its mean has the variance s² (1/n + that ratio)
     rather than s² / n. Several samples are independent, and their means are averaged.
     """
     from scipy.special import stdtr

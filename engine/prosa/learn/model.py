@@ -57,7 +57,7 @@ def _hash_distinct(keys: pl.Series) -> tuple[Array, Array]:
 
 
 def fingerprint(identities: Array, salt: str) -> Array:
-    """One-way, and different in each model: a file tells only whether a text that you hold was among its own."""
+    """One-way, and different in each model: a file tells only whether it saw a text that you hold."""
     key = salt.encode()[: hashlib.blake2b.MAX_KEY_SIZE]
     rows = identities.astype("<u8").view("V8").tolist()
     return np.frombuffer(

@@ -53,7 +53,7 @@ class Constant(Predictor):
 
 @dataclass(frozen=True, eq=False)
 class Trees(Predictor):
-    """The sum of one leaf from each tree. A rule list is one tree whose failed tests link to the next rule."""
+    """The sum of one leaf from each tree. A rule list is one tree whose failed tests link onward."""
 
     inputs: Ints  # The ascending columns that tests read; `column` counts among these.
     column: Ints
@@ -81,7 +81,7 @@ class Trees(Predictor):
 
 @dataclass(frozen=True, eq=False)
 class Similarities(Predictor):
-    """exp(-|(row - centre) * stretch|²) for each centre: an RBF kernel. Centres are rows of training features."""
+    """exp(-|(row - centre) * stretch|²) for each centre: an RBF kernel. Centres are training rows."""
 
     centres: FloatTable  # (inputs, centres)
     stretch: Floats

@@ -1,5 +1,6 @@
 """The designs of the three studies. `compare` runs a whole grid, and `train` the first of each list."""
 
+import itertools
 from typing import NamedTuple
 
 from prosa.errors import InputError
@@ -16,8 +17,8 @@ class Preset(NamedTuple):
 
 def _literary() -> Preset:
     """Balyan, McCarthy & McNamara: idea units in essays about a story."""
-    sets = ("unigrams,linguistic,elaborative", "unigrams", "linguistic", "elaborative")
-    sets += ("unigrams,linguistic", "unigrams,elaborative", "linguistic,elaborative")
+    blocks = ("unigrams", "linguistic", "elaborative")
+    sets = tuple(",".join(chosen) for size in (3, 1, 2) for chosen in itertools.combinations(blocks, size))
     learners = ("forest", "svm-rbf", "tree", "maxent", "neural", "boosting", "bagging")
     elaborative = ("elaborative_unigrams", "elaborative_bigrams", "elaborative_trigrams", "cue_phrases")
     return Preset(learners, sets, ("prune",), ("norms", *elaborative))
@@ -40,8 +41,8 @@ def _difficulty() -> Preset:
         "rare_word_ratio",
         "words_before_main_verb",
     )
-    indices += ("concreteness", "imageability", "familiarity", "age_of_acquisition")
-    return Preset(("svm-linear", "svm-linear-ova", "lda"), ("linguistic",), (), indices, ("auto",))
+    norms = ("concreteness", "imageability", "familiarity", "age_of_acquisition")
+    return Preset(("svm-linear", "svm-linear-ova", "lda"), ("linguistic",), (), indices + norms, ("auto",))
 
 
 _PRESETS = {"literary": _literary, "education": _education, "difficulty": _difficulty}

@@ -52,8 +52,8 @@ class Problem:
         return folds.assign(strata, groups, min(most, len(np.unique(groups))), self.seed)
 
 
-#: Gives class probabilities, or an estimate. It may count on all classes being present, on numbers having mean
-#: 0 and SD 1, and on there being a column: `fit_any` sees to that.
+#: Gives class probabilities, or an estimate. It may count on all classes being present, on numbers having
+#: mean 0 and SD 1, and on there being a column: `fit_any` sees to that.
 Fit = Callable[[Problem], Predictor]
 
 

@@ -92,7 +92,7 @@ class Fitted(NamedTuple):
 
 
 class Prepared:
-    """One training set, ready for any learner. Nothing outside `members`, positions in the target, is read."""
+    """One training set, ready for any learner. Only `members`, positions in the target, are read."""
 
     def __init__(self, features: Features, target: Target, members: Array, preparation: Preparation) -> None:
         self._target = target
@@ -115,7 +115,7 @@ class Prepared:
             self._columns = select(steps, problem, names)
             self._selected = [names[column] for column in self._columns]
             problem = problem.narrow(self._columns)
-        # After selection, which copies would mislead. A copy keeps its group, so inner folds do not part them.
+        # After selection, which copies would mislead. A copy keeps its group, and so its inner fold.
         self._problem = (
             problem.take(_balanced(scale.level_of(values), preparation.seed))
             if preparation.balance

@@ -58,7 +58,7 @@ class Measured:
 
 
 class Scorer:
-    """A model, ready for batches. A setting left as None is the model's. Safe to call from several threads."""
+    """A model, ready for batches. A setting left as None is the model's. Threads can share it."""
 
     def __init__(
         self,
@@ -217,7 +217,7 @@ class Scorer:
 def _say_changes(model: str, changes: str) -> None:
     """Once for each model."""
     logging.getLogger("prosa").warning(
-        f"The model was trained with other versions ({changes}), so its scores may differ slightly from before."
+        f"The model was trained with other versions ({changes}), so its scores may differ slightly."
     )
 
 

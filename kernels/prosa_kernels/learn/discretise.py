@@ -51,7 +51,7 @@ def _split_counts(labels: Array, first: int, cut: int, end: int, counts: Array) 
 
 @subroutine
 def _best_cut(values: Array, labels: Array, first: int, end: int, counts: Array, information: Array) -> int:
-    """The first row above the cut of least entropy, or `first` when its gain does not pay for describing it."""
+    """The first row above the cut of least entropy, or `first` when its gain does not pay for it."""
     _split_counts(labels, first, first, end, counts)
     rows = end - first
     prior = least = _bits(counts, _ALL, rows, information)

@@ -6,7 +6,7 @@ from prosa_kernels.jit import Array, kernel
 
 
 class Nodes(NamedTuple):
-    """The tests of all trees. A link is a later test's position or, when negative, the complement of a leaf's.
+    """The tests of all trees. A link is a later test's position or, if negative, the complement of a leaf's.
 
     Links only point forward, which bounds every walk; several may point to one test, as in a rule list.
     """

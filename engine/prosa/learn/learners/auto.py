@@ -1,7 +1,7 @@
 """The default scorer: a small stack of members that see the text in different ways.
 
-Each member is a regression on the label, or on each class. Their predictions on inner folds, which keep groups
-whole, decide their weights: a member that has only learnt the topics of its training texts gets none.
+Each member is a regression on the label, or on each class. Their predictions on inner folds, which keep
+groups whole, decide their weights: a member that has only learnt the topics of its training texts gets none.
 """
 
 from collections.abc import Iterator
@@ -138,7 +138,7 @@ def fit(problem: Problem) -> Predictor:
     if problem.classes:
         fitted = LogisticRegression(C=_JUDGE_COST, max_iter=300).fit(outputs, problem.values)
         return Function("softmax", _joined(members, *class_weights(fitted), problem.matrix.width))
-    # Without an intercept: among few groups, it would learn how the held-out group's mean differs from the rest.
+    # No intercept: among few groups, it would learn how the held-out group's mean differs from the rest.
     shrinkage = np.sqrt(_JUDGE_PENALTY) * np.eye(len(members))
     shares = nnls(np.vstack([outputs, shrinkage]), np.append(problem.values, np.zeros(len(members))))[0]
     estimate = _joined(members, shares[:, None], np.zeros(1), problem.matrix.width)

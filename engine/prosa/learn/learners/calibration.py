@@ -10,7 +10,7 @@ ENOUGH_ROWS = 400  # To settle one number.
 
 
 def calibrated(fit_margins: Fit) -> Fit:
-    """A softmax of the margins, as sharp as held-out training rows justify. The class chosen stays the same."""
+    """A softmax of the margins, as sharp as held-out training rows justify. No choice of class changes."""
 
     def fit(problem: Problem) -> Predictor:
         if not problem.classes:

@@ -19,7 +19,7 @@ class Ridge(NamedTuple):
 
 
 def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequence[float]) -> Ridge:
-    """With the penalty that does best on the folds. A fold's normal equations are the whole's minus its own."""
+    """With the penalty best on the folds. A fold's normal equations are the whole's minus its own."""
     folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
     mean = table.mean(axis=0)
     parts = []

@@ -46,13 +46,14 @@ def _learn_rules(above: Array, positive: Array, seed: int) -> list[Rule]:
 
 
 def fit(problem: Problem) -> Predictor:
-    """Rules for each class from the rarest up, on the rows that earlier rules left; the rest is the default."""
+    """Rules for each class from the rarest up, on the rows that earlier rules left; then a default."""
     table, labels = problem.matrix.to_array(), problem.values
     columns, thresholds = _tests(table, labels)
     above = table[:, columns] > thresholds
     left = np.arange(len(labels))
     tests: list[int] = []
-    links, counts = [], []
+    counts: list[Array] = []
+    links = []
     for label in np.argsort(np.bincount(labels), kind="stable")[:-1]:
         rows = np.random.default_rng(problem.seed).permutation(left)[:_MOST_ROWS]
         for rule in _learn_rules(above[rows], labels[rows] == label, problem.seed):
