@@ -132,7 +132,8 @@ def test_a_large_table_redoes_only_the_parts_that_changed(tmp_path, out, suffix)
         return done
 
     assert update(essays(320)) == 320
-    assert 32 <= update(grown := essays(352)) <= 32 + 25
+    grown = essays(352)
+    assert 32 <= update(grown) <= 32 + 25
     edited = grown.with_columns(grown["text"].scatter(40, "A longer essay now. " * 100))
     assert 1 <= update(edited) <= 70
     swapped = edited.with_columns(edited["text"].scatter([3, 4], edited["text"].gather([4, 3])))

@@ -12,6 +12,7 @@ import polars as pl
 
 from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output, RowReport
 from prosa.api.matrix import Lengths, matrix_output
+from prosa.api.ready_docs import MeasureDocs, open_docs
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.indices import Extractor, Options
@@ -71,9 +72,9 @@ def extract(  # type: ignore[misc]
 ) -> pl.DataFrame | Summary:
     """One row per unit, in input order, with `id`, the kept columns, `flags` and the indices.
 
-    `inputs` is a list of texts; a Polars, pandas or Arrow table or column; or a file, folder, glob or s3://
-    URL (several as `Path` objects). The keywords are the options of `prosa extract`. With `output` the rows
-    are streamed there, and a `Summary` of the run is returned in place of a frame.
+    `inputs` is a list of texts or spaCy Docs; a Polars, pandas or Arrow table or column; or a file, folder,
+    glob or s3:// URL (several as `Path` objects). The keywords are the options of `prosa extract`. With
+    `output` the rows are streamed there, and a `Summary` of the run is returned in place of a frame.
 
     >>> extract(["Dogs bark. Cats do not."], lang="en", indices="words,sentences").row(0)
     ('1', '', 5, 2)
@@ -83,22 +84,20 @@ def extract(  # type: ignore[misc]
     matrix = matrix_output(output, ngrams, min_count)
     columns = [source_column] if source_column else []
     reading = ReadOptions(
-        text,
-        id,
-        keep or (),
-        columns,
-        sheet,
-        labels,
-        strip or (),
-        where or (),
-        decimal,
-        not delivery.is_dataset,
+        *(text, id, keep or (), columns, sheet, labels, strip or (), where or (), decimal),
+        typed=not delivery.is_dataset,
     )
+    on_ray = executor == "ray" or address
+    if docs := open_docs(
+        inputs, lang, annotator=annotator, strip=strip, where=where, Ray=on_ray, output=matrix
+    ):
+        inputs, lang, placement = docs.texts, docs.language, Placement(1)
     corpus = open_corpus(inputs, reading)
     lang = lang or delivery.pinned_language()
     options = index_options(corpus, lang, annotator, indices, unit, source, source_column, lexicon)
-    extractor = _extractor(options)
-    work = Work(_Measure(extractor, source_column), extractor.schema, copied_columns(corpus))
+    extractor = Extractor(options, docs) if docs else _extractor(options)
+    measure = MeasureDocs(docs, extractor) if docs else _Measure(extractor, source_column)
+    work = Work(measure, extractor.schema, copied_columns(corpus))
     if matrix:
         delivery = replace(delivery, matrix=functools.partial(matrix.open, corpus, extractor, workers))
 

@@ -1,10 +1,12 @@
 """`prosa.score`."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, overload
 
 import polars as pl
 
+from prosa.annotate.from_spacy.annotator import are_docs
 from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output, RowReport
 from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source, split_names
@@ -21,6 +23,8 @@ FLAG_NAMES = (
     *("empty", "too_long", "wrong_language", "failed", "no_text_layer"),
     *(*DOUBTS, "in_training", "unknown_by_value"),
 )
+
+_scorer = functools.lru_cache(maxsize=4)(Scorer)
 
 
 @overload
@@ -69,12 +73,13 @@ def score(  # type: ignore[misc]
             f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(FLAG_NAMES)}"
         )
     model = load(model)
-    scorer = Scorer(model.trained, unit, per_text, lang, annotator, read_source(source), source_column)
+    scorer = _scorer(model.trained, unit, per_text, lang, annotator, read_source(source), source_column)
     reading = ReadOptions(
         *(text, id, keep or (), scorer.columns, sheet, labels, strip or (), where or (), decimal),
         typed=not delivery.is_dataset,
     )
-    corpus = open_corpus(inputs, reading)
+    # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
+    corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)
     work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
 
     def start_report() -> RowReport:

@@ -1,0 +1,1 @@
+"""Time, memory and the driver's cost as corpora and workers grow."""

@@ -1,0 +1,40 @@
+"""spaCy `Doc`s as input: their own annotation is measured."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from prosa.annotate import Stage
+from prosa.annotate.from_spacy.annotator import ReadyDocs, are_docs
+from prosa.corpus import FLAGS, ROW
+from prosa.errors import InputError
+from prosa.indices import Extractor
+from prosa_kernels.jit import Array
+
+
+def open_docs(inputs: Any, lang: str | None, **unusable: object) -> ReadyDocs | None:
+    """None unless `inputs` are Docs. `unusable` are the options that cannot go with them, if set."""
+    if not are_docs(inputs):
+        return None
+    docs = ReadyDocs(inputs)
+    if lang not in (None, docs.language):
+        raise InputError(f"the Docs are in '{docs.language}', but the language is '{lang}'")
+    if given := [name for name, value in unusable.items() if value]:
+        raise InputError(f"{given[0]} cannot be used with spaCy Docs: pass their texts instead")
+    return docs
+
+
+@dataclass(frozen=True)
+class MeasureDocs:
+    docs: ReadyDocs
+    extractor: Extractor
+
+    def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
+        first = batch[ROW][0] - 1
+        if batch[FLAGS][0]:  # A Doc that has failed comes back alone, without its text.
+            tokens = self.docs.annotate(batch["text"], Stage.WORDS)
+        else:
+            tokens = self.docs.tokens(first, first + len(batch))
+        extraction = self.extractor.from_tokens(tokens, batch["text"])
+        return extraction.rows, extraction.frame
