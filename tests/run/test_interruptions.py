@@ -113,7 +113,7 @@ def test_a_signal_keeps_finished_parts_and_leaves_no_process(table, out, expecte
 
 def test_a_private_ray_gives_the_table_of_threads(table, out, expected):
     with running(table, out, "--executor", "ray", "--workers", 2, shard_size=0.5) as run:
-        assert run.communicate(timeout=PATIENCE)[1].count("\n") == 2 and run.returncode == 0
+        assert "Warning" not in run.communicate(timeout=PATIENCE)[1] and run.returncode == 0
         wait_until(lambda: not members(run))
     assert rows_of(out).equals(expected) and summaries_of(out)[-1]["executor"] == "ray"
 

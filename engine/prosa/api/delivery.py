@@ -52,6 +52,8 @@ class Delivery:
             raise InputError(f"--max-flagged is a share from 0 to 1, such as 0.05, not {self.max_flagged:g}")
         if not 0 < self.shard_size <= 64:
             raise InputError(f"--shard-size must be above 0 and at most 64 MB, not {self.shard_size:g}")
+        if isinstance(self.output, str) and not self.is_dataset and os.path.isdir(self.output):
+            raise InputError(f"{self.output} is a folder: name a file, or {self.output}/ for a dataset")
         if (self.prune or self.redo) and not self.is_dataset:
             raise InputError("--prune and --redo are for datasets: give -o DIR/, with the final slash")
 

@@ -1,5 +1,7 @@
 """`prosa.indices`."""
 
+from typing import Any
+
 import polars as pl
 
 from prosa.api.settings import Names, split_names
@@ -10,10 +12,10 @@ from prosa.language.pack import load_pack
 
 def indices(indices: Names = None, *, lang: str | None = None) -> pl.DataFrame:
     """The catalogue, or the named families and indices: one row each, with its definition and citation."""
-    return pl.DataFrame(list_indices(indices, lang), infer_schema_length=None)
+    return pl.DataFrame(list_indices(indices, lang), infer_schema_length=None, strict=False)
 
 
-def list_indices(names: Names, lang: str | None) -> list[dict]:
+def list_indices(names: Names, lang: str | None) -> list[dict[str, Any]]:
     entries, wanted = describe_catalogue(), split_names(names)
     families = dict.fromkeys(entry["family"] for entry in entries)
     if unknown := set(wanted) - families.keys() - {entry["name"] for entry in entries}:

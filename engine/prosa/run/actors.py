@@ -30,7 +30,7 @@ ATTEMPTS = 3
 _LOSSES_IN_A_ROW = 20
 #: The run ends after so long without any worker.
 PATIENCE_SECONDS = 600
-_NOTICE_SECONDS = 30
+_NOTICE_SECONDS = 15
 
 
 @dataclass(order=True)
@@ -59,6 +59,7 @@ class ActorPool:
         self._numbers = itertools.count()
         self._feeders: list[threading.Thread] = []
         self._ready: set[Any] = set()
+        self._is_starting = True
         self._losses_in_a_row = 0
         self._counting = threading.Lock()
         self._closed: Future[None] = Future()
@@ -97,7 +98,7 @@ class ActorPool:
 
     def is_lost(self, future: Future[Any]) -> bool:
         """Wait for a call, and tell whether it lost its worker on every attempt."""
-        staffed_at, has_said = time.monotonic(), False
+        asked_at = staffed_at = time.monotonic()
         while not futures.wait([future], timeout=1).done:
             if self._failures:
                 raise self._failures[0]
@@ -105,9 +106,10 @@ class ActorPool:
                 staffed_at = time.monotonic()
             elif (waited := time.monotonic() - staffed_at) > PATIENCE_SECONDS:
                 raise ProsaError(f"Ray has had no free CPU for {waited:.0f} s: check `ray status`")
-            elif waited > _NOTICE_SECONDS and not has_said:
-                _log.info("Waiting for Ray to provide a worker.")
-                has_said = True
+            if self._is_starting and time.monotonic() - asked_at > _NOTICE_SECONDS:
+                _log.info("Waiting for Ray's workers. On a new machine they first compile kernels, once.")
+                self._is_starting = False
+        self._is_starting = False
         return isinstance(future.exception(), WorkerLostError)
 
     def result(self, future: Future[Result]) -> Result:
