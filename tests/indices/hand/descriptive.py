@@ -23,6 +23,7 @@ CASES = [
             "polysyllabic_word_ratio": 2 / 8,
         },
     ),
+    Case("In 1914-1918 a 17-year-old paid 46,586.", {"syllables": 1 + 2 + 1 + 3 + 1 + 1}),
     Case("Stop!", {"words_per_sentence_sd": None, "letters_per_word_sd": None}),
     Case(tagged("The/DET elephant/NOUN ran/run/VERB into/ADP it/PRON"), {"syllables_per_content_word": 2}),
     Case(tagged("It/PRON is/be/AUX"), {"syllables_per_content_word": None}),
