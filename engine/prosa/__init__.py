@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from prosa.api.compare import compare as compare
     from prosa.api.describe import describe as describe
     from prosa.api.evaluate import evaluate as evaluate
+    from prosa.api.explain import explain as explain
     from prosa.api.extract import extract as extract
     from prosa.api.indices import indices as indices
     from prosa.api.model import Model as Model
@@ -35,6 +36,7 @@ _HOMES: dict[str, str] = {
     "score": "score",
     "train": "train",
     "evaluate": "evaluate",
+    "explain": "explain",
     "compare": "compare",
     "describe": "describe",
     "count_ngrams": "ngrams",

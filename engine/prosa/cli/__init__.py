@@ -27,6 +27,7 @@ COMMANDS: dict[str, str] = {
     "indices": "List the indices and their definitions.",
     "train": "Learn to predict a label, with a cross-validated estimate.",
     "evaluate": "Measure how well a model agrees with people.",
+    "explain": "Show what drives a model, or each of its scores.",
     "compare": "Cross-validate learners and feature sets against each other.",
     "describe": "Relate each index to a label.",
     "models": "List the ready-made models.",

@@ -24,6 +24,7 @@ class Contributions(NamedTuple):
     rows: Array
     table: Array  # (rows, the design's columns), as the predictor read them.
     shares: Array  # The same shape.
+    outputs: Array  # The predictor's.
     value: Array
     baseline: Array  # The value of the reference.
 
@@ -57,7 +58,9 @@ def contributions(
         wanted = _wanted(head.scale, outputs, target)
         shares = table[1:] - table[0]
         shares *= slopes(head.predictor, table, wanted)
-        yield Contributions(some, table[1:], shares, (wanted * outputs).sum(axis=1), wanted @ of_reference)
+        yield Contributions(
+            some, table[1:], shares, outputs, (wanted * outputs).sum(axis=1), wanted @ of_reference
+        )
 
 
 class Groups:

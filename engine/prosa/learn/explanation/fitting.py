@@ -9,10 +9,10 @@ from prosa.learn.features import Features
 from prosa.learn.model import Head
 from prosa_kernels.jit import Array
 
-_SAMPLED_ROWS = 300  # Shared among a label's targets.
+_SAMPLED_ROWS = 200  # Shared among a label's targets.
 _FEWEST_SAMPLED_ROWS = 30
 _MOST_AVERAGED_ROWS = 5000
-_KEPT = 50  # Indices, and as many n-grams.
+_KEPT = 50  # Indices, and as many of each kind of n-gram.
 
 
 def _spread(rows: Array, most: int) -> Array:
@@ -31,11 +31,15 @@ def _drivers(head: Head, reference: Array, features: Features, rows: Array, targ
         spreads += np.einsum("ij,ij->j", part.table, part.table)
         products += np.einsum("ij,ij->j", part.shares, part.table)
         of_groups += np.abs(groups.sums(part.shares)).sum(axis=0)
-    count, edge = len(rows), len(head.design.dense_names)
+    count, design = len(rows), head.design
     variances = (squares - shares**2 / count) * (spreads - values**2 / count)
     ranked = np.argsort(-sizes, kind="stable")
-    ranked = ranked[(nameable(head.design) & (sizes > 0) & (variances > 0))[ranked]]
-    kept = np.concatenate([ranked[ranked < edge][:_KEPT], ranked[ranked >= edge][:_KEPT]])
+    ranked = ranked[(nameable(design) & (sizes > 0) & (variances > 0))[ranked]]
+    ends = np.cumsum([len(design.dense_names), *(len(each.keys) for each in design.vocabularies)])
+    kinds = np.searchsorted(ends, ranked, "right")
+    kept = ranked[
+        np.sort(np.concatenate([np.flatnonzero(kinds == kind)[:_KEPT] for kind in range(len(ends))]))
+    ]
     direction = np.clip((products - shares * values / count)[kept] / np.sqrt(variances[kept]), -1, 1)
     # In single precision, which hides the last bits that depend on the number of threads.
     totals = (of_groups / count).astype(np.float32).tolist()

@@ -1,6 +1,7 @@
 """Features in plain words."""
 
 import functools
+import re
 
 import numpy as np
 
@@ -54,6 +55,14 @@ def _spelled_out(symbol: str) -> str:
     return f"[{inflection.replace('third', 'third-person')} {_TAGS[tag]}]".replace("[ ", "[")
 
 
+def mention(name: str) -> str:
+    """A dense column as the subject of a sentence: an index comes with its definition's main clause."""
+    if name not in _indices():
+        return describe(name).removesuffix(".")
+    clause = re.split(r"[.;:] (?![^(]*\))|\.$", describe(name))[0]
+    return f"{clause} ({name})"
+
+
 def describe(name: str) -> str:
     """An index's definition, or what another column stands for."""
     if name in _indices():
@@ -63,4 +72,4 @@ def describe(name: str) -> str:
         return f"Your column {spelling}."
     if kind in ("pattern", "tags"):
         return f"the pattern “{' '.join(map(_spelled_out, spelling.split(' ')))}”"
-    return f"“{spelling}”" if kind in ("unigram", "words") else "An index from your lexicon."
+    return f"“{spelling}”" if kind in ("unigram", "words") else f"Your lexicon's index {name}."

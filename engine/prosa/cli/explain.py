@@ -1,0 +1,118 @@
+from typing import Annotated, Any
+
+import typer
+
+import prosa
+from prosa.cli import options
+from prosa.cli.printing import print_json, print_paragraph, print_titled_table
+
+Result = dict[str, Any]
+
+Inputs = Annotated[
+    list[str] | None, typer.Argument(metavar="[INPUT]...", help="Texts to explain.", show_default=False)
+]
+Label = Annotated[list[str] | None, options.option("--label", "NAME", "Only this label. Repeatable.")]
+Top = Annotated[
+    int | None, options.option("--top", "N", "Features to list. Default: 10 of a model, 5 of a text.")
+]
+Output = Annotated[
+    str | None, options.option("--output", "OUT", "A table with a row for each text's contribution.", "-o")
+]
+
+_CLEAR_DIRECTION = 0.3
+_MOST_GROUPS = 6
+
+
+def _of(result: Result) -> str:
+    return result["label"] + ("" if result["by"] is None else f" [{result['by']}]")
+
+
+def _direction(feature: Result) -> str:
+    if abs(feature["direction"]) < _CLEAR_DIRECTION:
+        return "it depends"
+    return "raises it" if feature["direction"] > 0 else "lowers it"
+
+
+def _print_drivers(result: Result) -> None:
+    title = f"{_of(result)}: what moves {result['target']}"
+    if not result["groups"]:
+        print_paragraph(f"{title}: nothing, for it is the same for every text.")
+        return
+    rows = [[group["name"], f"{group['importance']:.3g}"] for group in result["groups"]]
+    print_titled_table(["features", "mean effect"], rows, title)
+    for part in ("indices", "words", "patterns"):
+        title = f"Strongest {part}"
+        rows = [
+            [each["feature"], f"{each['importance']:.2g}", _direction(each), each["description"]]
+            for each in result[part]
+        ]
+        if rows and part != "indices":
+            print_titled_table(
+                ["", "mean effect", "more of it"], [[row[3], *row[1:3]] for row in rows], title
+            )
+        elif rows:
+            print_titled_table(["", "mean effect", "more of it", "definition"], rows, title)
+
+
+def _print_text(text: Result) -> None:
+    unit = f", unit {text['unit']}" if "unit" in text else ""
+    score = "no score" if text["predicted"] is None else text["predicted"]
+    score = f"{score:.4g}" if isinstance(score, float) else score
+    print_paragraph(
+        f"{text['id']}{unit}: {_of(text)} = {score}" + f" ({text['flags']})" * bool(text["flags"])
+    )
+    if unit and text["unit_text"]:
+        print_paragraph(f"  “{text['unit_text']}”")
+    if text["value"] is not None:
+        standing = "" if text["percentile"] is None else f" (percentile {text['percentile']:.0f})"
+        print_paragraph(
+            f"  The model puts {text['target']} at {text['value']:.2f}{standing}, "
+            f"and at {text['baseline']:.2f} for an average training text."
+        )
+        groups = [(group["name"], group["contribution"]) for group in text["groups"]]
+        if others := groups[_MOST_GROUPS:]:
+            groups[_MOST_GROUPS:] = [("others", sum(share for _, share in others))]
+        if groups:
+            print_paragraph("  By group: " + ", ".join(f"{name} {share:+.2f}" for name, share in groups))
+        for contribution in text["contributions"]:
+            print_paragraph(f"  - {contribution['sentence']}")
+    print()
+
+
+def command(
+    model: options.ModelName,
+    inputs: Inputs = None,
+    output: Output = None,
+    label: Label = None,
+    top: Top = None,
+    text: options.Text = None,
+    id: options.Id = None,
+    where: options.Where = None,
+    sheet: options.Sheet = None,
+    labels: options.Labels = None,
+    decimal: options.Decimal = None,
+    strip: options.Strip = None,
+    unit: options.Unit = None,
+    source: options.Source = None,
+    source_column: options.SourceColumn = None,
+    annotator: options.Annotator = None,
+    workers: options.Workers = None,
+    executor: options.Executor = "auto",
+    address: options.Address = None,
+    json: options.Json = False,
+) -> None:
+    """Show what drives a model and what its file holds; with INPUT, what drives each text's score."""
+    given = {name: value for name, value in locals().items() if name not in ("inputs", "json")}
+    from prosa.corpus import Paths
+
+    explanation = prosa.explain(inputs=Paths(inputs) if inputs else None, **given)
+    if json:
+        print_json(vars(explanation))
+    elif inputs:
+        for each in explanation.texts:
+            _print_text(each)
+    else:
+        for result in explanation.drivers:
+            _print_drivers(result)
+        rows = [[part["count"], part["what"], part["detail"]] for part in explanation.contents]
+        print_titled_table(["how many", "what", ""], rows, "The file holds")
