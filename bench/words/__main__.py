@@ -3,6 +3,7 @@
 import argparse
 import importlib
 
+from bench.tables import print_table
 from recipes.words.sources import Sources
 
 SECTIONS = ("syllables", "spelling", "language", "norms", "speed")
@@ -17,9 +18,7 @@ def main() -> None:
     for section in options.only or SECTIONS:
         measure = importlib.import_module(f"bench.words.{section}").measure
         header, *rows = measure(Sources.from_options(options), options.texts)
-        print(f"\n## {section.capitalize()}\n")
-        for row in (header, ["---"] * len(header), *rows):
-            print("|", " | ".join(f"{cell:,}" if isinstance(cell, int) else cell for cell in row), "|")
+        print_table(section.capitalize(), header, rows)
 
 
 if __name__ == "__main__":
