@@ -58,8 +58,8 @@ def types_of(words: Sequence[str]) -> Types:
 @functools.cache
 def _load(pack: Pack) -> tuple[Vocabulary, Array, Array]:
     numerals = json.loads((pack.folder / "words" / "numerals.json").read_text(encoding="utf-8"))
-    arrays = {name: pack.array(f"words/{name}") for name in Vocabulary._fields if name not in numerals}
-    return Vocabulary(**arrays, **numerals), pack.array("words/ranks"), pack.array("words/vectors")
+    fields = numerals | {name: pack.array(f"words/{name}") for name in Vocabulary._fields - numerals.keys()}
+    return Vocabulary(**fields), pack.array("words/ranks"), pack.array("words/vectors")
 
 
 def _allocate(count: int, vectors: Array) -> WordData:
