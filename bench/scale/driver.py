@@ -8,14 +8,24 @@ from pathlib import Path
 import prosa
 from prosa import progress
 
+_IDLE_SECONDS = 3
+
 
 def measure_driver(corpus: Path, output: Path) -> tuple[float, float]:
-    """The driver's CPU seconds per shard and per MB of text. The actor only counts words, to be quick."""
-    marks: list[tuple[float, int]] = []
+    """The driver's CPU seconds per shard and per MB of text. The actor only counts words, to be quick.
+
+    What Ray's own threads use while nothing happens is taken off, since more workers would not add to it.
+    """
+    marks: list[tuple[float, float, int]] = []
+    idle_share = 0.0
 
     @contextlib.contextmanager
     def mark_results(*_: object) -> Iterator[progress.Advance]:
-        yield lambda size: marks.append((time.process_time(), size))
+        nonlocal idle_share
+        yield lambda size: marks.append((time.process_time(), time.perf_counter(), size))
+        before = time.process_time()
+        time.sleep(_IDLE_SECONDS)
+        idle_share = (time.process_time() - before) / _IDLE_SECONDS
 
     progress.display = mark_results
     try:
@@ -24,5 +34,6 @@ def measure_driver(corpus: Path, output: Path) -> tuple[float, float]:
         progress.display = None
     if len(marks) < 3:
         return float("nan"), float("nan")
-    seconds = marks[-1][0] - marks[0][0]
-    return seconds / (len(marks) - 1), seconds / sum(size / 1e6 for _, size in marks[1:])
+    cpu, wall, sizes = zip(*marks, strict=True)
+    seconds = cpu[-1] - cpu[0] - idle_share * (wall[-1] - wall[0])
+    return seconds / len(sizes[1:]), seconds / (sum(sizes[1:]) / 1e6)

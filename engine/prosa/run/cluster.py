@@ -15,7 +15,7 @@ from unittest.mock import patch
 import psutil
 import ray
 from ray._private import node, ray_constants, utils, worker
-from ray._raylet import AuthenticationTokenLoader
+from ray._private.authentication.authentication_token_setup import AuthenticationTokenLoader
 
 from prosa.errors import InputError, ProsaError
 from prosa.run import janitor
@@ -48,6 +48,7 @@ def connect(workers: int | None, address: str | None) -> Iterator[bool]:
         else:
             folder, watch = stack.enter_context(_janitor())
             _initialise(stack, "start Ray", stack.enter_context(_private(count_workers(workers), folder)))
+            assert worker._global_node is not None
             [raylet] = worker._global_node.all_processes[ray_constants.PROCESS_TYPE_RAYLET]
             watch(psutil.Process(raylet.process.pid).children())
         yield not address

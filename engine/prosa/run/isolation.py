@@ -84,7 +84,7 @@ def _unread(piece: Piece) -> pl.DataFrame:
     if piece.table.names is None:
         raise ProsaError(f"reading {name} kills its worker: check the file, and the nodes' memory")
     _log.warning(f"{name} is flagged failed: reading it killed its worker.")
-    schema = {
+    schema: dict[str, Any] = {
         "id": pl.String,
         "text": pl.String,
         **piece.dtypes,

@@ -14,7 +14,7 @@ from prosa.errors import InputError
 from prosa.run.executors import Placement
 from prosa.run.isolation import Isolation
 from prosa.run.pool import Pool
-from prosa.run.shards import Shard, plan_shards
+from prosa.run.shards import Shard, ids_of, plan_shards
 from prosa.run.summary import Summary
 from prosa.run.work import Tally, Work
 
@@ -59,10 +59,10 @@ class ShardFunction:
             tally.count_rows(frame["flags"])
             yield frame
 
-    def __call__(self, shard: Shard) -> tuple[list[pl.DataFrame], Tally, list[pl.Series]]:
+    def __call__(self, shard: Shard) -> tuple[list[pl.DataFrame], Tally, pl.Series]:
         """The output, its tally, and the texts' ids."""
         batches, tally = shard.read(), Tally()
-        return list(self.stream(batches, tally)), tally, [batch["id"] for batch in batches]
+        return list(self.stream(batches, tally)), tally, ids_of(batches)
 
 
 def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summary) -> None:
@@ -86,8 +86,7 @@ def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summ
             summary.done.add(tally)
             advance(tally.bytes)
             if repeated:
-                for series in ids:
-                    repeated.add(series)
+                repeated.add(ids)
     if repeated:
         repeated.report()
     if corpus.options.where and not summary.done.texts:

@@ -48,6 +48,11 @@ class Shard:
         return replace(self, pieces=(), frames=replace(self, travels=False).read())
 
 
+def ids_of(batches: Sequence[pl.DataFrame]) -> pl.Series:
+    ids = [batch["id"] for batch in batches] or [pl.Series("id", dtype=pl.String)]
+    return ids[0] if len(ids) == 1 else pl.concat(ids, rechunk=True)
+
+
 def are_here(files: Sequence[InputFile]) -> bool:
     """Whether this machine has the files that the driver listed, rather than none or an older copy."""
     remote = [file for file in files if is_remote(file.location)]

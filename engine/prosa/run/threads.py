@@ -1,6 +1,5 @@
 """The thread executor. Kernels release the GIL, so threads use every core."""
 
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -27,7 +26,7 @@ class ThreadPool:
             return
         threads = ThreadPoolExecutor(self.workers, "prosa")
         try:
-            for _, future in submit_ahead(functools.partial(threads.submit, function), items, self.workers):
+            for _, future in submit_ahead(lambda item: threads.submit(function, item), items, self.workers):
                 yield future.result()
         except Exception:
             threads.shutdown(cancel_futures=True)

@@ -15,7 +15,7 @@ from prosa.errors import ProsaError
 from prosa.run.dataset.folder import Folder
 from prosa.run.dataset.manifest import Part
 from prosa.run.job import ShardFunction
-from prosa.run.shards import Shard
+from prosa.run.shards import Shard, ids_of
 from prosa.run.threads import ThreadPool
 from prosa.run.work import Tally
 
@@ -102,7 +102,7 @@ class Written:
     name: str
     part: Part
     is_last: bool
-    ids: list[pl.Series]
+    ids: pl.Series
     #: The bytes of text that the shard has, even if its part was there already.
     size: int
     computed: Tally = field(default_factory=Tally)
@@ -125,7 +125,7 @@ class PartWriter:
         batches = [_place(batch, aliases) for batch in shard.read()]
         rows = (batch.drop(FILE, ROW).hash_rows(0).to_numpy().tobytes() for batch in batches)
         name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
-        ids = [batch["id"] for batch in batches]
+        ids = ids_of(batches)
         size = sum(int(batch["text"].estimated_size()) for batch in batches)
         is_shared = self._is_shared()
         if is_shared and (content := self.parts.read(name)):

@@ -181,8 +181,7 @@ class _Update:
             elif not is_replacing:
                 store.add(inputs, {written.name: written.part})
             self.summary.done.add(written.computed)
-            for ids in written.ids:
-                repeated.add(ids)
+            repeated.add(written.ids)
             advance(written.size)
             store.commit_if_due()
         repeated.report()
