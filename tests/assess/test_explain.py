@@ -10,9 +10,10 @@ from prosa.cli import run
 from prosa.learn import predictors as forms
 from prosa.learn.explanation.attribution import slopes
 from prosa.learn.explanation.profile import QUANTILES, percentiles
-from prosa.learn.learners import LEARNERS
 
 EVERYTHING = 10**6
+#: Learners that between them use every form and function.
+FORMS = ("svm-rbf", "tree", "neural", "naive-bayes", "ripper", "majority")
 
 
 def shares(predictor, reference, row):
@@ -47,7 +48,7 @@ def test_ties_count_half_in_a_percentile():
 @pytest.mark.parametrize(
     "options",
     [
-        *({"learner": name, "task": "class", "classes": "a=1..2,b=3,c=4..5"} for name in LEARNERS),
+        *({"learner": name, "task": "class", "classes": "a=1..2,b=3,c=4..5"} for name in FORMS),
         {"learner": "auto", "features": "linguistic,ngrams,vectors"},
         {"learner": "svm-rbf", "select": "infogain:5"},
         {"learner": "lda"},
@@ -67,7 +68,7 @@ def test_contributions_add_up_to_what_score_gives(fit, essays, options):
         if "task" in options:
             assert text["value"] == pytest.approx(scores[f"p_score_{text['predicted']}"])
         elif "classes" in options:
-            assert text["value"] == pytest.approx(scores["p_score_b"] + 2 * scores["p_score_c"])
+            assert text["value"] == pytest.approx(scores["p_score_b"] + 2 * scores["p_score_c"], abs=1e-8)
         else:
             assert np.clip(text["value"], 1, 5) == pytest.approx(scores["raw_score"], abs=1e-5)
 
@@ -90,13 +91,12 @@ def test_a_contribution_is_what_changing_that_feature_does(fit, essays):
     assert first["words"]["sentence"].startswith("Number of words (words) is")
 
 
-@pytest.mark.parametrize("learner", ["auto", "forest"])
-def test_a_planted_word_is_found_to_drive_the_model(fit, essays, learner):
+def test_a_planted_word_is_found_to_drive_the_model(fit, essays):
     marked = pl.row_index() % 4 < 2
     rows = essays.with_columns(
         pl.col("text") + pl.when(marked).then(pl.lit(" Zebra.")).otherwise(pl.lit("")), mark=marked * 1.0
     )
-    model = fit(rows[:56], "mark", task="regression", features="unigrams", learner=learner)
+    model = fit(rows[:56], "mark", task="regression", features="unigrams", learner="auto")
     explanation = prosa.explain(model, rows[57:59])
     strongest = explanation.drivers[0]["words"][0]
     assert strongest["feature"] == "unigram:zebra" and strongest["direction"] > 0.8

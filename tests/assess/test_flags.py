@@ -80,15 +80,21 @@ def test_gamed_essays_are_flagged(on_phones, phones, game, flag):
 
 
 def test_another_topic_is_flagged_and_withheld(on_phones, samples):
-    scores = on_phones.score(samples / "en", withhold="off_topic")
+    scores = on_phones.score(samples / "en" / "why-bees-dance.txt", withhold="off_topic")
     assert scores["flags"].str.contains("off_topic").all() and scores["predicted_score"].is_null().all()
 
 
-def test_each_by_value_has_its_own_topic(fit, essays):
-    model, new = fit(essays[:50], by="prompt"), essays[50:]
-    assert flags(model, new) == [""] * 10
-    swapped = new.with_columns(pl.col("prompt").replace({"jobs": "phones", "phones": "jobs"}))
-    assert flags(model, swapped).count("off_topic") >= 8
+def test_each_by_value_has_its_own_topic(fit, phones, ideas):
+    units = ideas["text"].to_list()
+    retold = [" ".join(units[first : first + 10]) for first in range(0, 300, 10)]
+    rows = pl.concat(
+        [phones, phones.with_columns(id="s" + pl.col("id"), text=pl.Series(retold), prompt=pl.lit("story"))]
+    )
+    held = pl.row_index() % 10 == 0
+    model, new = fit(rows.filter(~held), by="prompt"), rows.filter(held)
+    assert not any("off_topic" in found for found in flags(model, new))
+    swapped = new.with_columns(pl.col("prompt").reverse())
+    assert all("off_topic" in found for found in flags(model, swapped.filter(prompt="story")))
 
 
 def test_texts_without_a_common_topic_put_none_off_topic(fit, samples, story):

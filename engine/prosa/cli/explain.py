@@ -27,6 +27,11 @@ def _of(result: Result) -> str:
     return result["label"] + ("" if result["by"] is None else f" [{result['by']}]")
 
 
+def _target(result: Result) -> str:
+    levels = result["levels"]
+    return result["target"] + (f" (0 = {levels[0]}, {len(levels) - 1} = {levels[-1]})" if levels else "")
+
+
 def _direction(feature: Result) -> str:
     if abs(feature["direction"]) < _CLEAR_DIRECTION:
         return "it depends"
@@ -34,7 +39,7 @@ def _direction(feature: Result) -> str:
 
 
 def _print_drivers(result: Result) -> None:
-    title = f"{_of(result)}: what moves {result['target']}"
+    title = f"{_of(result)}: what moves {_target(result)}"
     if not result["groups"]:
         print_paragraph(f"{title}: nothing, for it is the same for every text.")
         return
@@ -66,7 +71,7 @@ def _print_text(text: Result) -> None:
     if text["value"] is not None:
         standing = "" if text["percentile"] is None else f" (percentile {text['percentile']:.0f})"
         print_paragraph(
-            f"  The model puts {text['target']} at {text['value']:.2f}{standing}, "
+            f"  The model puts {_target(text)} at {text['value']:.2f}{standing}, "
             f"and at {text['baseline']:.2f} for an average training text."
         )
         groups = [(group["name"], group["contribution"]) for group in text["groups"]]

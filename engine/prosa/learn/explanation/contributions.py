@@ -36,6 +36,11 @@ def target_names(scale: Scale) -> list[str]:
     return ["the level" if scale.classes else "the score"]
 
 
+def level_names(scale: Scale) -> list[str] | None:
+    """The ordered classes that "the level" counts from 0."""
+    return scale.classes if scale.classes and scale.task == "ordinal" else None
+
+
 def _wanted(scale: Scale, outputs: Array, target: int | None) -> Array:
     """The weight of each output in each row's target."""
     if scale.task == "class":

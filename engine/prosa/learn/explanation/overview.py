@@ -8,7 +8,7 @@ import numpy as np
 from prosa.errors import InputError
 from prosa.learn import predictors as forms
 from prosa.learn.cells import sample
-from prosa.learn.explanation.contributions import target_names
+from prosa.learn.explanation.contributions import level_names, target_names
 from prosa.learn.explanation.profile import QUANTILES, Profile
 from prosa.learn.explanation.wording import describe, group_of
 from prosa.learn.features import MIN_WRITERS
@@ -47,6 +47,7 @@ def drivers(head: Head, top: int) -> Iterator[dict[str, Any]]:
             "label": head.label.name,
             "by": head.by,
             "target": target,
+            "levels": level_names(head.scale),
             "groups": [{"name": name, "importance": size} for name, size in groups if size],
             **{kind: features[:top] for kind, features in lists.items()},
         }

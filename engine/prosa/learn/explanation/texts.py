@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from prosa.corpus import FLAGS
-from prosa.learn.explanation.contributions import Groups, contributions, target_names
+from prosa.learn.explanation.contributions import Groups, contributions, level_names, target_names
 from prosa.learn.explanation.overview import profile_of
 from prosa.learn.explanation.profile import percentiles
 from prosa.learn.explanation.wording import describe, mention, nameable
@@ -19,12 +19,14 @@ from prosa.learn.scoring import Scorer
 from prosa_kernels.jit import Array
 
 _UNUSUAL = 0.6
-_UNSCORED = dict.fromkeys(("target", "value", "baseline", "percentile", "rest"))
+_MOST_DIGITS = 7
+_UNSCORED = dict.fromkeys(("target", "levels", "value", "baseline", "percentile", "rest"))
 
 
 def _effect(share: float, target: str) -> str:
     digits = max(2, 1 - math.floor(math.log10(abs(share))))
-    return f"{'raises' if share > 0 else 'lowers'} {target} by {abs(share):.{digits}f}"
+    size = f"{abs(share):.{digits}f}" if digits <= _MOST_DIGITS else "next to nothing"
+    return f"{'raises' if share > 0 else 'lowers'} {target} by {size}"
 
 
 def _standing(quantiles: Array, value: float) -> str:
@@ -71,12 +73,14 @@ def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iter
                     sentence = _of_measure(name, value, profile.quantiles[:, column], effect)
                 else:
                     sentence = _of_ngram(name, part.table[row, column], profile.reference[column], effect)
+                # Through a string, so that 0.1 in single precision stays 0.1.
                 listed.append(
                     {"feature": name, "description": describe(name), "value": float(str(value))}
                     | {"percentile": percentile, "contribution": shares[column], "sentence": sentence}
                 )
             yield {
                 "target": target,
+                "levels": level_names(head.scale),
                 "value": part.value[row],
                 "baseline": part.baseline[row],
                 "percentile": standings[row] if len(targets) == 1 else None,

@@ -21,6 +21,7 @@ from prosa_kernels.learn import sparse
 
 _RARELY = 0.005  # The share of training texts that a limit may flag.
 _SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying, and the topic.
+_SELDOM = 0.008  # A new source may share fewer words with its answers than the old ones did.
 _CLEAR_ORDER = 2.0  # Nats.
 _LONGEST_TOO_SHORT = 50
 _REPEATED = (0.4, 0.6)  # Text pasted twice has 0.5, and three times 0.67.
@@ -35,6 +36,8 @@ _GENERAL_SHARE = 0.2
 _CONTENT_SHARE = 0.5  # Of running words.
 _UNKNOWN_FREQUENCY = 3.0  # Zipf.
 _CLEAR_TOPIC = 0.2  # Nats a word.
+_FAR_MORE, _PLAINLY_MORE = 4, 5  # Times the weight of an unrelated text: a topic, and a text that is on it.
+_SLIGHT = 0.1  # Keeps the logarithm of a text without topic words finite.
 _MOST_TOPIC_WORDS = 5000
 
 
@@ -93,12 +96,15 @@ def _fit_topic(dataset: Dataset, target: Target, members: Array, salt: str) -> T
         )
         held_out.append(sums[:, 0] / dataset.content_words[held])
     means, even = np.concatenate(held_out), -math.log(_GENERAL_SHARE)  # At `even`, topic and language tie.
-    if np.median(means) < even + _CLEAR_TOPIC:
-        return None
     weights = _topic_weights(dataset, target, members, general)
+    # A few texts share too few words to beat the language, yet may far outweigh a text on anything else.
+    unrelated = weights @ general / _CONTENT_SHARE
+    if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated) or not weights.any():
+        return None
+    least = math.exp(_lower(np.log(means + _SLIGHT), _SOMETIMES)) - _SLIGHT
     kept = np.flatnonzero(weights)
     kept = kept[np.argsort(unigrams.keys[kept])]
-    return Topic(unigrams.keys[kept], weights[kept], min(_lower(means, _SOMETIMES), even), sources)
+    return Topic(unigrams.keys[kept], weights[kept], min(least, even, _PLAINLY_MORE * unrelated), sources)
 
 
 def fit_screen(dataset: Dataset, target: Target, members: Array, design: Design, salt: str) -> Screen:
@@ -116,7 +122,7 @@ def fit_screen(dataset: Dataset, target: Target, members: Array, design: Design,
         most_repeated=float(np.clip(_upper(signals.repeated), *_REPEATED)),
         # Where raters have scored many short copies, the model has learnt what they are worth.
         most_copied_words=float(np.clip(_upper(copied_words(signals), _SOMETIMES), *_COPIED_WORDS)),
-        most_own_words=_upper(signals.own_words[judged], _SOMETIMES, otherwise=1.0),
+        most_own_words=_upper(signals.own_words[judged], _SELDOM, otherwise=1.0),
         least_order=min(_lower(signals.order), _CLEAR_ORDER),
         least_function_words=min(
             _lower(signals.function_words[judged], otherwise=1.0) / 2, _LEAST_FUNCTION_WORDS
