@@ -51,7 +51,7 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
         inputs = Paths(inputs)
     labels = find_file(options.labels) if options.labels else None
     if isinstance(inputs, Paths):
-        given = list(dict.fromkeys(map(os.fspath, inputs)))
+        given = list(dict.fromkeys(os.fspath(item) for item in inputs))
         files = find_files(given, labels)
         one_file = len(given) == len(files) == 1 and (
             is_spooled(files[0]) or given[0].endswith(files[0].name)
@@ -147,7 +147,7 @@ class Corpus:
         )
         files = self.files if self.options.where else _spread(self.files, most)
         pieces = [part for source in self._finished(files, typed=False) for part in source.split(part_size)]
-        pieces = pieces if self.options.where else _spread(pieces, most)
+        pieces = pieces if self.options.where else list(_spread(pieces, most))
         share = _SAMPLE_BYTES // max(1, len(pieces))
         found: list[str] = []
         for piece in pieces:

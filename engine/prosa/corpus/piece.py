@@ -152,8 +152,8 @@ class Piece:
             values = [value.lower() for value in values]
         cells = pl.concat([pl.Series(column.name, values), self._as_text(column)]).to_frame()
         written = pl.first().str.strip_chars().fill_null("")
-        plain = pl.when(written.str.contains(r"^-?[0-9]+[.,]0+$")).then(written.str.replace(r"[.,]0+$", ""))
-        plain = plain.when(written.str.contains(r"^-?[0-9]+,[0-9]+$")).then(written.str.replace(",", "."))
+        whole = pl.when(written.str.contains(r"^-?[0-9]+[.,]0+$")).then(written.str.replace(r"[.,]0+$", ""))
+        plain = whole.when(written.str.contains(r"^-?[0-9]+,[0-9]+$")).then(written.str.replace(",", "."))
         keys = cells.select(plain.otherwise(written).str.normalize("NFC")).to_series()
         return keys[len(values) :].is_in(keys[: len(values)].implode())
 

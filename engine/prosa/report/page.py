@@ -81,7 +81,7 @@ class Passages:
 
 @dataclass(frozen=True)
 class Alert:
-    text: str
+    lines: Sequence[str]
 
 
 Block = str | Alert | Tiles | Table | Plot | Passages

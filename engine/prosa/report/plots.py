@@ -224,21 +224,19 @@ def intervals(
 
 @_as_svg
 def importance(
-    figure: Any, names: Sequence[str], weights: Sequence[float], signs: Sequence[float], label: str
+    figure: Any, names: Sequence[str], weights: Sequence[float], signs: Sequence[int], wide: bool
 ) -> None:
     """Bars by weight, coloured by whether more of the feature raises the score, lowers it, or neither."""
-    figure.set_size_inches(_WIDE, 1.1 + 0.25 * len(names))
-    axes = figure.add_subplot(xlabel=label)
-    for sign, colour, meaning in (
-        (1, _BLUE, "more raises the score"),
-        (-1, _ORANGE, "more lowers it"),
-        (0, _GREY, ""),
-    ):
-        if len(rows := np.flatnonzero(np.sign(signs) == sign)):
-            axes.barh(rows, np.take(weights, rows), 0.7, color=colour if any(signs) else _BLUE, label=meaning)
+    figure.set_size_inches(_WIDE if wide else _HALF, 3.4)
+    axes = figure.add_subplot(xlabel="mean effect")
+    kinds = {1: (_BLUE, "more raises it"), -1: (_ORANGE, "more lowers it"), 0: (_GREY, "either way")}
+    for sign, (colour, meaning) in kinds.items():
+        if len(rows := np.flatnonzero(np.equal(signs, sign))):
+            axes.barh(rows, np.take(weights, rows), 0.7, color=colour, label=meaning)
     if any(signs):
-        axes.legend(loc="lower right")
-    _name_rows(axes, names, 50)
+        figure.legend(loc="outside upper right", ncols=3, columnspacing=1, handlelength=1)
+    axes.locator_params(axis="x", nbins=5)
+    _name_rows(axes, names, 50 if wide else 24)
 
 
 def _name_rows(axes: Any, names: Sequence[str], most: int) -> None:

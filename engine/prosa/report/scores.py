@@ -12,7 +12,15 @@ from prosa.learn.score_columns import ScoreColumns
 from prosa.learn.scoring import Scorer
 from prosa.report import plots
 from prosa.report.digest import SAMPLE_ROWS, Digest
-from prosa.report.figures import describe_validation, figures_of, glossary, parts_table
+from prosa.report.drivers import driver_sections
+from prosa.report.figures import (
+    Result,
+    describe_recipe,
+    describe_validation,
+    figures_of,
+    glossary,
+    parts_table,
+)
 from prosa.report.flags import flags_section
 from prosa.report.methods import describe_processing, joined, methods_section, name_inputs, unit_name
 from prosa.report.page import (
@@ -31,7 +39,6 @@ from prosa.report.page import (
     show_interval,
     show_share,
 )
-from prosa.report.training import describe_recipe
 
 _MOST_PASSAGES = 30
 #: A longer table is folded away.
@@ -42,9 +49,15 @@ _LOW_TO_HIGH = ("#d55e00", "#e69f00", "#aab3bd", "#56b4e9", "#0072b2")
 
 class ScoreReport:
     def __init__(
-        self, scorer: Scorer, name: str | None, schema: Mapping[str, Any], inputs: Sequence[str]
+        self,
+        scorer: Scorer,
+        drivers: Sequence[Result],
+        name: str | None,
+        schema: Mapping[str, Any],
+        inputs: Sequence[str],
     ) -> None:
         self._scorer, self._name, self._inputs = scorer, name, inputs
+        self._drivers = drivers
         self._kept = [column for column in schema if column not in scorer.schema]
         self._scales = {label: [head.scale for head in heads] for label, heads in scorer.model.labels.items()}
         self._per_text = "units" in scorer.schema
@@ -73,6 +86,7 @@ class ScoreReport:
                 *self._passages(),
                 Section("Scores", [self._rows()]),
                 *self._accuracy(),
+                *driver_sections(self._drivers),
                 methods_section(methods, self._scorer.versions, self._scorer.extractor.indices),
             ],
         )
@@ -99,12 +113,8 @@ class ScoreReport:
                 tiles[f"Mean {label}"] = Cell(figures["mean"], scale)
         blocks: list[Block] = [Tiles(tiles)]
         if seen := digest.flags["in_training"]:
-            blocks.append(
-                Alert(
-                    f"The model was trained on {seen:,} of these {self._unit}s: "
-                    "their scores say nothing of its accuracy."
-                )
-            )
+            trained = f"The model was trained on {seen:,} of these {self._unit}s"
+            blocks.append(Alert([f"{trained}: their scores say nothing of its accuracy."]))
         return (
             [*blocks, *(plot for label in self._scales for plot in self._plots(label))] if scored else blocks
         )

@@ -1,20 +1,26 @@
 """The pages of `train` and `compare`: how well each model does on rows that it has not seen."""
 
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from prosa.indices import catalogue
 from prosa.learn.estimates import group_outcomes
+from prosa.learn.evaluation.summary import Evaluation
 from prosa.learn.experiment import Outcome
 from prosa.learn.training import Training
 from prosa.report import plots
+from prosa.report.drivers import driver_sections
+from prosa.report.evaluation import describe_limits, evaluation_sections
 from prosa.report.figures import (
     FIGURES,
+    MOST_PLOTTED,
     Result,
     agreement_plots,
     class_table,
+    describe_recipe,
     describe_validation,
     figure_cell,
     figure_tiles,
@@ -26,21 +32,7 @@ from prosa.report.methods import describe_processing, joined, methods_section, n
 from prosa.report.page import Block, Cell, Page, Plot, Section, Table, show, show_share
 
 _MOST_FEATURES = 30
-#: Further --by values get figures, but no plots.
-MOST_PLOTTED = 12
 _SIGNIFICANT = 0.05
-
-
-def describe_recipe(result: Result) -> str:
-    features = joined(result["features"].split(",")) if result["features"] else "no"
-    steps = [f'"{result["label"]}" was predicted by the {result["learner"]} learner from {features} features']
-    if result.get("select") not in (None, "none"):
-        steps.append(f"selected by {result['select']}")
-    if result.get("hierarchy"):
-        steps.append(f"in the hierarchy {result['hierarchy']}")
-    if result.get("balance"):
-        steps.append("with the classes balanced")
-    return ", ".join(steps) + "."
 
 
 def _methods(training: Training, results: Sequence[Result], sentences: Sequence[str]) -> Section:
@@ -53,7 +45,6 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
         describe_processing(dataset.options, dataset.versions),
         f"Of {len(dataset.frame):,} rows, {left_out:,} without a usable text or label were left out."
         * bool(left_out),
-        *sentences,
         f"Accuracy was estimated by {describe_validation(first)} (seed {seed}).",
         "Related rows, such as those of one writer or with the same text, were held out together."
         * (part["groups"] < part["rows"]),
@@ -62,6 +53,7 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
         * bool(dataset.columns.by),
         "Intervals are 95% percentile bootstrap intervals of the held-out predictions.",
         "QWK is the quadratic weighted kappa (Cohen 1968)." * any("qwk" in result for result in results),
+        *sentences,
     ]
     used = set(dataset.features.names)
     return methods_section(
@@ -71,7 +63,7 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
 
 def _details(label: str, part: Result, outcome: Outcome) -> list[Block]:
     truth = outcome.plan.target.values[outcome.plan.tested]
-    blocks = [*agreement_plots(label, part, truth, outcome.predictions[0]), *class_table(part)]
+    blocks = [*agreement_plots(label, part, (truth, outcome.predictions[0])), *class_table(part)]
     if len(part.get("per_split", ())) > 1:
         blocks.append(parts_table("split", part["per_split"]))
     if selection := part.get("selection"):
@@ -113,15 +105,37 @@ def _result_sections(title: str, result: Result, outcomes: list[Outcome]) -> lis
     ]
 
 
-def training_page(training: Training, results: Sequence[Result], inputs: Sequence[str]) -> Page:
+def training_page(
+    training: Training,
+    results: Sequence[Result],
+    evaluation: Evaluation,
+    drivers: Sequence[Result],
+    inputs: Sequence[str],
+) -> Page:
+    """`results` are the model's estimates, and `evaluation` is of its out-of-fold scores."""
     sections = []
-    for result, outcomes in zip(results, group_outcomes(training.outcomes), strict=True):
-        sections += _result_sections(f"Accuracy: {result['label']}", result, outcomes)
+    for result, judged, outcomes in zip(
+        results, evaluation.results, group_outcomes(training.outcomes), strict=True
+    ):
+        parts = zip(result.get("per_value", [result]), outcomes, strict=True)
+        found = {outcome.plan.target.by: (result["label"], part, outcome) for part, outcome in parts}
+        sections += evaluation_sections(judged, functools.partial(_details_by_value, found))
+    is_repeated = len(training.outcomes[0].plan.folds) > 1
+    sentences = [
+        *map(describe_recipe, results),
+        "The figures here are of the first repeat." * is_repeated,
+        describe_limits(evaluation.results),
+    ]
     return Page(
         f"Model: {joined(result['label'] for result in results)}",
         f"Trained on {name_inputs(inputs)}; {describe_validation(results[0])}",
-        [*sections, _methods(training, results, [describe_recipe(result) for result in results])],
+        [*sections, *driver_sections(drivers), _methods(training, results, sentences)],
     )
+
+
+def _details_by_value(found: Mapping[str | None, tuple[str, Result, Outcome]], judged: Result) -> list[Block]:
+    label, part, outcome = found[judged["by"]]
+    return _details(label, {**part, **judged, "repeats": 1}, outcome)
 
 
 def comparison_page(training: Training, results: Sequence[Result], inputs: Sequence[str]) -> Page:

@@ -2,6 +2,7 @@
 
 import logging
 import zipfile
+from collections.abc import Callable
 from dataclasses import replace
 
 from prosa.corpus.readers.arrow import ArrowTable, ParquetTable
@@ -14,7 +15,7 @@ from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
 
-TABLE_READERS = {
+TABLE_READERS: dict[str, Callable[[InputFile, Hints], Table]] = {
     ".csv": DelimitedTable,
     ".tsv": DelimitedTable,
     ".tab": DelimitedTable,

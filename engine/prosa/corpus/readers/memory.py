@@ -37,8 +37,10 @@ def to_frame(given: Any) -> pl.DataFrame:
     try:
         if isinstance(given, pl.DataFrame | pl.LazyFrame):
             return given.collect() if isinstance(given, pl.LazyFrame) else given
-        if library == "pandas" and given.ndim == 2:
-            return _from_pandas(given)
+        if library == "pandas":
+            if given.ndim == 2:
+                return _from_pandas(given)
+            return _texts(given.to_numpy(dtype=object, na_value=None)).to_frame()
         if library == "pyarrow" or isinstance(given, pl.Series):
             if hasattr(given, "schema"):
                 return pl.DataFrame(given)
@@ -48,7 +50,7 @@ def to_frame(given: Any) -> pl.DataFrame:
                 return pl.DataFrame({"id": list(map(str, given)), "text": _texts(given.values())})
             return pl.DataFrame(dict(given), strict=False)
         if isinstance(given, Iterable) and not isinstance(given, bytes | set | frozenset):
-            values = list(given.to_numpy(dtype=object, na_value=None) if library == "pandas" else given)
+            values = list(given)
             if values and isinstance(values[0], Mapping):
                 return pl.from_dicts(values, infer_schema_length=None, strict=False)
             return _texts(values).to_frame()
@@ -71,7 +73,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     columns = []
     for name, column in frame.items():
         try:
-            columns.append(pl.from_pandas(column).alias(str(name)))
+            columns.append(pl.Series(str(name), column, nan_to_null=True))
         except (ValueError, TypeError):  # objects of mixed types
             values = column.to_numpy(dtype=object, na_value=None)
             columns.append(

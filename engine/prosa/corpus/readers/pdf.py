@@ -84,7 +84,7 @@ def _without_furniture(pages: list[list[_Line]]) -> list[_Line]:
     def kind(line: _Line) -> tuple[str, int]:
         return re.sub(r"\d+", "", line.text), round(line.baseline)
 
-    edges = []
+    edges: list[_Line] = []
     for lines in pages:
         by_height = sorted(lines, key=lambda line: line.baseline)
         edges.extend({*by_height[:1], *by_height[-1:]})

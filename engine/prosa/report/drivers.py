@@ -1,0 +1,50 @@
+"""What drives a model: its weightiest indices and words."""
+
+from collections.abc import Sequence
+
+from prosa.report import plots
+from prosa.report.figures import MOST_PLOTTED, Result
+from prosa.report.page import Block, Cell, Plot, Section, Table
+
+_MOST_BARS = 12
+#: A weaker correlation of a feature with its contribution is shown as having no one direction.
+_CLEAR_DIRECTION = 0.3
+
+
+def _sign(feature: Result) -> int:
+    direction = feature.get("direction") or 0
+    return 0 if abs(direction) < _CLEAR_DIRECTION else 1 if direction > 0 else -1
+
+
+def _bars(features: Sequence[Result], key: str, caption: str, wide: bool = False) -> list[Block]:
+    if not (shown := features[:_MOST_BARS]):
+        return []
+    weights = [feature["importance"] for feature in shown]
+    svg = plots.importance([feature[key] for feature in shown], weights, list(map(_sign, shown)), wide)
+    return [Plot(svg, caption, wide)]
+
+
+def _blocks(driver: Result) -> list[Block]:
+    blocks: list[Block] = [
+        f"How far each feature moves {driver['target']}, on average over training texts. This is what the model "
+        "goes by, not what makes a text good.",
+        *_bars(driver["indices"], "feature", "The weightiest indices.", wide=True),
+        *_bars(driver["groups"], "name", "Each kind of feature as a whole."),
+        *_bars(driver["words"], "feature", "The weightiest words."),
+    ]
+    rows = [
+        [Cell(each["feature"], each["description"]), each["importance"]]
+        for each in driver["indices"][:_MOST_BARS]
+    ]
+    return (
+        [*blocks, Table(["index", "mean effect"], rows, folded="What these indices are")] if rows else blocks
+    )
+
+
+def driver_sections(drivers: Sequence[Result]) -> list[Section]:
+    sections = []
+    for driver in [driver for driver in drivers if driver["groups"]][:MOST_PLOTTED]:
+        about = driver["label"] if driver["target"] in ("the score", "the level") else driver["target"]
+        part = "" if driver["by"] is None else f" ({driver['by']})"
+        sections.append(Section(f"What drives {about}{part}", _blocks(driver)))
+    return sections

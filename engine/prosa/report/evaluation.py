@@ -1,0 +1,167 @@
+"""The page of `evaluate`: agreement with people, against the usual limits, a second rater and length alone."""
+
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from prosa.corpus.messages import counted
+from prosa.learn.evaluation.summary import Evaluation
+from prosa.learn.scale import Prediction
+from prosa.learn.scoring import Scorer
+from prosa.report import plots
+from prosa.report.drivers import driver_sections
+from prosa.report.figures import (
+    FIGURES,
+    MOST_PLOTTED,
+    Result,
+    agreement_plots,
+    class_table,
+    describe_recipe,
+    glossary,
+)
+from prosa.report.methods import describe_processing, joined, methods_section, name_inputs
+from prosa.report.page import Alert, Block, Cell, Page, Plot, Section, Table, Tiles, show_interval
+
+_MOST_TILES = 5
+_MOST_NOTES = 8
+_MOST_SUBGROUPS = 40
+_LEFT_OUT = {
+    "in_training": "that the model was trained on",
+    "unlabelled": "without a label",
+    "not_scored": "that got no score",
+}
+
+
+def _cell(figures: Result, name: str) -> Cell | str:
+    if (figure := figures.get(name)) is None:
+        return ""
+    return Cell(figure["value"], show_interval([figure["low"], figure["high"]]), figure["past_limit"])
+
+
+def _limit(name: str, figure: Result) -> str:
+    if figure["limit"] is None:
+        return ""
+    return f"{'at least ' if name == 'qwk' else 'within ±' if name.startswith('smd') else 'at most '}{figure['limit']:.2f}"
+
+
+def _figure_table(figures: Result) -> Table:
+    rivals = {"": "model", "human_": "two raters", "length_": "length alone"}
+    rivals = {
+        prefix: name for prefix, name in rivals.items() if any(key.startswith(prefix) for key in figures)
+    }
+    rows = [
+        [title, *(_cell(figures, prefix + name) for prefix in rivals), _limit(name, figures[name])]
+        for name, (title, _) in FIGURES.items()
+        if name in figures
+    ]
+    caption = (
+        "Small figures are 95% intervals, and ▲ marks one past its usual limit. "
+        '"Length alone" is what the number of words would achieve by itself.'
+    )
+    return Table(["", *rivals.values(), "usual limit"], rows, caption)
+
+
+def _rows_table(
+    heading: Sequence[str], entries: Sequence[tuple[Sequence[str], Result]], caption: str
+) -> Table:
+    names = [name for name in FIGURES if any(name in entry["figures"] for _, entry in entries)][:_MOST_TILES]
+    rows = [
+        [*keys, entry["rows"], *(_cell(entry["figures"], name) for name in names)] for keys, entry in entries
+    ]
+    folded = f"All {len(rows):,}" if len(rows) > _MOST_SUBGROUPS else ""
+    return Table([*heading, "rows", *(FIGURES[name][0] for name in names)], rows, caption, folded)
+
+
+def _subgroups(result: Result) -> list[Section]:
+    if not (groups := result["subgroups"]):
+        return []
+    blocks: list[Block] = []
+    measured = [group for group in groups if "difference" in group["figures"]]
+    if largest := sorted(measured, key=lambda group: -group["rows"])[:_MOST_SUBGROUPS]:
+        shown = [group for group in measured if group in largest]
+        differences = [group["figures"]["difference"] for group in shown]
+        svg = plots.intervals(
+            [f"{group['column']}: {group['value']} ({group['rows']:,})" for group in shown],
+            [(figure["value"], figure["low"], figure["high"]) for figure in differences],
+            "standardised difference, model minus human",
+            differences[0]["limit"],
+        )
+        caption = "To the right, the model favours a group more than people do. The band is the usual limit."
+        blocks.append(Plot(svg, caption, wide=True))
+    entries = [((group["column"], group["value"]), group) for group in groups]
+    blocks.append(_rows_table(["column", "group"], entries, "Small groups have wide intervals, or none."))
+    return [Section(f"Subgroups: {result['label']}", blocks)]
+
+
+def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]) -> list[Section]:
+    """One label. `details` gives the plots of each of its parts."""
+    label, figures, parts, notes = result["label"], result["figures"], result["parts"], result["notes"]
+    left_out = [f"{count:,} {_LEFT_OUT[why]}" for why, count in result["left_out"].items() if count]
+    cells = {
+        title: cell for name, (title, _) in FIGURES.items() if isinstance(cell := _cell(figures, name), Cell)
+    }
+    blocks: list[Block] = [
+        f"Agreement with human labels on {counted(result['rows'], 'row')} that the model had not seen."
+        + (
+            f" The scale is {parts[0]['scale']}."
+            if parts[0]["by"] is None
+            else " Figures are means over the parts below."
+        )
+        + (f" Left out: {joined(left_out)}." if left_out else ""),
+        Tiles(dict(list(cells.items())[:_MOST_TILES])),
+    ]
+    if notes:
+        more = [f"{len(notes) - _MOST_NOTES} more are marked in the tables."] * (len(notes) > _MOST_NOTES)
+        blocks.append(Alert([*notes[:_MOST_NOTES], *more]))
+    table = [_figure_table(figures), glossary(name for name in FIGURES if name in figures)]
+    if parts[0]["by"] is None:
+        return [Section(f"Agreement: {label}", [*blocks, *details(parts[0]), *table]), *_subgroups(result)]
+    each = _rows_table(["part", "scale"], [((part["by"], part["scale"]), part) for part in parts], "")
+    return [
+        Section(f"Agreement: {label}", [*blocks, each, *table]),
+        *_subgroups(result),
+        *(Section(f"{label}: {part['by']}", details(part)) for part in parts[:MOST_PLOTTED]),
+    ]
+
+
+def describe_limits(results: Sequence[Result]) -> str:
+    names = {name for result in results for name in result["figures"]}
+    sentences = {
+        "qwk": "The usual limits are those of Williamson, Xi & Breyer (2012).",
+        "prmse": "PRMSE follows Loukina et al. (2020).",
+    }
+    return " ".join(sentence for name, sentence in sentences.items() if name in names)
+
+
+def evaluation_page(
+    evaluation: Evaluation, scorer: Scorer, drivers: Sequence[Result], name: str | None, inputs: Sequence[str]
+) -> Page:
+    sections = []
+    for result in evaluation.results:
+
+        def details(part: Result, label: str = result["label"]) -> list[Block]:
+            rows = evaluation.scores.filter(pl.col("label") == label, pl.col("by").eq_missing(part["by"]))
+            truth, predicted, raw = (rows[column].to_numpy() for column in ("human", "predicted", "raw"))
+            is_numeric = not scorer.model.labels[label][0].scale.classes
+            scores = (truth, Prediction(predicted, raw, None)) if is_numeric else None
+            return [*agreement_plots(label, part, scores), *class_table(part)]
+
+        sections += evaluation_sections(result, details)
+    labels = [result["label"] for result in evaluation.results]
+    methods = [
+        describe_processing(scorer.extractor.options, scorer.versions),
+        *(describe_recipe(result) for result in scorer.model.estimates if result["label"] in labels),
+        "The model was evaluated on rows that it had not been trained on, with 95% bootstrap intervals.",
+        "QWK is the quadratic weighted kappa (Cohen 1968)."
+        * any("qwk" in r["figures"] for r in evaluation.results),
+        describe_limits(evaluation.results),
+    ]
+    return Page(
+        f"Evaluation: {joined(labels)}",
+        f"{name_inputs([name]) if name else 'A model'} on {name_inputs(inputs)}",
+        [
+            *sections,
+            *driver_sections([driver for driver in drivers if driver["label"] in labels]),
+            methods_section(methods, scorer.versions, scorer.extractor.indices),
+        ],
+    )
