@@ -18,8 +18,8 @@ def render(tmp_path):
         *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
     ]
 
-    def dump(path, width):
-        command = [chromium, *flags, f"--window-size={width},900", "--dump-dom", path.as_uri()]
+    def dump(path):
+        command = [chromium, *flags, "--dump-dom", path.as_uri()]
         return subprocess.run(command, capture_output=True, check=True, text=True, timeout=120).stdout
 
     return dump
