@@ -13,6 +13,7 @@ from prosa.learn.evaluation.held_out import Question, on_new_rows
 from prosa.learn.evaluation.summary import Evaluation
 from prosa.learn.labels import LabelOptions
 from prosa.learn.scoring import Scorer
+from prosa.report.page import check_report, write_page
 from prosa.run.executors import open_mapper
 
 
@@ -75,6 +76,7 @@ def evaluate(
     source: Location | None = None,
     source_column: str | None = None,
     annotator: str | None = None,
+    report: Location | None = None,
     workers: int | None = None,
     executor: str = "auto",
     address: str | None = None,
@@ -83,7 +85,8 @@ def evaluate(
 
     Each row is scored whole. The keywords are the options of `prosa evaluate`.
     """
-    trained = load(model).trained
+    model = load(model)
+    trained = model.trained
     scorer = Scorer(trained, "text", False, lang, annotator, read_source(source), source_column)
     reading = ReadOptions(text, id, (), (), sheet, labels, listed(strip), listed(where), decimal)
     inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
@@ -104,8 +107,15 @@ def evaluate(
     rated = [column for options in asked.values() for column in options.columns]
     wanted = [*scorer.columns, *rated, *listed(second_rater), *listed(subgroup), *listed(group)]
     corpus = open_corpus(inputs, dataclasses.replace(reading, columns=wanted))
+    if report is not None:
+        check_report(report, [*corpus.inputs, *filter(None, [model.path, source])])
     with open_mapper(workers, executor, address) as mapper:
-        return on_new_rows(scorer, corpus.batches(), questions, listed(subgroup), group, mapper)
+        evaluation = on_new_rows(scorer, corpus.batches(), questions, listed(subgroup), group, mapper)
+    if report is not None:
+        from prosa.report.evaluation import evaluation_page
+
+        write_page(evaluation_page(evaluation, scorer, model.path, corpus.inputs), report)
+    return evaluation
 
 
 def _is_piped(inputs: Any) -> bool:

@@ -47,5 +47,5 @@ def train(
         from prosa.report.page import write_page
         from prosa.report.training import training_page
 
-        write_page(training_page(training, model.estimates, corpus.inputs), experiment.report)
+        write_page(training_page(training, model.trained, model.evaluation, corpus.inputs), experiment.report)
     return model

@@ -30,6 +30,7 @@ def command(
     source: options.Source = None,
     source_column: options.SourceColumn = None,
     annotator: options.Annotator = None,
+    report: options.Report = None,
     workers: options.Workers = None,
     executor: options.Executor = "auto",
     address: options.Address = None,

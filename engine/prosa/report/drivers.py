@@ -1,7 +1,9 @@
 """What drives a model: its weightiest indices and words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from prosa.learn.explanation import overview
+from prosa.learn.model import Head
 from prosa.report import plots
 from prosa.report.figures import MOST_PLOTTED, Result
 from prosa.report.page import Block, Cell, Plot, Section, Table
@@ -30,18 +32,16 @@ def _blocks(driver: Result) -> list[Block]:
         "goes by, not what makes a text good.",
         *_bars(driver["indices"], "feature", "The weightiest indices.", wide=True),
         *_bars(driver["groups"], "name", "Each kind of feature as a whole."),
-        *_bars(driver["words"], "feature", "The weightiest words."),
+        *_bars(driver["words"], "description", "The weightiest words."),
     ]
-    rows = [
-        [Cell(each["feature"], each["description"]), each["importance"]]
-        for each in driver["indices"][:_MOST_BARS]
-    ]
+    rows = [[Cell(each["feature"], each["description"]), each["importance"]] for each in driver["indices"]]
     return (
         [*blocks, Table(["index", "mean effect"], rows, folded="What these indices are")] if rows else blocks
     )
 
 
-def driver_sections(drivers: Sequence[Result]) -> list[Section]:
+def driver_sections(heads: Iterable[Head]) -> list[Section]:
+    drivers = [found for head in heads if head.profile for found in overview.drivers(head, _MOST_BARS)]
     sections = []
     for driver in [driver for driver in drivers if driver["groups"]][:MOST_PLOTTED]:
         about = driver["label"] if driver["target"] in ("the score", "the level") else driver["target"]

@@ -133,9 +133,7 @@ def describe_limits(results: Sequence[Result]) -> str:
     return " ".join(sentence for name, sentence in sentences.items() if name in names)
 
 
-def evaluation_page(
-    evaluation: Evaluation, scorer: Scorer, drivers: Sequence[Result], name: str | None, inputs: Sequence[str]
-) -> Page:
+def evaluation_page(evaluation: Evaluation, scorer: Scorer, name: str | None, inputs: Sequence[str]) -> Page:
     sections = []
     for result in evaluation.results:
 
@@ -161,7 +159,7 @@ def evaluation_page(
         f"{name_inputs([name]) if name else 'A model'} on {name_inputs(inputs)}",
         [
             *sections,
-            *driver_sections([driver for driver in drivers if driver["label"] in labels]),
+            *driver_sections(head for head in scorer.model.heads if head.label.name in labels),
             methods_section(methods, scorer.versions, scorer.extractor.indices),
         ],
     )

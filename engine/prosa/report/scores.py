@@ -14,7 +14,6 @@ from prosa.report import plots
 from prosa.report.digest import SAMPLE_ROWS, Digest
 from prosa.report.drivers import driver_sections
 from prosa.report.figures import (
-    Result,
     describe_recipe,
     describe_validation,
     figures_of,
@@ -51,13 +50,11 @@ class ScoreReport:
     def __init__(
         self,
         scorer: Scorer,
-        drivers: Sequence[Result],
         name: str | None,
         schema: Mapping[str, Any],
         inputs: Sequence[str],
     ) -> None:
         self._scorer, self._name, self._inputs = scorer, name, inputs
-        self._drivers = drivers
         self._kept = [column for column in schema if column not in scorer.schema]
         self._scales = {label: [head.scale for head in heads] for label, heads in scorer.model.labels.items()}
         self._per_text = "units" in scorer.schema
@@ -86,7 +83,7 @@ class ScoreReport:
                 *self._passages(),
                 Section("Scores", [self._rows()]),
                 *self._accuracy(),
-                *driver_sections(self._drivers),
+                *driver_sections(model.heads),
                 methods_section(methods, self._scorer.versions, self._scorer.extractor.indices),
             ],
         )

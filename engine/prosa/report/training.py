@@ -10,6 +10,7 @@ from prosa.indices import catalogue
 from prosa.learn.estimates import group_outcomes
 from prosa.learn.evaluation.summary import Evaluation
 from prosa.learn.experiment import Outcome
+from prosa.learn.model import TrainedModel
 from prosa.learn.training import Training
 from prosa.report import plots
 from prosa.report.drivers import driver_sections
@@ -106,13 +107,10 @@ def _result_sections(title: str, result: Result, outcomes: list[Outcome]) -> lis
 
 
 def training_page(
-    training: Training,
-    results: Sequence[Result],
-    evaluation: Evaluation,
-    drivers: Sequence[Result],
-    inputs: Sequence[str],
+    training: Training, model: TrainedModel, evaluation: Evaluation, inputs: Sequence[str]
 ) -> Page:
-    """`results` are the model's estimates, and `evaluation` is of its out-of-fold scores."""
+    """`evaluation` is of the out-of-fold scores."""
+    results = model.estimates
     sections = []
     for result, judged, outcomes in zip(
         results, evaluation.results, group_outcomes(training.outcomes), strict=True
@@ -129,7 +127,7 @@ def training_page(
     return Page(
         f"Model: {joined(result['label'] for result in results)}",
         f"Trained on {name_inputs(inputs)}; {describe_validation(results[0])}",
-        [*sections, *driver_sections(drivers), _methods(training, results, sentences)],
+        [*sections, *driver_sections(model.heads), _methods(training, results, sentences)],
     )
 
 
