@@ -105,7 +105,7 @@ def main() -> None:
             per_shard, per_megabyte = measure_driver(corpus, folder / "driven")
             worker = 1e6 / one.summary["bytes_per_second"]
             print(
-                f"\nThe driver spends {per_shard * 1e3:.1f} ms of CPU on a shard, {per_megabyte * 1e3:.2f} ms "
+                f"\nThe driver spends {per_shard * 1e3:.1f} ms of CPU a shard, {per_megabyte * 1e3:.2f} ms "
                 f"per MB of text. A worker takes {worker * 1e3:.0f} ms per MB, so one core of the driver "
                 f"could feed {worker / per_megabyte:,.0f} workers."
             )

@@ -24,7 +24,6 @@ from prosa.run.dataset.update import Target, update_dataset
 from prosa.run.executors import Placement, open_mapper
 from prosa.run.job import Job, stream_rows
 from prosa.run.summary import Summary
-from prosa_kernels.cache import cache_folder
 from tests.run import faults
 from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture
 from tests.run.processes import free_port, started, wait_until
@@ -39,10 +38,7 @@ def cluster(s3_server):
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_worker_niceness", "0")
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
-        # Unless this file is in its home, a head node asks the clouds' metadata addresses where it is.
-        Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
-        environment = {"HOME": folder, "RAY_TMPDIR": folder, "PROSA_CACHE_DIR": str(cache_folder().parent)}
-        with started("tests.run.nodes", [folder], environment, cwd=folder) as keeper:
+        with started("tests.run.nodes", [folder], {"RAY_TMPDIR": folder}, cwd=folder) as keeper:
             wait_until(Path(folder, "nodes.json").exists, keeper)
             nodes = SimpleNamespace(**json.loads(Path(folder, "nodes.json").read_text()))
             nodes.options = {"address": nodes.address, "workers": None}

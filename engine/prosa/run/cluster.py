@@ -104,8 +104,8 @@ def _private(workers: int, folder: str) -> Iterator[dict[str, Any]]:
     with (
         patch.dict(os.environ, environment),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        # The API server asks three clouds' metadata addresses where it is, even with the dashboard and usage
-        # statistics off, and no setting stops it. The two monitors only slow the start.
+        # The API server contacts three clouds' metadata addresses and the statistics server, even with the
+        # dashboard and statistics off. The two monitors only slow the start.
         patch.multiple(node.Node, start_api_server=_skip, start_monitor=_skip, start_log_monitor=_skip),
     ):
         forget_token()
