@@ -78,6 +78,11 @@ def test_few_distinct_scores_stay_numbers(model, essays, scores):
     assert (figures["r"] is None) == (len(scores) == 1)
 
 
+def test_a_few_rows_get_no_interval(model, essays):
+    figure = prosa.evaluate(model, essays[30:39]).results[0]["figures"]["rmse"]
+    assert figure["value"] > 0 and figure["low"] is None
+
+
 def test_by_values_are_averaged_and_other_rows_accounted_for(fit, essays):
     essays = essays.with_columns(pl.col("score") + 5 * (pl.col("prompt") == "jobs"))
     model, new = fit(essays[:30], by="prompt"), essays[30:].clone()

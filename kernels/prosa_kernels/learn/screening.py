@@ -3,7 +3,7 @@
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, HashTable, lookup
-from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.jit import Array, frozen, kernel, wide
 from prosa_kernels.model.shapes import CONTINUES_WORD, SPACE_BEFORE
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
@@ -18,7 +18,7 @@ def _sum_pairs(
         total = function_words = previous = 0
         for token in span(offsets, text):
             place = listed[unsigned(form[token])]
-            kind = unsigned(max(place, np.int32(tag[token])))
+            kind = max(wide(place), wide(tag[token]))
             spaced = shape[token] & (SPACE_BEFORE | CONTINUES_WORD) == SPACE_BEFORE
             total += odds[previous, kind] * (spaced & (token > offsets[text]))
             function_words += spaced & (place >= 0)
@@ -73,12 +73,7 @@ def mean_squares(
 ) -> Array:
     """For each of these rows, the mean squared z-score of these columns: at most `most`, and 0 for NaN."""
     out = np.empty(len(rows))
-    arrays = (
-        np.ascontiguousarray(values),
-        rows.astype(np.int64),
-        columns.astype(np.int32),
-        centre,
-        1 / spread,
-    )
-    _mean_squares(*map(frozen, arrays), most, out)  # type: ignore[call-arg]
+    rows, columns = frozen(rows.astype(np.int64)), frozen(columns.astype(np.int32))
+    values = frozen(np.ascontiguousarray(values))
+    _mean_squares(values, rows, columns, frozen(centre), frozen(1 / spread), most, out)
     return out

@@ -27,6 +27,6 @@ def _likeliest_class(length: Array, human: Array) -> Array:
     """Linear discriminant analysis."""
     classes, members, sizes = np.unique(human, return_inverse=True, return_counts=True)
     means = np.bincount(members, length) / sizes
-    variance = max(np.mean((length - means[members]) ** 2), 1e-9)
+    variance = max(float(np.mean((length - means[members]) ** 2)), 1e-9)
     distinct, rows = np.unique(length, return_inverse=True)
     return classes[(np.log(sizes) - (distinct[:, None] - means) ** 2 / (2 * variance)).argmax(axis=1)][rows]

@@ -59,7 +59,7 @@ class Ratings(NamedTuple):
     ) -> Rated:
         title = title_of(self.options.name, by)
         columns, predicted, raw = [self.labels, *self.raters], prediction.predicted, prediction.raw
-        values, classes = np.column_stack([column.values[rows] for column in columns]), []
+        values, classes = np.column_stack([column.values[rows] for column in columns]), list[str]()
         if prediction.probabilities is not None:
             classes, values = _on_classes(title, scale, columns, values)
             places = _positions(scale.classes, classes)

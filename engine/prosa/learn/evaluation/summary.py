@@ -15,7 +15,7 @@ from prosa.learn.evaluation.ratings import Rated, read_subgroups
 from prosa.learn.metrics import defined
 from prosa_kernels.jit import Array
 
-_FEWEST_RESAMPLED = 10  # A smaller subgroup's interval would be far too narrow, so it gets none.
+_FEWEST_RESAMPLED = 10  # The interval of fewer rows would be far too narrow, so they get none.
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,13 @@ def _mean(parts: list[Figures]) -> Figures:
     return means
 
 
-def _reported(figures: Figures) -> dict[str, Any]:
-    return {name: report_figure(name, values) for name, values in figures.items()}
+def _reported(figures: Figures, rows: int) -> dict[str, Any]:
+    end = None if rows >= _FEWEST_RESAMPLED else 1
+    return {name: report_figure(name, values[:end]) for name, values in figures.items()}
 
 
 def _subgroup(column: str, value: str, rows: int, figures: Figures) -> dict[str, Any]:
-    reported = _reported(
-        {name: each if rows >= _FEWEST_RESAMPLED else each[:1] for name, each in figures.items()}
-    )
+    reported = _reported(figures, rows)
     if "qwk" in reported:  # A group's narrower range lowers its QWK, so the limit is for all rows only.
         reported["qwk"] |= {"limit": None, "past_limit": False}
     return {"column": column, "value": value, "rows": rows, "figures": reported}
@@ -88,7 +87,7 @@ def _notes(title: str, result: dict[str, Any]) -> list[str]:
 
 
 def _result(judged: Judged, rows: Rows, categories: dict[str, tuple[list[str], Array]]) -> dict[str, Any]:
-    parts, overall = [], []
+    parts, overall = list[dict[str, Any]](), []
     of_groups: dict[tuple[str, str], list[tuple[int, Figures]]] = {
         (column, value): [] for column, (values, _) in categories.items() for value in values
     }
@@ -108,14 +107,18 @@ def _result(judged: Judged, rows: Rows, categories: dict[str, tuple[list[str], A
         for (column, value, members), own in zip(subgroups, others, strict=True):
             of_groups[column, value].append((len(members), own))
             listed.append(_subgroup(column, value, len(members), own))
-        parts.append(part | {"figures": _reported(figures), "subgroups": listed} | agreement.confusion(rated))
+        parts.append(
+            part
+            | {"figures": _reported(figures, len(rated.rows)), "subgroups": listed}
+            | agreement.confusion(rated)
+        )
     label, evaluated = judged.parts[0].label, np.concatenate([rated.rows for rated in judged.parts])
     result: dict[str, Any] = {
         "label": label,
         "rows": len(evaluated),
         "left_out": judged.left_out,
         "flags": dict(Counter(flag for row in rows.flags[evaluated] if row for flag in row.split(";"))),
-        "figures": _reported(_mean(overall)),
+        "figures": _reported(_mean(overall), len(evaluated)),
         "subgroups": [
             _subgroup(*key, sum(size for size, _ in found), _mean([figures for _, figures in found]))
             for key, found in of_groups.items()

@@ -104,7 +104,9 @@ def explain_batch(scorer: Scorer, labels: list[str], top: int, batch: pl.DataFra
     by_label = []
     for label in labels:
         entries = leading.with_columns(label=pl.lit(label), by=None, predicted=scores[f"predicted_{label}"])
-        found = [entry | _UNSCORED | {"groups": [], "contributions": []} for entry in entries.to_dicts()]
+        found: list[dict[str, Any]] = [
+            entry | _UNSCORED | {"groups": [], "contributions": []} for entry in entries.to_dicts()
+        ]
         for head in scorer.model.labels[label]:
             if len(rows := measured.rows_of(head.by)):
                 for row, explained in zip(

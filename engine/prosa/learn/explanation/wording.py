@@ -21,6 +21,11 @@ _GROUPS = {
 }
 #: One axis of a vector or one run of letters tells a reader nothing, so these are only given as groups.
 _UNNAMED = ("vector", "letters")
+#: Families whose definitions are mostly formulas, and what a sentence calls their members.
+_FORMULAS = {
+    "diversity": "A measure of variety or repetition in the words",
+    "readability": "A readability formula",
+}
 _TAGS = {
     "ADJ": "adjective", "ADP": "preposition", "ADV": "adverb", "AUX": "auxiliary", "CCONJ": "conjunction",
     "DET": "determiner", "INTJ": "interjection", "NOUN": "noun", "NUM": "number", "PART": "particle",
@@ -59,7 +64,10 @@ def mention(name: str) -> str:
     """A dense column as the subject of a sentence: an index comes with its definition's main clause."""
     if name not in _indices():
         return describe(name).removesuffix(".")
-    clause = re.split(r"[.;:] (?![^(]*\))|\.$", describe(name))[0]
+    family, definition = _indices()[name]
+    if family in _FORMULAS and not definition.startswith(("Number of", "Share of")):
+        return f"{_FORMULAS[family]} ({name})"
+    clause = re.split(r"[.;:] (?![^(]*\))|\.$", definition)[0]
     return f"{clause} ({name})"
 
 

@@ -98,7 +98,7 @@ def _fit_topic(dataset: Dataset, target: Target, members: Array, salt: str) -> T
     means, even = np.concatenate(held_out), -math.log(_GENERAL_SHARE)  # At `even`, topic and language tie.
     weights = _topic_weights(dataset, target, members, general)
     # A few texts share too few words to beat the language, yet may far outweigh a text on anything else.
-    unrelated = weights @ general / _CONTENT_SHARE
+    unrelated = float(weights @ general) / _CONTENT_SHARE
     if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated) or not weights.any():
         return None
     least = math.exp(_lower(np.log(means + _SLIGHT), _SOMETIMES)) - _SLIGHT
