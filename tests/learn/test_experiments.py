@@ -195,6 +195,7 @@ def test_the_help_names_every_learner():
         ({"author": pl.col("grade")}, {"group": "author"}, "all rows of class 'high' are in one group"),
         ({"level": pl.col("mark")}, {}, "continuous, and --learner lda is for classes"),
         ({"text": pl.lit("")}, {}, "only 0 rows have both"),
+        ({}, {"classes": "low,midle,high"}, "names 'midle', and no row"),
         ({}, {"extra": "level"}, "is the label"),
         ({}, {"learner": "oracle"}, "unknown learner"),
         ({}, {"learner": ["lda", "tree"]}, "use compare"),

@@ -171,6 +171,11 @@ def find_targets(
         _log.warning(f"{ungrouped} rows have no value in '{group}': each is a group of its own.")
     parts, targets = _split_by(frame, dataset.columns.by), []
     for options, (values, classes) in labels:
+        if unmatched := [name for number, name in enumerate(classes) if number not in values]:
+            raise InputError(
+                f"--classes names '{unmatched[0]}', and no row of '{options.name}' is in it: check its spelling, "
+                "and join merged values with |"
+            )
         usable = sound & ~np.isnan(values)
         for by, rows in parts.items():
             rows, title = rows[usable[rows]], title_of(options.name, by)
