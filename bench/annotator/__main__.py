@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
-from recipes.annotator.noise import add_noise
 
 from bench.annotator.scoring import f1_scores
 from bench.annotator.systems import Builtin, Spacy
@@ -19,6 +18,7 @@ from prosa.annotate.conllu import read_conllu
 from prosa.annotate.rows import Document
 from prosa.language.pack import Pack, load_pack
 from prosa.language.word_data import word_data
+from recipes.annotator.noise import add_noise
 
 TREEBANKS = ("en_ewt", "en_gum", "pt_bosque", "pt_porttinari")
 _ESSAYS = {"en": "ellipse", "pt": "essay_br"}

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import prosa
 from prosa.annotate import Stage, open_annotator
 from prosa.annotate.draft import type_strings
 from prosa.annotate.from_spacy.annotator import ReadyDocs, are_docs
@@ -146,3 +147,11 @@ def test_typography_changes_no_annotation(trained):
     assert strings(plain, plain.lemma) == strings(typed, typed.lemma)
     for name in ("tag", "morphology", "head", "relation", "sentence_tokens"):
         assert getattr(plain, name).tolist() == getattr(typed, name).tolist()
+
+
+def test_ready_docs_give_the_indices_of_their_pipeline(trained):
+    texts = ["The book that I lost was found by a child. It was wet.", ""]
+    chosen = "words,passive_sentence_ratio"
+    from_docs = prosa.extract(list(spacy.load("en_core_web_sm").pipe(texts)), indices=chosen)
+    assert from_docs.rows() == [("1", "", 13, 0.5), ("2", "empty", 0, None)]
+    assert from_docs.equals(prosa.extract(texts, annotator=trained, indices=chosen))

@@ -102,8 +102,8 @@ def _demote_copula(verb: Node) -> None:
         return
     if verb.child("expl"):  # "There is a way": the verb stays on top
         verb.tag = "VERB"
-        for subject in verb.children("attr"):
-            subject.relation = "nsubj"
+        for pivot in verb.children("attr"):
+            pivot.relation = "nsubj"
         return
     predicate = _predicate(verb)
     if not predicate:
