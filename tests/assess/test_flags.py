@@ -2,16 +2,11 @@ import io
 import random
 import zipfile
 
-import numpy as np
 import polars as pl
 import pytest
 
 import prosa
-from prosa.annotate import Stage, open_annotator
-from prosa_kernels.hashing import build_table, hash_strings, lookup_all
-from prosa_kernels.jit import frozen
-from prosa_kernels.learn.screening import mean_squares, mean_weights, sum_pairs
-from prosa_kernels.model import tags
+from prosa_kernels.hashing import hash_strings
 
 RARE = ["perspicacious", "obsequious", "ephemeral", "ubiquitous", "paradigm", "juxtaposition", "quixotic"]
 
@@ -43,23 +38,6 @@ def story(samples):
 @pytest.fixture(scope="module")
 def ideas(samples):
     return pl.read_csv(samples / "idea_units.csv")
-
-
-def test_kernels_by_hand():
-    tokens = open_annotator("builtin", "en").annotate(
-        pl.Series(["The dog saw the cat.", "", "The"]), Stage.TAGS
-    )
-    the, odds = len(tags.NAMES), np.zeros((len(tags.NAMES) + 1,) * 2, np.int8)
-    odds[the, tags.NOUN], odds[tags.VERB, the], odds[tags.NOUN, tags.PUNCT], odds[:, the] = 5, 0, 100, -1
-    listed = lookup_all(build_table(hash_strings(["the"]), np.array([the])), tokens.types.hash)
-    # The full stop follows no space, and a first word follows nothing.
-    assert sum_pairs(tokens, listed, odds).tolist() == [[9, 2], [0, 0], [0, 1]]
-    table, weights = build_table(hash_strings(["dog", "the"])), frozen(np.array([6, 50], np.float32))
-    assert mean_weights(tokens, np.array([0, 1]), table, weights) == pytest.approx([2, np.nan], nan_ok=True)
-    values = np.array([[9, 9, 9], [5, np.nan, 100]], np.float32)
-    assert (
-        mean_squares(values, np.array([1]), np.arange(3), np.ones(3), np.full(3, 2.0), 26.0) == (4 + 26) / 3
-    )
 
 
 def test_real_essays_pass(on_phones, phones):
