@@ -22,7 +22,7 @@ class Dictionary:
         #: From inflected forms to lemmas, whatever their tag.
         self.forms: dict[str, str] = dict(DefaultDictionaryFactory().get_dictionary(language))
         #: The lemmas that each open tag can have.
-        self.lemmas: dict[int, set[str]] = dict.fromkeys(_WORDNET_PARTS, set(self.forms.values()))
+        self.lemmas = {tag: set(self.forms.values()) for tag in _WORDNET_PARTS}
         if language == "en":
             senses = load_wordnet(sources.nltk_data).senses["en"].items()
             for tag, part in _WORDNET_PARTS.items():
