@@ -175,10 +175,19 @@ def test_a_pdf_gives_its_paragraphs_without_page_furniture(save, leading, gap, i
     assert read_document(save("a.pdf", pdf(pages))) == "\n\n".join(PARAGRAPHS)
 
 
-def test_a_pdf_s_broken_words_are_joined(save):
-    lines = ["A well-known fact is that educa-", "tion is good, as is well-", "known to all."]
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["A half-", "understood lesson."], "A half-understood lesson."),
+        (
+            ["Education is well-known, and educa-", "tion is well-", "known to every-", "one."],
+            "Education is well-known, and education is well-known to everyone.",
+        ),
+    ],
+)
+def test_hyphens_at_the_ends_of_a_pdf_s_lines(save, lines, expected):
     path = save("a.pdf", pdf([[(72, 700 - 14 * number, line) for number, line in enumerate(lines)]]))
-    assert read_document(path) == "A well-known fact is that education is good, as is well-known to all."
+    assert read_document(path) == expected
 
 
 def test_markdown_gives_what_a_reader_sees(save):

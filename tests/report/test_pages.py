@@ -148,7 +148,8 @@ _PROBE = """<script>onload = () => { document.body.textContent = JSON.stringify(
 
 def test_pages_in_a_browser_on_a_desk_and_on_a_phone(made, render, tmp_path):
     frames = [
-        f'<iframe name="{name} {width}" width="{width}" srcdoc="{html.escape(path.read_text("utf-8"))}"></iframe>'
+        f'<iframe name="{name} {width}" width="{width}" '
+        f'srcdoc="{html.escape(path.read_text("utf-8"))}"></iframe>'
         for name, (path, _) in made.items()
         for width in (1100, 390)
     ]

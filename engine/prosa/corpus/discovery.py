@@ -31,7 +31,7 @@ STDIN = "stdin"
 
 _MANIFEST = "_manifest.json"
 _CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|(Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS)$)", re.IGNORECASE)
-_ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e)[^/]*$", re.IGNORECASE)
+_ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e)(\.\w+)?$", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?[]")
 _DIGITS = re.compile(r"[0-9]+")
 _FORMATS = "Prosa reads " + ", ".join([*TABLE_READERS, *DOCUMENT_READERS]) + " and .zip"

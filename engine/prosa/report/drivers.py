@@ -28,11 +28,12 @@ def _bars(features: Sequence[Result], key: str, caption: str, wide: bool = False
 
 def _blocks(driver: Result) -> list[Block]:
     blocks: list[Block] = [
-        f"How far each feature moves {driver['target']}, on average over training texts. This is what the model "
-        "goes by, not what makes a text good.",
+        f"How far each feature moves {driver['target']}, on average over training texts. "
+        "This is what the model goes by, not what makes a text good.",
         *_bars(driver["indices"], "feature", "The weightiest indices.", wide=True),
         *_bars(driver["groups"], "name", "Each kind of feature as a whole."),
         *_bars(driver["words"], "description", "The weightiest words."),
+        *_bars(driver["patterns"], "description", "The weightiest patterns of word classes.", wide=True),
     ]
     rows = [[Cell(each["feature"], each["description"]), each["importance"]] for each in driver["indices"]]
     return (

@@ -1,4 +1,4 @@
-"""The page of `evaluate`: agreement with people, against the usual limits, a second rater and length alone."""
+"""The page of `evaluate`: agreement with people, beside the usual limits, a second rater and length."""
 
 from collections.abc import Callable, Sequence
 
@@ -41,7 +41,8 @@ def _cell(figures: Result, name: str) -> Cell | str:
 def _limit(name: str, figure: Result) -> str:
     if figure["limit"] is None:
         return ""
-    return f"{'at least ' if name == 'qwk' else 'within ±' if name.startswith('smd') else 'at most '}{figure['limit']:.2f}"
+    side = "at least " if name == "qwk" else "within ±" if name.startswith("smd") else "at most "
+    return f"{side}{figure['limit']:.2f}"
 
 
 def _figure_table(figures: Result) -> Table:

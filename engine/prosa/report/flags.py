@@ -1,6 +1,5 @@
 """The rows that a person should look at."""
 
-from prosa.corpus.messages import counted
 from prosa.report.digest import Digest
 from prosa.report.page import Section, Table, show_share
 
@@ -29,7 +28,7 @@ def flags_section(digest: Digest) -> list[Section]:
     ]
     listed = digest.first_flagged
     columns = [name for name in ("id", "unit", "flags") if name in listed.columns]
-    which = "The" if len(listed) == digest.flagged else "The first"
+    title = "The flagged rows" if len(listed) == digest.flagged else f"The first {len(listed)} flagged rows"
     rows = [[*row[:-1], row[-1].replace(";", ", ")] for row in listed.select(columns).iter_rows()]
-    table = Table(columns, rows, folded=f"{which} {counted(len(listed), 'flagged row')}")
+    table = Table(columns, rows, folded=title)
     return [Section("Flags", [Table(["flag", "meaning", "rows", "share"], kinds), table])]

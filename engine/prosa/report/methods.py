@@ -43,7 +43,8 @@ def describe_processing(options: Options, versions: Mapping[str, Any]) -> str:
     )
     sentences = [
         f"Texts in {language_name(options.lang)} were analysed with Prosa {prosa.__version__}, using "
-        f"{annotator} and the categories of Universal Dependencies (de Marneffe, Manning, Nivre & Zeman 2021)."
+        f"{annotator} and the categories of Universal Dependencies "
+        "(de Marneffe, Manning, Nivre & Zeman 2021)."
     ]
     if options.unit != "text":
         sentences.append(f"The unit of analysis was the {unit_name(options.unit)}.")

@@ -44,7 +44,7 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
     seed = training.outcomes[0].recipe.preparation.seed
     paragraph = [
         describe_processing(dataset.options, dataset.versions),
-        f"Of {len(dataset.frame):,} rows, {left_out:,} without a usable text or label were left out."
+        f"Rows without a usable text or label ({left_out:,} of {len(dataset.frame):,}) were left out."
         * bool(left_out),
         f"Accuracy was estimated by {describe_validation(first)} (seed {seed}).",
         "Related rows, such as those of one writer or with the same text, were held out together."

@@ -101,31 +101,34 @@ def _join(lines: list[_Line]) -> str:
     leading = statistics.median_low([step for step in steps if step > 1] or [0])
     margin = max(line.right for line in lines)
     words = set(re.findall(r"[\w-]+", " ".join(line.text for line in lines).lower()))
+    breaks = {
+        line: (re.split(r"[^\w-]", before.text[:-1])[-1].lower(), re.split(r"[^\w-]", line.text)[0].lower())
+        for before, line in itertools.pairwise(lines)
+        if before.text.endswith(_LINE_END_HYPHEN)
+    }
+    # Word processors break a line only at a word's own hyphen, unless told otherwise. A document whose
+    # words are hyphenated to fit gives itself away by having one of them whole elsewhere.
+    hyphenates = any("".join(halves) in words for halves in breaks.values())
     parts = [lines[0].text]
     for before, line in itertools.pairwise(lines):
-        if before.text.endswith((_LINE_END_HYPHEN, "\u00ad")):
-            parts[-1] = parts[-1][:-1] + _hyphen(before.text[:-1], line.text, words)
+        if line in breaks or before.text.endswith("\u00ad"):
+            stays = line in breaks and (not hyphenates or "-".join(breaks[line]) in words)
+            parts[-1] = parts[-1][:-1] + "-" * stays
         else:
             parts.append("\n\n" if _starts_paragraph(before, line, leading, margin) else " ")
         parts.append(line.text)
     return "".join(parts).replace(_LINE_END_HYPHEN, "-")
 
 
-def _hyphen(before: str, after: str, words: set[str]) -> str:
-    """A hyphen at the end of a line stays if the document has the word with it, and goes otherwise."""
-    halves = re.split(r"[^\w-]", before)[-1].lower(), re.split(r"[^\w-]", after)[0].lower()
-    return "-" if "-".join(halves) in words or not after[:1].islower() else ""
-
-
 def _starts_paragraph(before: _Line, line: _Line, leading: float, margin: float) -> bool:
     """After extra space, at an indent, or when a sentence ends where the next word would have fitted."""
     if before.page == line.page and before.baseline - line.baseline > max(1.2 * leading, before.height):
         return True
-    if line.text[0].islower():
-        return False
     next_word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
     room = margin - before.right - 1.3 * next_word
     ends_sentence = before.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "…"))
     is_short = before.right - before.left < 0.6 * (margin - before.left)
     indented = before.height < line.left - before.left < 5 * before.height
-    return (ends_sentence and (indented or room > 0)) or (is_short and room > 0)
+    if line.text[0].islower():
+        return indented and room > 0
+    return indented or (room > 0 and (ends_sentence or is_short))
