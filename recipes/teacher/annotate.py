@@ -31,9 +31,10 @@ def main() -> None:
     parser.add_argument("sentences", type=Path, help="what recipes.teacher.gather wrote")
     parser.add_argument("folder", type=Path, help="shards that are already there are kept")
     arguments = parser.parse_args()
-    teacher = Teacher(SETTINGS[arguments.lang], arguments.weights)
+    settings = SETTINGS[arguments.lang]
+    teacher = Teacher(settings, arguments.weights)
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    for number, shard in enumerate(shards(arguments.sentences)):
+    for number, shard in zip(range(settings.shards), shards(arguments.sentences), strict=False):
         path = arguments.folder / f"{number:03}.conllu"
         if not path.exists():
             teacher.annotate(shard)

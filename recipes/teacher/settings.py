@@ -13,6 +13,8 @@ class Settings(NamedTuple):
     #: The treebanks of each epoch. The very first sets the conventions that the teacher predicts.
     epochs: tuple[tuple[str, ...], ...]
     dev: tuple[str, ...]
+    #: How many shards of the gathered text to label.
+    shards: int
 
 
 _EWT, _GUM, _ESL = "en_ewt-train", "en_gum-train", "en_eslspok-train"
@@ -28,6 +30,7 @@ SETTINGS = {
         "en_core_web_md",
         ((_EWT, _GUM, _ESL), (_EWT, _GUM, _ESL), (_EWT, _GUM)),
         ("en_ewt-dev", "en_gum-dev"),
+        shards=5,
     ),
     "pt": Settings(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -35,6 +38,7 @@ SETTINGS = {
         "pt_core_news_md",
         ((_BOSQUE, _GSD), (_BOSQUE,), (_BOSQUE,), (_BOSQUE,)),
         ("pt_bosque-dev", "pt_porttinari-dev"),
+        shards=9,
     ),
 }
 
