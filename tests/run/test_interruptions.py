@@ -92,9 +92,20 @@ def test_a_private_ray_keeps_to_loopback_and_dies_with_its_driver(table, out, ex
     assert_rerun_completes(table, out, expected)
 
 
+def signal_all(leader, number):
+    """As systemd and Slurm do."""
+    for process in members(psutil.Process(leader)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
+
+
 @pytest.mark.parametrize(
     ("placement", "number", "send"),
-    [(THREADS, signal.SIGTERM, os.kill), (THREADS, signal.SIGINT, os.killpg), (RAY, signal.SIGTERM, os.kill)],
+    [
+        (THREADS, signal.SIGTERM, os.kill),
+        (THREADS, signal.SIGINT, os.killpg),
+        (RAY, signal.SIGTERM, signal_all),
+    ],
     ids=["threads-term", "threads-ctrl-c", "ray-term"],
 )
 def test_a_signal_keeps_finished_parts_and_leaves_no_process(table, out, expected, placement, number, send):
@@ -103,7 +114,8 @@ def test_a_signal_keeps_finished_parts_and_leaves_no_process(table, out, expecte
     with running(table, out, *placement, preexec_fn=listen) as run:
         wait_until(lambda: parts_of(out), run)
         send(run.pid, number)
-        assert run.communicate(timeout=PATIENCE)[1].endswith("Interrupted.\n")
+        said = run.communicate(timeout=PATIENCE)[1]
+        assert said.endswith("Interrupted.\n") and "SIGTERM received" not in said
         assert run.returncode == 128 + number
         wait_until(lambda: not members(run))
     assert summaries_of(out)[-1]["status"] == "interrupted" and not manifest_of(out)["complete"]

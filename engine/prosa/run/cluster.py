@@ -42,7 +42,9 @@ def connect(workers: int | None, address: str | None) -> Iterator[bool]:
         stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
         # Ray would report each lost worker on stdout, among the rows.
         stack.enter_context(patch.object(worker, "print_to_stdstream", _skip))
+        # Ray's handlers would answer SIGTERM with a stack trace, and abort the tidying after three seconds.
         stack.enter_context(patch.object(utils, "set_sigterm_handler", _skip))
+        stack.enter_context(patch.object(ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True))
         if address:
             _initialise(stack, f"join the Ray cluster at {address}", _joining(address))
         else:

@@ -20,8 +20,10 @@ class ThreadPool:
     ) -> Iterator[Result]:
         items = iter(items)
         head = list(itertools.islice(items, 2 if self.workers > 1 else 0))
-        items = itertools.chain(head, items)
-        if len(head) < 2:  # With one worker or one item, no thread is started.
+        is_serial = len(head) < 2  # With one worker or one item, no thread is started.
+        items = itertools.chain(iter(head), items)
+        del head  # or its items would stay in memory to the end
+        if is_serial:
             yield from map(function, items)
             return
         threads = ThreadPoolExecutor(self.workers, "prosa")
