@@ -6,7 +6,7 @@ from prosa.errors import InputError
 from prosa.learn.matrix import Matrix
 from prosa.learn.problem import Problem
 from prosa.learn.selection import parse_selection, select
-from prosa_kernels.learn.cfs import information_gain
+from prosa_kernels.learn.cfs import information_gain, select_subset
 from prosa_kernels.learn.discretise import discretise
 
 NAMES = ["first", "twin", "second", "noise", "extra:age", "more_noise"]
@@ -69,3 +69,29 @@ def test_information_gain_equals_scikit_learns(problem):
 def test_a_wrong_selection_is_explained(written):
     with pytest.raises(InputError, match="cannot read --select"):
         parse_selection(written)
+
+
+def test_cfs_chooses_what_weka_chose():
+    generator = np.random.default_rng(0)
+    factors = generator.normal(size=(300, 6))
+    loadings = generator.normal(size=(6, 40)) * (generator.random((6, 40)) < 0.4)
+    table, labels = (
+        (factors @ loadings + generator.normal(size=(300, 40))).round(2),
+        factors[:, :3].argmax(axis=1),
+    )
+    # From Weka 3.6.14's CfsSubsetEval with BestFirst, which counts from 1.
+    assert (select_subset(discretise(table, labels), labels) + 1).tolist() == [
+        1,
+        5,
+        7,
+        8,
+        9,
+        10,
+        15,
+        26,
+        31,
+        34,
+        35,
+        39,
+        40,
+    ]

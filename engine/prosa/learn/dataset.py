@@ -173,8 +173,8 @@ def find_targets(
     for options, (values, classes) in labels:
         if unmatched := [name for number, name in enumerate(classes) if number not in values]:
             raise InputError(
-                f"--classes names '{unmatched[0]}', and no row of '{options.name}' is in it: check its spelling, "
-                "and join merged values with |"
+                f"--classes names '{unmatched[0]}', and no row of '{options.name}' is in it: check its "
+                "spelling, and join merged values with |"
             )
         usable = sound & ~np.isnan(values)
         for by, rows in parts.items():
