@@ -22,6 +22,7 @@ from prosa_kernels.jit import Array
 
 #: Warning filters and thread limits belong to the whole process.
 _PROCESS_SETTINGS = threading.RLock()
+_CELLS_AT_ONCE = 300_000_000
 
 
 class Plan(NamedTuple):
@@ -85,6 +86,16 @@ def _run(features: Features, plans: list[Plan], job: _Job) -> list[_Result]:
     return results
 
 
+def _run_all(
+    features: Features, plans: list[Plan], jobs: list[_Job], mapper: Mapper
+) -> Iterator[list[_Result]]:
+    """Each running job has its own copy of the features, so a large corpus runs only a few at once."""
+    cells = features.dense.size + sum(len(ngrams.counts.values) for ngrams in features.ngrams.values())
+    at_once, run = max(2, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, plans)
+    for first in range(0, len(jobs), at_once):
+        yield from mapper(run, jobs[first : first + at_once])
+
+
 def _jobs(plans: list[Plan], recipes: list[Recipe], final: bool) -> Iterator[_Job]:
     shared: dict[Preparation, list[Recipe]] = {}
     for recipe in recipes:
@@ -121,7 +132,7 @@ def cross_validate(
     jobs = list(_jobs(plans, recipes, final))
     fits = sum(len(job.recipes) for job in jobs)
     with _quiet_single_threads(), progress.task("Fitting", fits, "models") as advance:
-        for job, results in zip(jobs, mapper(functools.partial(_run, features, plans), jobs), strict=True):
+        for job, results in zip(jobs, _run_all(features, plans, jobs, mapper), strict=True):
             for recipe, result in zip(job.recipes, results, strict=True):
                 _record(outcomes[job.plan, recipe], job, result)
             advance(len(results))
