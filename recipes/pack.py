@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from prosa.language.pack import DATA, LANGUAGES
+from recipes import word_order
 from recipes.annotator.__main__ import build as build_annotator
 from recipes.stamp import stamp
 from recipes.words.build import build as build_words
@@ -37,6 +38,7 @@ def main() -> None:
     _run("teacher.annotate", language, teacher, sentences, silver)
     build_annotator(language, sources, silver)
     build_words(language, sources, DATA / language / "words", 0)
+    word_order.build(language, sources.data)
     stamp(language)
 
 

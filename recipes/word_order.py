@@ -41,16 +41,19 @@ def _table(tokens: Tokens) -> tuple[list[str], np.ndarray]:
     return names, np.clip(np.round(odds), -_LARGEST, _LARGEST).astype(int)
 
 
+def build(language: str, data: Path) -> None:
+    files = [data / "treebanks" / f"{name}-train.conllu.gz" for name in TREEBANKS[language]]
+    names, odds = _table(build_tokens([document for file in files for document in read_treebank(file)]))
+    lines = [f"{name}\t{' '.join(map(str, row))}\n" for name, row in zip(names, odds, strict=True)]
+    target = load_pack(language).folder / "lists" / "word_order.tsv"
+    target.write_text(_HEADER + "".join(lines), encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
     for language in LANGUAGES:
-        files = [data / "treebanks" / f"{name}-train.conllu.gz" for name in TREEBANKS[language]]
-        names, odds = _table(build_tokens([document for file in files for document in read_treebank(file)]))
-        lines = [f"{name}\t{' '.join(map(str, row))}\n" for name, row in zip(names, odds, strict=True)]
-        target = load_pack(language).folder / "lists" / "word_order.tsv"
-        target.write_text(_HEADER + "".join(lines), encoding="utf-8")
+        build(language, parser.parse_args().data)
 
 
 if __name__ == "__main__":

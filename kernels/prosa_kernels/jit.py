@@ -16,41 +16,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 #: A cast to int64. numba compiles a helper again for each narrower type and each literal that it is passed.
 wide = cast(Callable[[Any], int], np.int64)
 
-# With NumPy's error model 0.0 / 0 is NaN, which the index frame turns into null.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER_OPTIONS: dict[str, Any] = {
-    "_nrt": False,
-    "no_cpython_wrapper": True,
-    "pipeline_class": HelperCompiler,
-}
+# With NumPy's error model 0.0 / 0 is NaN, which the index frame turns into null. Without numba's runtime
+# nothing can allocate, so nothing counts references, which otherwise dominates short helpers.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": HelperCompiler}
 
 
 def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
-def _cached(function: Function, **options: Any) -> Function:
-    dispatcher: Any = _compile(function, pipeline_class=KernelCompiler, **options)
+def kernel(function: Function) -> Function:
+    """A loop that Python calls. The caller allocates its output and scratch arrays."""
+    dispatcher: Any = _compile(function, pipeline_class=KernelCompiler)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
-def kernel(function: Function) -> Function:
-    """A loop that Python calls. The caller allocates its output and scratch arrays.
-
-    Without allocation there is no reference counting, which otherwise dominates short helpers and doubles
-    the time to compile.
-    """
-    return _cached(function, _nrt=False)
-
-
-def allocating_kernel(function: Function) -> Function:
-    """A kernel that creates or returns arrays."""
-    return _cached(function)
-
-
 def helper(function: Function) -> Function:
-    """A small step of a kernel, inlined into it. It cannot allocate, and Python cannot call it."""
+    """A small step of a kernel, inlined into it. Python cannot call it."""
     return _compile(function, forceinline=True, **_HELPER_OPTIONS)
 
 

@@ -18,19 +18,20 @@ from recipes.annotator.gradients import MOVES, ROW_LIMIT, ROW_SCALE, Gold, Model
 from recipes.annotator.inventory import Inventory
 
 _LONGEST_SENTENCE = 120
+_PULL_BACK = 0.02
 _EMBEDDING_SCALE = 32  # An int8 embedding is this many times its float one.
 
 
 @dataclass(frozen=True)
 class Settings:
-    tokens: int = 30_000_000  # seen in all
+    tokens: int = 16_000_000  # seen in all
     batch: int = 96  # sentences
-    rate: float = 0.004
+    rate: float = 0.006
     decay: float = 0.03
     dropout: float = 0.1  # of embedding columns
     word_dropout: float = 1.0  # a word seen n times loses its own embedding with odds word_dropout : n
     unknown_share: float = 0.25  # of those, the ones that lose their pretrained vector too
-    gold_share: float = 0.25
+    gold_share: float = 0.4
     seed: int = 0
 
 
@@ -146,7 +147,7 @@ class Student:
         embedded *= mask
         rows = np.zeros((len(forms) + 1, view.PLACES * WIDTH), np.float32)
         np.matmul(embedded, self.projection.value, out=rows[1:])
-        np.clip(rows, -ROW_LIMIT, ROW_LIMIT, out=rows)
+        unclipped, rows = rows, np.clip(rows, -ROW_LIMIT, ROW_LIMIT)
         row_gradient = np.zeros_like(rows)
         words = Rows(rows.reshape(-1, WIDTH), row_gradient.reshape(-1, WIDTH), np.zeros(0, bool))
         model = Model(
@@ -162,6 +163,8 @@ class Student:
             for parameter in (self.features, self.outputs):
                 parameter.rows.gradient[:], parameter.rows.touched[:] = 0, False
             return
+        # A clipped value is drawn back. Left to its gradient it grows without end, and training decays.
+        np.copyto(row_gradient, _PULL_BACK * (unclipped - rows), where=unclipped != rows)
         self.projection.set_gradient(embedded.T @ row_gradient[1:])
         gradient = row_gradient[1:] @ self.projection.value.T * mask
         self.prior_weights.set_gradient(priors.T @ gradient)

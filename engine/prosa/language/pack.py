@@ -8,7 +8,6 @@ import numpy as np
 
 import prosa_data
 from prosa.errors import InputError
-from prosa_kernels.hashing import HashTable
 from prosa_kernels.jit import Array
 
 LANGUAGES = ("en", "pt")
@@ -33,10 +32,6 @@ class Pack:
     def array(self, name: str) -> Array:
         """The read-only array in NAME.npy."""
         return map_array(self.folder / f"{name}.npy")
-
-    def table(self, name: str) -> HashTable:
-        """The hash table in NAME_keys.npy and NAME_values.npy."""
-        return HashTable(self.array(f"{name}_keys"), self.array(f"{name}_values"))
 
     def rows(self, name: str) -> list[list[str]]:
         """The fields of each line of lists/NAME.tsv, without blank lines and `# ` comments."""

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 EMBEDDING = 64  # numbers that describe a type
-WIDTH = 192  # hidden units
+WIDTH = 128  # hidden units
 LANES = 16  # outputs computed together
 SATURATION = 255  # a hidden unit is clip(sum, 0, SATURATION) ** 2 >> SQUARE_SHIFT
 SQUARE_SHIFT = 4
