@@ -4,11 +4,11 @@ import functools
 from collections.abc import Callable, Iterator
 
 import polars as pl
-from prosa.sklearn import Indices
 
 import prosa
 from bench.tables import print_table
 from bench.throughput.workbench import Timing, Workbench, count_words, regroup, time_call
+from prosa.sklearn import Indices
 
 
 def _speed(texts: pl.Series, timing: Timing) -> float:

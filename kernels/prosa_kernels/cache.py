@@ -101,7 +101,7 @@ class KernelCache(NullCache):
             listener(self._name)
         return None
 
-    def save_overload(self, sig: Any, cres: CompileResult) -> None:
+    def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:
             raise TypeError(f"{self._name} reads a large global array and cannot be cached: pass it in")
         if file := self._file(sig, cres.codegen):

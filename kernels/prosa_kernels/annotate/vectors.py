@@ -7,9 +7,8 @@ maps them to SSE, AVX or NEON. All are on integers, so every processor gives the
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 EMBEDDING = 64  # numbers that describe a type
 WIDTH = 128  # hidden units
@@ -21,6 +20,9 @@ PROJECTION_SHIFT = 12
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _CACHE_LINE = 64
 _PARTIAL_SUMS = 4  # independent chains, to hide the latency of multiply-add
+
+# Kernels call an intrinsic without its first parameter, which a type checker cannot know.
+intrinsic: Any = extending.intrinsic
 
 
 class _Array:
