@@ -114,7 +114,7 @@ def test_annotation_does_not_depend_on_stage_thread_or_what_came_before():
     annotator, text = open_annotator(), pl.Series(["Time flies like an arrow, and frobnitzes zorble daily."])
     first = annotator.annotate(text)
     flood = " ".join(
-        map("".join, itertools.product("abcdefghijklmn", repeat=4))
+        map("".join, itertools.product("abcdefghijklmno", repeat=4))
     )  # more types than are cached
     with ThreadPoolExecutor(3) as pool:
         batches = list(pool.map(annotator.annotate, [pl.Series([flood, text[0]]), text, text]))

@@ -5,6 +5,7 @@ imports no heavy library at its top: `--workers` has to limit them before they l
 """
 
 import atexit
+import gc
 import importlib
 import os
 import signal
@@ -110,6 +111,8 @@ def _terminate(number: int, frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
+    # Imports create a few hundred thousand lasting objects, which the collector would scan again and again.
+    gc.set_threshold(100_000)
     # Unwind as for Ctrl-C, so that drafts are removed, finished parts are recorded and workers are stopped.
     signal.signal(signal.SIGTERM, _terminate)
     try:
@@ -121,4 +124,5 @@ def main() -> NoReturn:
         # A normal exit would wait for the worker threads, which can be in the middle of a long fit.
         atexit._run_exitfuncs()
         os._exit(status)
+    gc.freeze()  # Nor need it scan them on the way out.
     sys.exit(status)

@@ -10,7 +10,7 @@ from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH, project
 from prosa_kernels.hashing import MISSING, HashTable, empty_table, find_slot, lookup
 from prosa_kernels.jit import Array, subroutine, wide
 
-_CAPACITY = 20_000  # types; 23 MB
+_CAPACITY = 43_000  # types; 50 MB
 WINDOW = 2048  # tokens whose rows are made ready together
 _TILE = 16  # new types that share one pass over the projection
 _BLOCKS = PLACES * WIDTH // LANES
