@@ -1,5 +1,6 @@
 """What `extract` and `score` print."""
 
+import shutil
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,7 @@ from prosa.corpus import Paths
 from prosa.run.summary import FlaggedError
 
 _MOST_ROWS = 500
+_COLUMN_GAP = 3
 #: A table with more columns is turned on its side, and shows fewer texts.
 _MOST_COLUMNS, _MOST_ROWS_SIDEWAYS = 12, 6
 
@@ -46,6 +48,12 @@ class _JsonList:
         sys.stdout.buffer.write(b"\n]\n" if self._separator == ",\n" else b"[]\n")
 
 
+def _fits(frame: pl.DataFrame) -> bool:
+    """Whether the terminal is wide enough for the column names and the first column, unbroken."""
+    ids = max((len(str(name)) for name in frame["id"]), default=0)
+    return ids + sum(len(name) + _COLUMN_GAP for name in frame.columns) <= shutil.get_terminal_size().columns
+
+
 class _Table:
     def __init__(self) -> None:
         self._first: list[pl.DataFrame] = []
@@ -58,7 +66,7 @@ class _Table:
 
     def close(self) -> None:
         shown = pl.concat(self._first or [pl.DataFrame({"id": []})])
-        if shown.width > _MOST_COLUMNS:
+        if shown.width > _MOST_COLUMNS or (len(shown) <= _MOST_ROWS_SIDEWAYS and not _fits(shown)):
             shown = shown.head(_MOST_ROWS_SIDEWAYS)
             print_table(["id", *shown["id"]], [(column.name, *column) for column in shown.drop("id")])
         else:
