@@ -43,8 +43,14 @@ def subroutine(function: Function) -> Function:
     return _compile(function, forceinline=False, **_HELPER_OPTIONS)
 
 
+@helper
+def span(offsets: Array, row: int) -> range:
+    """The positions offsets[row] : offsets[row + 1]."""
+    return range(wide(offsets[row]), wide(offsets[row + 1]))
+
+
 def frozen(array: Array) -> Array:
     """A read-only view. numba compiles once per kind of array, so kernel inputs are always read-only."""
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

@@ -8,7 +8,9 @@ import types
 from typing import Any, ClassVar
 
 from llvmlite import binding, ir
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, typed_passes
+
+from prosa_kernels.indexing import UnwrappedLowering
 
 
 class _HelperLibrary(codegen.JITCodeLibrary):
@@ -49,6 +51,15 @@ class _KernelLibrary(codegen.JITCodeLibrary):
 
 class KernelCompiler(compiler.Compiler):
     library_class: ClassVar[type] = _KernelLibrary
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (UnwrappedLowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, func: Any) -> Any:
         self.state.library = self.library_class(self.state.targetctx.codegen(), func.__qualname__)

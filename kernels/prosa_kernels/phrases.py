@@ -22,10 +22,9 @@ from prosa_kernels.hashing import (
     hash_strings,
     lookup,
 )
-from prosa_kernels.jit import Array, frozen, helper, kernel, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens, Types
-from prosa_kernels.spans import span, unsigned
 
 WILDCARD = "*"
 _NEVER, _WITH_ANOTHER, _ALONE = range(3)
@@ -180,10 +179,7 @@ def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, m
         # Candidates are gathered without a branch, in the place that their matches then take.
         candidates = first = found
         for word in span(tokens.text_words, text):
-            symbol, following = (
-                symbols[unsigned(ids[word])],
-                symbols[unsigned(ids[min(word + 1, len(ids) - 1)])],
-            )
+            symbol, following = symbols[ids[word]], symbols[ids[min(word + 1, len(ids) - 1)]]
             matches.first[candidates] = word
             candidates += phrases.opens[symbol + 1] + (following != MISSING) >= _ALONE
         sentence = wide(tokens.text_sentences[text])

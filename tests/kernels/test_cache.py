@@ -35,7 +35,7 @@ except IndexError:
 def run(tmp_path):
     package = tmp_path / "prosa_kernels"
     package.mkdir()
-    for name in ("__init__", "cache", "jit", "linking"):
+    for name in ("__init__", "cache", "indexing", "jit", "linking"):
         shutil.copy(Path(prosa_kernels.__file__).with_name(f"{name}.py"), package)
     (package / "probe.py").write_text(PROBE)
     (package / "middle.py").write_text("from prosa_kernels.constants import OFFSET\n")
@@ -56,6 +56,7 @@ def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
     assert run() == "compiling 1"
     assert run() == "1"
     assert run(at=5, NUMBA_BOUNDSCHECK=1) == "compiling IndexError"
+    assert run(at=-1, NUMBA_BOUNDSCHECK=1) == "IndexError", "a computed position never wraps round"
     (tmp_path / "prosa_kernels" / "constants.py").write_text("OFFSET = 2\n")
     assert run() == "compiling 2"
     for file in (tmp_path / "cache").rglob("probe.*"):

@@ -12,7 +12,6 @@ from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import unsigned
 
 CLAUSE = 1 << 0
 FINITE = 1 << 1  # Itself or through an auxiliary or copula.
@@ -73,7 +72,7 @@ _SIGNS[relations.MARK] = SUBORDINATOR
 @kernel
 def _analyse(tokens: Tokens, facts: Array) -> None:
     for token in range(len(facts)):
-        head = unsigned(tokens.head[token])
+        head = tokens.head[token]
         features = tokens.morphology[token]
         denied = FINITE * (features & morphology.FINITE == 0)
         denied |= SUBJECT_FIRST * ((head < token) | (features & morphology.RELATIVE != 0))

@@ -8,12 +8,11 @@ import numpy as np
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block, Lists
-from prosa_kernels.jit import Array, frozen, helper, kernel, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model import tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.phrases import Matches, Phrases, compile_phrases, expand_alternatives, match_phrases
-from prosa_kernels.spans import span, unsigned
 
 CONNECTIVES = Block(
     "connectives",
@@ -193,7 +192,7 @@ def _count_operators(tokens: Tokens, type_roles: Array, out: Array) -> None:
     for text in range(len(out)):
         ands = ors = ifs = negations = 0
         for token in span(tokens.text_tokens, text):
-            role, tag = type_roles[unsigned(tokens.form[token])], tokens.tag[token]
+            role, tag = type_roles[tokens.form[token]], tokens.tag[token]
             ands += role & roles.AND != 0
             ors += role & roles.OR != 0
             ifs += (role & roles.IF != 0) & (tag != tags.PRON)

@@ -3,10 +3,9 @@
 from prosa_kernels.indices.citations import COH_METRIX_PORT
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
 from prosa_kernels.indices.moments import standard_deviation
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 LONG_WORD_LETTERS = 7
 POLYSYLLABLE = 3
@@ -65,7 +64,7 @@ def _lengths(tokens: Tokens, out: Array) -> None:
         paragraphs = tokens.text_paragraphs[text + 1] - tokens.text_paragraphs[text]
         letters = letter_squares = long_words = sentence_squares = paragraph_squares = 0
         for word in span(tokens.text_words, text):
-            length = tokens.types.letters[unsigned(tokens.word_form[word])]
+            length = tokens.types.letters[tokens.word_form[word]]
             letters += length
             letter_squares += length * length
             long_words += length >= LONG_WORD_LETTERS
@@ -124,7 +123,7 @@ def _syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         total = squares = polysyllables = 0
         for word in span(tokens.text_words, text):
-            count = syllables[unsigned(tokens.word_form[word])]
+            count = syllables[tokens.word_form[word]]
             total += count
             squares += count * count
             polysyllables += count >= POLYSYLLABLE
@@ -153,8 +152,8 @@ def _content_syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
     for text in range(len(out)):
         total = words = 0
         for word in span(tokens.text_words, text):
-            content = is_content(tokens.tag[unsigned(tokens.word_head[word])])
-            total += content * syllables[unsigned(tokens.word_form[word])]
+            content = is_content(tokens.tag[tokens.word_head[word]])
+            total += content * syllables[tokens.word_form[word]]
             words += content
         out[text, CONTENT_SYLLABLES] = total / words
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from prosa_kernels.indices.cohesion.content import content_words
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
-from prosa_kernels.jit import Array, frozen, helper, kernel
-from prosa_kernels.spans import unsigned
+from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 
 WINDOW = 50
 MTLD_PERCENT = 72
@@ -88,15 +87,15 @@ class Scratch(NamedTuple):
 @helper
 def _link_repeats(items: Array, start: int, end: int, scratch: Scratch) -> None:
     for position in range(start, end):
-        item = unsigned(items[position])
+        item = items[position]
         before = scratch.latest[item]
         count = scratch.seen[item] * (before >= start) + 1
         scratch.latest[item] = position
         scratch.seen[item] = count
-        scratch.at_least[unsigned(count)] += 1
+        scratch.at_least[count] += 1
         scratch.previous[position] = before
         scratch.following[position] = end
-        scratch.following[unsigned(before if before >= start else end)] = position
+        scratch.following[before if before >= start else end] = position
 
 
 @helper
@@ -110,7 +109,7 @@ def _mtld(start: int, end: int, scratch: Scratch) -> float:
         if 100 * forward_types <= MTLD_PERCENT * forward_length:
             forward_runs += 1
             forward_types = forward_length = 0
-        position = unsigned(end - 1 - step)
+        position = end - 1 - step
         backward_types += scratch.following[position] > position + backward_length
         backward_length += 1
         if 100 * backward_types <= MTLD_PERCENT * backward_length:
@@ -180,7 +179,7 @@ def _fit_vocd(expected: Array) -> float:
 @kernel
 def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> None:
     for text in range(len(out)):
-        start, end = unsigned(offsets[text]), unsigned(offsets[text + 1])
+        start, end = wide(offsets[text]), wide(offsets[text + 1])
         size = end - start
         _link_repeats(items, start, end, scratch)
         types = scratch.at_least[1]

@@ -3,12 +3,11 @@
 import math
 
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model.morphology import PERSONAL
 from prosa_kernels.model.tags import NUM, PRON, PROPN, is_content
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import SIMPLE, WordData
-from prosa_kernels.spans import span, unsigned
 
 FIRST_BAND, SECOND_BAND, MIDDLE_BAND = 1000, 2000, 9000
 
@@ -88,11 +87,11 @@ def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
         for sentence in span(tokens.text_sentences, text):
             lowest = content_lowest = math.inf
             for word in span(tokens.sentence_words, sentence):
-                form = unsigned(tokens.word_form[word])
+                form = tokens.word_form[word]
                 zipf = data.frequency[form]
                 if math.isnan(zipf):
                     continue
-                head = unsigned(tokens.word_head[word])
+                head = tokens.word_head[word]
                 tag, rank = tokens.tag[head], data.rank[form]
                 first += rank <= FIRST_BAND
                 second += (rank > FIRST_BAND) & (rank <= SECOND_BAND)
@@ -149,10 +148,8 @@ def _familiar(tokens: Tokens, flags: Array, out: Array) -> None:
     for text in range(len(out)):
         simple = difficult = 0
         for word in span(tokens.text_words, text):
-            listed = (
-                flags[unsigned(tokens.word_form[word])] | flags[unsigned(tokens.word_lemma[word])]
-            ) & SIMPLE
-            tag = tokens.tag[unsigned(tokens.word_head[word])]
+            listed = (flags[tokens.word_form[word]] | flags[tokens.word_lemma[word]]) & SIMPLE
+            tag = tokens.tag[tokens.word_head[word]]
             simple += listed != 0
             difficult += (listed == 0) & (tag != PROPN) & (tag != NUM)
         words = tokens.text_words[text + 1] - tokens.text_words[text]

@@ -3,11 +3,10 @@
 import numpy as np
 
 from prosa_kernels.indices.clauses import MAIN, analyse_clauses
-from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model import relations, tags
 from prosa_kernels.model.shapes import CONTINUES_WORD, SPACE_BEFORE
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span
 
 
 @helper

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import MISSING
-from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.phrases import Matches, Phrases, match_phrases, type_symbols
-from prosa_kernels.spans import span
 
 
 class Cells(NamedTuple):

@@ -6,10 +6,9 @@ import numpy as np
 
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
 from prosa_kernels.indices.source import source_keywords
-from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 _RATING = Scale("rating", 1, 7)
 _DIFFERS = (
@@ -77,10 +76,10 @@ def _average(tokens: Tokens, norms: Array, skip: Array, seen_in: Array, sums: Ar
     for text in range(len(out)):
         content_words = 0
         for word in span(tokens.text_words, text):
-            form = unsigned(tokens.word_form[word])
-            function = 1 - is_content(tokens.tag[unsigned(tokens.word_head[word])])
+            form = tokens.word_form[word]
+            function = 1 - is_content(tokens.tag[tokens.word_head[word]])
             content_words += 1 - function
-            entry = unsigned(tokens.word_lemma[word]) if math.isnan(norms[form, 0]) else form
+            entry = tokens.word_lemma[word] if math.isnan(norms[form, 0]) else form
             if skip[word] or math.isnan(norms[entry, 0]):
                 continue
             _add(sums, CONTENT + function, norms, entry)

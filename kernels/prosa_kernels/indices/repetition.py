@@ -4,9 +4,8 @@ import numpy as np
 
 from prosa_kernels.hashing import combine
 from prosa_kernels.indices.declare import SHARE, WORDS, Batch, Block
-from prosa_kernels.jit import Array, helper, kernel, wide
+from prosa_kernels.jit import Array, helper, kernel, span, wide
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span
 
 NGRAMS = Block(
     "diversity",

@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
-from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.model import tags
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import AS_ADJECTIVE, AS_ADVERB, AS_NOUN, AS_VERB, WordData
-from prosa_kernels.spans import span, unsigned
 
 _SENSES = Scale("senses", 1)
 _LEVELS = Scale("levels")
@@ -54,10 +53,10 @@ ALL_HYPERNYMS = WORDNET.add(
 def _semantics(tokens: Tokens, data: WordData, class_of_tag: Array, sums: Array, out: Array) -> None:
     for text in range(len(out)):
         for word in span(tokens.text_words, text):
-            word_class = class_of_tag[tokens.tag[unsigned(tokens.word_head[word])]]
+            word_class = class_of_tag[tokens.tag[tokens.word_head[word]]]
             if word_class < 0:
                 continue
-            lemma = unsigned(tokens.word_lemma[word])
+            lemma = tokens.word_lemma[word]
             sums[word_class, _SENSE_SUM] += data.senses[lemma, word_class]
             sums[word_class, _SENSE_WORDS] += data.senses[lemma, word_class] > 0
             if word_class < _WITH_HYPERNYMS and not math.isnan(data.hypernyms[lemma, word_class]):

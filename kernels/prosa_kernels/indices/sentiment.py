@@ -4,10 +4,9 @@ import math
 
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
 from prosa_kernels.indices.moments import standard_deviation
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEGATIVE, POSITIVE, WordData
-from prosa_kernels.spans import span, unsigned
 
 SENTIMENT = Block(
     "sentiment",
@@ -29,8 +28,8 @@ def _sentiment(tokens: Tokens, data: WordData, out: Array) -> None:
         positive = negative = rated = 0
         total = squares = 0.0
         for word in span(tokens.text_words, text):
-            form = unsigned(tokens.word_form[word])
-            entry = unsigned(tokens.word_lemma[word]) if math.isnan(data.valence[form]) else form
+            form = tokens.word_form[word]
+            entry = tokens.word_lemma[word] if math.isnan(data.valence[form]) else form
             positive += data.flags[entry] & POSITIVE != 0
             negative += data.flags[entry] & NEGATIVE != 0
             valence = 1.0 * data.valence[entry]

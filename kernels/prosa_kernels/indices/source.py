@@ -11,10 +11,9 @@ from prosa_kernels.hashing import MISSING, HashTable, lookup
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, Batch, Block, Scale
 from prosa_kernels.indices.source_index import Keywords
 from prosa_kernels.indices.substrings import Substrings, extend_run
-from prosa_kernels.jit import Array, frozen, helper, kernel, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span
 
 SHORTEST_COPY = 3
 FEWEST_SHARED = 2

@@ -5,11 +5,10 @@ import numpy as np
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
-from prosa_kernels.jit import Array, helper, kernel
+from prosa_kernels.jit import Array, helper, kernel, span
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 _UD = "de Marneffe, Manning, Nivre & Zeman 2021"
 _BIBER = "Biber 1988"
@@ -118,7 +117,7 @@ def _classes(tokens: Tokens, by_word: Array, by_token: Array, out: Array) -> Non
             by_word[tag] = by_token[tag] = 0
         definite = demonstrative = 0
         for word in span(tokens.text_words, text):
-            by_word[tokens.tag[unsigned(tokens.word_head[word])]] += 1
+            by_word[tokens.tag[tokens.word_head[word]]] += 1
         for token in span(tokens.text_tokens, text):
             tag, features = tokens.tag[token], tokens.morphology[token]
             by_token[tag] += (tag != tags.PUNCT) | (tokens.shape[token] & CONTINUES_WORD == 0)
@@ -233,7 +232,7 @@ def _listed(tokens: Tokens, type_roles: Array, out: Array) -> None:
             tag, features, role = (
                 tokens.tag[token],
                 tokens.morphology[token],
-                type_roles[unsigned(tokens.form[token])],
+                type_roles[tokens.form[token]],
             )
             pronoun = roles.pronoun_roles(role, tag, features)
             if pronoun:
@@ -244,7 +243,7 @@ def _listed(tokens: Tokens, type_roles: Array, out: Array) -> None:
                 second += pronoun & roles.SECOND_PERSON != 0
                 third += pronoun & roles.THIRD_SINGULAR != 0
                 third_plural += pronoun & roles.THIRD_PLURAL != 0
-            modals += is_verb(tag) & (type_roles[unsigned(tokens.lemma[token])] & roles.MODAL != 0)
+            modals += is_verb(tag) & (type_roles[tokens.lemma[token]] & roles.MODAL != 0)
             futures += (features & simple_future == simple_future) | (tag == tags.AUX) & (
                 role & roles.FUTURE != 0
             )

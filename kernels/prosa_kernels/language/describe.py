@@ -28,6 +28,7 @@ from prosa_kernels.language.tables import (
     find,
     home_slot,
     probe,
+    word_at,
 )
 from prosa_kernels.model.tokens import Types
 from prosa_kernels.model.word_data import (
@@ -82,7 +83,7 @@ def _read_letters(vocabulary: Vocabulary, text: Array, start: int, end: int) -> 
         word = words[row]
         return _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
     flags, row = _inflected(vocabulary, text, start, end)
-    flags |= words[row]["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
+    flags |= word_at(words, row)["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
     syllables = guess_syllables(vocabulary.syllable_weights, text, start, end)
     return _Reading(flags, RAREST * (flags & WELL_SPELLED), syllables, row)
 
@@ -97,7 +98,7 @@ def _read_part(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Re
     if (
         host == start
         or find(words, hash_bytes(text, start, end)) != MISSING
-        or not (host == end - 1 or words[find(words, hash_bytes(text, host, end))]["role"] & ENDING)
+        or not (host == end - 1 or word_at(words, find(words, hash_bytes(text, host, end)))["role"] & ENDING)
     ):
         host = end
     flags, frequency, syllables, row = _read_letters(vocabulary, text, start, host)
@@ -140,7 +141,7 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
             spoken = 1  # as in published readability scores; read aloud, a few dates would swamp a paragraph
             flags, row = WELL_SPELLED | SIMPLE | VOWEL_SOUND * vowel, MISSING
             meaning = vocabulary.numeral_row
-            count = wide(words[meaning]["frequency"])
+            count = wide(word_at(words, meaning)["frequency"])
         elif _is_letter(text[first]):
             while position < end and (_is_letter(text[position]) or text[position] == _APOSTROPHE):
                 position += 1
@@ -148,7 +149,7 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
                 continue  # "1990s", "2nd", "5km"
             flags, count, spoken, row = _read_part(vocabulary, text, first, position)
             meaning = row
-            role = words[row]["role"]
+            role = word_at(words, row)["role"]
             flags = _flags_in_place(text, first, position, end, flags, role)
             if role & CLITIC and first > start and text[first - 1] == _HYPHEN:
                 flags &= ~WELL_SPELLED
@@ -166,7 +167,7 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
         return _Reading(leading, frequency, max(1, syllables), row), rarest
     flags, row = _inflected(vocabulary, text, start, end)  # "fazê-lo", "guarda-chuvas", "pág."
     if flags:
-        flags |= shared & SIMPLE | leading & VOWEL_SOUND | words[row]["flags"] & _INHERITED
+        flags |= shared & SIMPLE | leading & VOWEL_SOUND | word_at(words, row)["flags"] & _INHERITED
     else:
         flags = shared | leading & (VOWEL_SOUND | NEEDS_CAPITAL)
     frequency = max(frequency, RAREST * (flags & WELL_SPELLED))
@@ -181,23 +182,23 @@ def describe_types(vocabulary: Vocabulary, ranks: Array, types: Types, data: Wor
         data.rank[entry] = find(words, types.hash[entry])
     for entry in range(len(types.hash)):
         row = meaning = wide(data.rank[entry])
-        word = words[row]
+        word = word_at(words, row)
         reading = _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
         if types.letters[entry] == 0:
             reading = _Reading(0, 0, 1, row)
         elif row == MISSING:
             start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
             reading, meaning = _compose(vocabulary, types.text, start, end)
-            word = words[reading.row]
+            word = word_at(words, reading.row)
         data.flags[entry] = reading.flags
         data.frequency[entry] = reading.frequency * FREQUENCY_STEP if reading.frequency else _NAN
         data.rank[entry] = ranks[reading.frequency]
         data.syllables[entry] = reading.syllables
         data.stem[entry] = word["stem"] if word["stem"] else types.hash[entry]
         data.valence[entry] = (word["valence"] - NEUTRAL) * VALENCE_STEP if word["valence"] else _NAN
-        data.vector_row[entry] = words[meaning]["vector"] - 1
+        data.vector_row[entry] = word_at(words, meaning)["vector"] - 1
         for column in range(4):
-            norm = words[meaning]["norms"][column]
+            norm = word_at(words, meaning)["norms"][column]
             data.norms[entry, column] = norm * NORM_STEP if norm else _NAN
             data.senses[entry, column] = word["senses"][column]
         for column in range(2):

@@ -46,7 +46,7 @@ INFLECTION = np.dtype([("check", np.uint32)])
 #: Tenths of a Zipf unit by which a word is commoner in the pack's language than in any other.
 MARKER = np.dtype([("check", np.uint32), ("evidence", np.int8)])
 
-#: Slots after the last home, into which probing runs on. The very last stays free, so row MISSING is blank.
+#: Slots after the last home, into which probing runs on. The very last stays free.
 OVERFLOW = 256
 _HALF = np.uint64(32)
 
@@ -82,3 +82,9 @@ def probe(table: Array, slot: int, check: int) -> int:
 @helper
 def find(table: Array, key: Hash) -> int:
     return probe(table, home_slot(table, key), check_of(key))
+
+
+@helper
+def word_at(words: Array, row: int) -> Any:
+    """A record of WORD; a blank one for the row MISSING."""
+    return words[len(words) - 1 if row == MISSING else row]

@@ -3,11 +3,10 @@
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, HashTable, lookup
-from prosa_kernels.jit import Array, frozen, kernel, wide
+from prosa_kernels.jit import Array, frozen, kernel, span, wide
 from prosa_kernels.model.shapes import CONTINUES_WORD, SPACE_BEFORE
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 
 @kernel
@@ -17,7 +16,7 @@ def _sum_pairs(
     for text in range(len(out)):
         total = function_words = previous = 0
         for token in span(offsets, text):
-            place = listed[unsigned(form[token])]
+            place = listed[form[token]]
             kind = max(wide(place), wide(tag[token]))
             spaced = shape[token] & (SPACE_BEFORE | CONTINUES_WORD) == SPACE_BEFORE
             total += odds[previous, kind] * (spaced & (token > offsets[text]))
@@ -42,8 +41,8 @@ def _mean_weights(tokens: Tokens, rows: Array, table: HashTable, weights: Array,
     for position in range(len(rows)):
         total, count = 0.0, 0
         for word in span(tokens.text_words, rows[position]):
-            if is_content(tokens.tag[unsigned(tokens.word_head[word])]):
-                place = lookup(table, tokens.types.hash[unsigned(tokens.word_form[word])])
+            if is_content(tokens.tag[tokens.word_head[word]]):
+                place = lookup(table, tokens.types.hash[tokens.word_form[word]])
                 total += weights[place] if place != MISSING else 0.0
                 count += 1
         out[position] = total / count
@@ -63,7 +62,7 @@ def _mean_squares(
     for position in range(len(rows)):
         row, total = values[rows[position]], 0.0
         for at in range(len(columns)):
-            score = (row[unsigned(columns[at])] - centre[at]) * precision[at]
+            score = (row[columns[at]] - centre[at]) * precision[at]
             total += min(score * score, most) if score == score else 0.0
         out[position] = total / len(columns)
 

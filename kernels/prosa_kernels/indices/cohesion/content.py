@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.indices.declare import Batch
-from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.model import tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 #: An index that ends in `_all` covers the pairs of sentences that are at most this far apart.
 WINDOW = 10
@@ -35,7 +34,7 @@ def _collect(tokens: Tokens, form: Array, lemma: Array, is_noun: Array, offsets:
     for sentence in range(len(offsets) - 1):
         for word in span(tokens.sentence_words, sentence):
             # Writing every word, and keeping some, is faster than a branch that cannot be predicted.
-            tag = tokens.tag[unsigned(tokens.word_head[word])]
+            tag = tokens.tag[tokens.word_head[word]]
             is_noun[found] = (tag == tags.NOUN) | (tag == tags.PROPN)
             form[found] = tokens.word_form[word]
             lemma[found] = tokens.word_lemma[word]

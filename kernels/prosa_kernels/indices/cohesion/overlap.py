@@ -10,10 +10,9 @@ from prosa_kernels.hashing import build_table, lookup_all
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.cohesion.content import WINDOW, Segments, content_words
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block
-from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 _TAACO = "Crossley, Kyle & McNamara 2016"
 _RECENT = (1 << WINDOW + 1) - 1
@@ -117,7 +116,7 @@ def _link_words(keys: Array, is_noun: Array, segments: Segments, seen: Array, li
         for segment in span(segments.of_text, text):
             found = 0
             for word in span(segments.words, segment):
-                key, noun = unsigned(keys[word]), is_noun[word]
+                key, noun = keys[word], is_noun[word]
                 as_noun = _recall(seen[0, key], segment)
                 seen[0, key] = segment << _SEGMENT_SHIFT | as_noun | noun
                 if any_partner:
@@ -169,7 +168,7 @@ def _content_overlap(
             reach = min(segment - first, WINDOW)
             size = recurring = 0
             for word in span(segments.words, segment):
-                lemma = unsigned(lemmas[word])
+                lemma = lemmas[word]
                 links = _recall(seen[lemma, 0], segment)
                 seen[lemma, 0] = segment << _SEGMENT_SHIFT | links | 1
                 introduced = seen[lemma, 1] if seen[lemma, 1] > first else segment + 1
@@ -207,7 +206,7 @@ def _find_referents(
             gender = _SHE | _THEY_FEMININE if features & morphology.FEMININE else gender
             number = _PLURAL if features & morphology.PLURAL else _SINGULAR
             named |= (gender & number) * ((tag == tags.NOUN) | (tag == tags.PROPN))
-            pronoun = roles.pronoun_roles(type_roles[unsigned(tokens.form[token])], tag, features)
+            pronoun = roles.pronoun_roles(type_roles[tokens.form[token]], tag, features)
             if pronoun:
                 third = _PLURAL & gender if pronoun & roles.THIRD_PLURAL else 0
                 if pronoun & roles.THIRD_SINGULAR:

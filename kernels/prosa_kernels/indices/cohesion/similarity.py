@@ -7,9 +7,8 @@ import numpy as np
 from prosa_kernels.indices.cohesion.content import WINDOW, Segments, content_words
 from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
 from prosa_kernels.indices.moments import standard_deviation
-from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.word_data import VECTOR_SIZE
-from prosa_kernels.spans import span
 
 _COSINE = Scale("cosine", -1, 1)
 

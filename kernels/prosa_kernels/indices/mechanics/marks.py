@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from prosa_kernels.jit import Array, helper, kernel
+from prosa_kernels.jit import Array, helper, kernel, span
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span
 
 KINDS = 8  # Marks are uint8.
 

@@ -6,11 +6,10 @@ from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
 from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, sizes
-from prosa_kernels.jit import Array, frozen, helper, kernel
+from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, VOWEL_SOUND, WELL_SPELLED
-from prosa_kernels.spans import span, unsigned
 
 # A column's number is also its bit in the marks.
 SURFACE = Block("mechanics", TAGS, pack=True, citation="Attali & Burstein 2006")
@@ -132,7 +131,7 @@ def _mark_surface(
         for sentence in span(tokens.text_sentences, text):
             opening, end = tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]
             for word in span(tokens.sentence_words, sentence):
-                token, form = unsigned(tokens.word_first[word]), unsigned(tokens.word_form[word])
+                token, form = tokens.word_first[word], tokens.word_form[word]
                 flags, role = type_flags[form], type_roles[form]
                 mark = 0
                 if word == opening or flags & NEEDS_CAPITAL:

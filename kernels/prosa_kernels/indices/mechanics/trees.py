@@ -10,10 +10,9 @@ from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block,
 from prosa_kernels.indices.mechanics.agreement import determiner_disagrees, subject_disagrees
 from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, sizes
 from prosa_kernels.indices.mechanics.surface import surface_marks
-from prosa_kernels.jit import Array, frozen, helper, kernel, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model import morphology, relations, shapes, tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 # A column's number is also its bit in the marks.
 GRAMMAR = Block(
@@ -124,7 +123,7 @@ def _mark_grammar(
                         tokens, type_flags, type_roles, shows_number, token, first, end
                     )
                     marks[token] = is_wrong << SUBJECT_VERB
-            elif relation == relations.DET or type_roles[unsigned(tokens.form[token])] & roles.SEVERAL:
+            elif relation == relations.DET or type_roles[tokens.form[token]] & roles.SEVERAL:
                 marks[token] = (
                     determiner_disagrees(tokens, type_flags, type_roles, token, end) << DETERMINER_NOUN
                 )

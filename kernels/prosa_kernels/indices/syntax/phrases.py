@@ -6,10 +6,9 @@ from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Scale
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 _PER_PHRASE = Scale("per noun phrase")
 _PER_SENTENCE = Scale("per sentence")
@@ -138,7 +137,7 @@ def _phrases(tokens: Tokens, facts: Array, by_relation: Array, out: Array) -> No
             is_clause = facts[token] & clauses.CLAUSE != 0
             is_verb = (tag == tags.VERB) | (tag == tags.AUX)
             heads_phrase = is_in(_NOMINAL, tag) & ~is_in(_INSIDE_PHRASE, relation)
-            in_phrase = is_in(_NOMINAL, tokens.tag[unsigned(tokens.head[token])])
+            in_phrase = is_in(_NOMINAL, tokens.tag[tokens.head[token]])
             by_relation[relation] += 1
             phrases += heads_phrase
             pronouns += heads_phrase & (tag == tags.PRON)

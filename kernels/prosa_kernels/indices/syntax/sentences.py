@@ -6,10 +6,9 @@ from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
 from prosa_kernels.indices.declare import COH_METRIX, INCIDENCE, SHARE, TREES, Batch, Block, Scale
-from prosa_kernels.jit import Array, kernel
+from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 _CLAUSES = Scale("clauses")
 _PER_SENTENCE = Scale("per sentence")
@@ -141,7 +140,7 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
             verb = copula = -1
             opening = tokens.word_first[tokens.sentence_words[sentence]]
             for token in span(tokens.sentence_tokens, sentence):
-                fact, relation, head = facts[token], tokens.relation[token], unsigned(tokens.head[token])
+                fact, relation, head = facts[token], tokens.relation[token], tokens.head[token]
                 present |= fact
                 count += fact & clauses.CLAUSE != 0
                 finite += fact & clauses.FINITE != 0

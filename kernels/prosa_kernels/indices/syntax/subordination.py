@@ -8,10 +8,9 @@ from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
 from prosa_kernels.indices.mechanics.marks import only_byte
-from prosa_kernels.jit import Array, kernel, wide
+from prosa_kernels.jit import Array, kernel, span, wide
 from prosa_kernels.model import tags
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import span, unsigned
 
 _QUESTION_MARK = ord("?")
 
@@ -42,7 +41,7 @@ def _subordination(tokens: Tokens, type_roles: Array, out: Array) -> None:
             last_opening = opening + (tokens.tag[opening] == tags.ADV)
             opens = False
             for token in span(tokens.sentence_tokens, sentence):
-                role, tag = type_roles[unsigned(tokens.form[token])], tokens.tag[token]
+                role, tag = type_roles[tokens.form[token]], tokens.tag[token]
                 is_found = (role & (roles.SUBORDINATOR | roles.WHEN) != 0) & (tag == tags.SCONJ)
                 is_found |= (role & roles.WHEN != 0) & (tag == tags.ADV) & is_statement
                 conjunctions += is_found

@@ -9,7 +9,6 @@ from prosa_kernels.indices.declare import SHARE, TREES, Batch, Block, Scale
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import relations
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.spans import unsigned
 
 SHAPES = Block("syntax", TREES)
 DISTANCE = SHAPES.add(
@@ -73,19 +72,19 @@ def _trace(tokens: Tokens, first: int, end: int, scratch: _Scratch) -> None:
         place += tokens.relation[first + at] != relations.PUNCT
         scratch.place[at] = place
     for at in range(end - first):
-        waiting[unsigned(tokens.head[first + at] - first)] += 1  # The root waits for itself, for ever.
+        waiting[tokens.head[first + at] - first] += 1  # The root waits for itself, for ever.
     for at in range(end - first):
         queue[queued] = at
         queued += waiting[at] == 0
     while peeled < queued:
-        head = unsigned(tokens.head[first + unsigned(queue[peeled])] - first)
+        head = tokens.head[first + queue[peeled]] - first
         waiting[head] -= 1
         queue[queued] = head
         queued += waiting[head] == 0
         peeled += 1
     for position in range(queued - 1, -1, -1):
-        at = unsigned(queue[position])
-        head = unsigned(tokens.head[first + at] - first)
+        at = queue[position]
+        head = tokens.head[first + at] - first
         depth[at] = depth[head] + 1
         path[at] = combine(path[head], 2 * tokens.relation[first + at] + (at < head))
 
@@ -97,7 +96,7 @@ def _find_path(scratch: _Scratch, sentence: int, path: int) -> int:
     slot = (wide(path) << 1 | sentence & 1) & mask
     while scratch.stamps[slot] == sentence and scratch.keys[slot] != path:
         slot = (slot + 2) & mask
-    return unsigned(slot)
+    return slot
 
 
 @kernel
@@ -107,16 +106,13 @@ def _shapes(tokens: Tokens, scratch: _Scratch, out: Array) -> None:
         dependencies = distances = longest = deepest = depths = previous_nodes = 0
         similarity = 0.0
         for sentence in range(first_sentence, end_sentence):
-            first, end = (
-                unsigned(tokens.sentence_tokens[sentence]),
-                unsigned(tokens.sentence_tokens[sentence + 1]),
-            )
+            first, end = wide(tokens.sentence_tokens[sentence]), wide(tokens.sentence_tokens[sentence + 1])
             _trace(tokens, first, end, scratch)
             nodes = shared = farthest = lowest = 0
             for at in range(end - first):
                 if tokens.relation[first + at] == relations.PUNCT:
                     continue
-                distance = abs(scratch.place[at] - scratch.place[unsigned(tokens.head[first + at] - first)])
+                distance = abs(scratch.place[at] - scratch.place[tokens.head[first + at] - first])
                 nodes += 1
                 distances += distance
                 depths += scratch.depth[at]
