@@ -4,10 +4,11 @@ import os
 
 import openpyxl
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 from prosa.corpus import TABLE_SUFFIXES, open_writer, replacing, write_table
-from prosa.corpus.writers import workbook
+from prosa.corpus.writers import parquet, workbook
 from prosa.errors import InputError, ProsaError
 
 FRAME = pl.DataFrame(
@@ -39,6 +40,16 @@ def test_batches_read_back_exactly(tmp_path, suffix, read):
         assert not path.exists()
     assert read(path).equals(FRAME)
     assert os.listdir(tmp_path) == [path.name]
+
+
+def test_parquet_holds_back_one_row_group_though_columns_share_a_buffer(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "_ROW_GROUP_BYTES", 16_000)
+    cells = pl.Series(range(1000), dtype=pl.Float64)
+    batch = pl.DataFrame({str(at): cells.slice(100 * at, 100) for at in range(10)})  # 8,000 bytes
+    with open_writer(tmp_path / "out.parquet", batch.schema) as writer:
+        for _ in range(6):
+            writer.write(batch)
+    assert pq.ParquetFile(tmp_path / "out.parquet").num_row_groups == 3
 
 
 def test_no_rows_still_give_the_columns(tmp_path):

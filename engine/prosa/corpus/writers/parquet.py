@@ -8,7 +8,7 @@ import polars as pl
 from prosa.corpus.writers.writer import Writer
 
 #: Small row groups of many columns make a large footer, which the writer holds in memory.
-_ROW_GROUP_BYTES = 32 << 20
+_ROW_GROUP_BYTES = 128 << 20
 
 
 class ParquetWriter(Writer):
@@ -29,7 +29,7 @@ class ParquetWriter(Writer):
     def append(self, frame: pl.DataFrame) -> None:
         # Converting copies strings, which would otherwise keep their whole input batch in memory.
         self._held.append(table := frame.to_arrow())
-        self._size += table.get_total_buffer_size()
+        self._size += table.nbytes
         if self._size >= _ROW_GROUP_BYTES:
             self._flush()
 
