@@ -9,12 +9,9 @@ import polars as pl
 from prosa.corpus.messages import first_line, quoted
 from prosa.corpus.numbers import parse_numbers
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Table, text_bytes
+from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, ROW_BYTES, Table, text_bytes
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
-
-#: What a row counts for beside its text, which bounds the rows in a batch of empty texts.
-_ROW_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -163,11 +160,11 @@ def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataF
     held: list[pl.DataFrame] = []
     room = max_bytes
     for frame in frames:
-        if (size := text_bytes(frame["text"]) + _ROW_BYTES * len(frame)) <= room:
+        if (size := text_bytes(frame["text"]) + ROW_BYTES * len(frame)) <= room:
             held.append(frame)
             room -= size
             continue
-        ends = (frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + _ROW_BYTES).cum_sum()
+        ends = (frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + ROW_BYTES).cum_sum()
         start = taken = 0
         while start < len(frame):
             stop = max(ends.search_sorted(taken + room, side="right"), start + (not held))

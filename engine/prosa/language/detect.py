@@ -9,7 +9,7 @@ from prosa.errors import InputError
 from prosa.language.pack import LANGUAGES, Pack, load_pack
 from prosa.language.word_data import types_of
 from prosa_kernels.jit import Array, frozen
-from prosa_kernels.language.detect import weigh_texts
+from prosa_kernels.language.detect import weigh_texts, weigh_types
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens, Types
 
@@ -78,9 +78,9 @@ def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array]:
 def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_words: Array) -> Array:
     evidence = np.empty(len(text_words) - 1, np.int64)
     last_text = np.full(len(types.hash), -1, np.int32)
-    weigh_texts(
-        _markers(pack), types.hash, types.letters, word_form, word_shape, text_words, last_text, evidence
-    )
+    weights = np.empty(len(types.hash), np.int8)
+    weigh_types(_markers(pack), types.hash, weights)
+    weigh_texts(weights, types.letters, word_form, word_shape, text_words, last_text, evidence)
     return evidence
 
 

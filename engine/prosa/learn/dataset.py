@@ -13,6 +13,7 @@ import polars as pl
 from prosa import progress
 from prosa.annotate.annotator import Stage
 from prosa.corpus import FLAGS
+from prosa.corpus.readers.table import BATCH_BYTES, ROW_BYTES
 from prosa.errors import InputError
 from prosa.indices import Extractor, Options
 from prosa.learn import folds
@@ -29,7 +30,6 @@ from prosa_kernels.learn.texts import hash_texts
 _log = logging.getLogger("prosa")
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-_BATCH_BYTES = 1 << 20
 _FEWEST_ROWS = 4
 
 
@@ -76,8 +76,8 @@ def _measure(
 
 
 def _slices(texts: pl.Series) -> list[slice]:
-    # A short row costs more than its bytes: its indices take as much memory as a long one's.
-    batches = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy() + 100, dtype=np.int64) // _BATCH_BYTES
+    sizes = texts.str.len_bytes().fill_null(0).to_numpy() + ROW_BYTES
+    batches = np.cumsum(sizes, dtype=np.int64) // BATCH_BYTES
     edges = [0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(texts)]
     return list(map(slice, edges[:-1], edges[1:]))
 

@@ -1,7 +1,7 @@
 """Weigh the evidence that a text is in a pack's language."""
 
 from prosa_kernels.hashing import MISSING
-from prosa_kernels.jit import Array, kernel, wide
+from prosa_kernels.jit import Array, kernel
 from prosa_kernels.language.tables import find
 from prosa_kernels.model.shapes import (
     ADDRESS,
@@ -23,9 +23,16 @@ _LETTERS_A_WORD = 4
 
 
 @kernel
+def weigh_types(markers: Array, hashes: Array, weights: Array) -> None:
+    """How much likelier each type is in this language than in any other."""
+    for form in range(len(weights)):
+        slot = find(markers, hashes[form])
+        weights[form] = markers[slot]["evidence"] if slot != MISSING else 0
+
+
+@kernel
 def weigh_texts(
-    markers: Array,
-    hashes: Array,
+    weights: Array,
     letters: Array,
     word_form: Array,
     word_shape: Array,
@@ -33,7 +40,7 @@ def weigh_texts(
     last_text: Array,
     evidence: Array,
 ) -> None:
-    """Sum, over words spread through each text, how much likelier each is in this language than another.
+    """Sum the weights of words spread through each text.
 
     A repeated word counts once: `last_text` notes where each type was last counted, and starts negative.
     Capitalised words may be names, which belong to no language, so they count for less.
@@ -42,19 +49,19 @@ def weigh_texts(
         first, last = text_words[text], text_words[text + 1]
         total, doubts, sampled = 0, 0, min(last - first, _MOST_WORDS)
         for number in range(sampled):
-            word = first + number * (last - first) // sampled
+            word = first + max(number, number * (last - first) // _MOST_WORDS)
             shape, form = word_shape[word], word_form[word]
-            if last_text[form] == text or shape & _NO_EVIDENCE or letters[form] < 2:
+            if shape & _NO_EVIDENCE:
                 continue
+            # Factors, because no processor predicts whether a word is new or a name.
+            counts = (last_text[form] != text) & (letters[form] > 1)
             last_text[form] = text
-            slot = find(markers, hashes[form])
-            weight = wide(markers[slot]["evidence"]) if slot != MISSING else 0
             if shape & FOREIGN_SCRIPT:  # Some scripts have no spaces.
-                total += _OTHER_SCRIPT * (1 + letters[form] // _LETTERS_A_WORD)
-            elif shape & (CAPITALISED | ALL_CAPITALS) == CAPITALISED and word > first:
-                total += int(weight * _NAME_WEIGHT)
-            elif _DOUBT <= weight < 0:
-                doubts += weight
-            else:
-                total += weight
+                total += counts * _OTHER_SCRIPT * (1 + letters[form] // _LETTERS_A_WORD)
+                continue
+            weight = counts * weights[form]
+            is_name = (shape & (CAPITALISED | ALL_CAPITALS) == CAPITALISED) & (word > first)
+            is_doubt = (not is_name) & (weight >= _DOUBT) & (weight < 0)
+            doubts += is_doubt * weight
+            total += int((not is_doubt) * weight * (1 - is_name * (1 - _NAME_WEIGHT)))
         evidence[text] = total + max(doubts, _ALL_DOUBTS)

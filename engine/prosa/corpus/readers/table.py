@@ -20,7 +20,10 @@ FILE = "_file"
 #: The row as a spreadsheet numbers it, or the line of a JSONL file. Null for a document.
 ROW = "_row"
 
-BATCH_BYTES = 1 << 20
+#: Work that is done once per distinct word costs less in a larger batch, and memory grows with it.
+BATCH_BYTES = 2 << 20
+#: What a row counts for beside its text. Each gives 2 kB of indices, however short it is.
+ROW_BYTES = 256
 
 
 def place(file: str, row: int | None) -> str:
@@ -103,7 +106,7 @@ def row_numbers(before: int, count: int) -> pl.Series:
 
 def slices(frame: pl.DataFrame, max_bytes: int) -> Iterator[pl.DataFrame]:
     """Parts of equal height, which have about `max_bytes` of text on average."""
-    size = sum(map(text_bytes, frame.get_columns())) + 64 * len(frame)
+    size = sum(map(text_bytes, frame.get_columns())) + ROW_BYTES * len(frame)
     step = max(1, max_bytes * len(frame) // max(1, size))
     return iter([frame]) if 0 < len(frame) <= step else frame.iter_slices(step)
 

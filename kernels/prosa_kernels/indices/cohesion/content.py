@@ -23,7 +23,7 @@ class Segments(NamedTuple):
 class Content(NamedTuple):
     form: Array  # int32 type id
     lemma: Array  # int32 type id
-    is_noun: Array  # bool: common or proper
+    is_noun: Array  # uint8, 1 for a common or proper noun; a product with a bool compiles to a branch
     sentences: Segments
     paragraphs: Segments
 
@@ -46,7 +46,7 @@ def content_words(batch: Batch) -> Content:
     """Ask for them through `batch.shared`."""
     tokens = batch.tokens
     form, lemma = np.empty((2, len(tokens.word_form)), np.int32)
-    is_noun = np.empty(len(form), np.bool_)
+    is_noun = np.empty(len(form), np.uint8)
     offsets = np.zeros(len(tokens.sentence_words), np.int32)
     _collect(tokens, form, lemma, is_noun, offsets)
     found = offsets[-1]

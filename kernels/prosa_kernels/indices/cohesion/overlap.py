@@ -103,7 +103,9 @@ _SPEAKERS = roles.FIRST_SINGULAR | roles.FIRST_PLURAL | roles.SECOND_PERSON
 @helper
 def _recall(memory: int, segment: int) -> int:
     """The links of `segment` to the segments in which a type was seen."""
-    return (memory & _RECENT) << min(segment - (memory >> _SEGMENT_SHIFT), WINDOW + 1) & _RECENT
+    gap = segment - (memory >> _SEGMENT_SHIFT)
+    is_near = -((gap - WINDOW - 1) >> 63)  # The compiler would make a comparison an unpredictable branch.
+    return (memory & _RECENT) * is_near << (gap & 63) & _RECENT
 
 
 @kernel
