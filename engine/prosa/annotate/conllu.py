@@ -107,7 +107,7 @@ def write_conllu(documents: Iterable[Document]) -> str:
                 lines.append(f"# text = {_one_line(document.text[sentence[0].start : sentence[-1].end])}")
                 lines += _write_rows(sentence, document.text)
                 lines.append("")
-    return "".join(f"{line}\n" for line in lines)
+    return "\n".join([*lines, ""])
 
 
 def _one_line(text: str) -> str:
@@ -116,22 +116,24 @@ def _one_line(text: str) -> str:
 
 def _are_contracted(left: Row, right: Row, text: str) -> bool:
     """Whether two tokens share a range line, as those of "do", "disse-me" and "didn't" do."""
-    return text[left.end : right.start] == "-" or (left.end >= right.start and continues_word(left, right))
+    return continues_word(left, right) if left.end >= right.start else text[left.end : right.start] == "-"
 
 
-def _write_rows(sentence: Sentence, text: str) -> Iterator[str]:
-    first = 0
-    while first < len(sentence):
-        end = first + 1
-        while end < len(sentence) and _are_contracted(sentence[end - 1], sentence[end], text):
-            end += 1
-        after = text[sentence[end - 1].end : sentence[end - 1].end + 1]
-        notes = "SpaceAfter=No" if after.strip() else "_"
-        if end - first > 1:
-            surface = _one_line(text[sentence[first].start : sentence[end - 1].end])
-            yield "\t".join([f"{first + 1}-{end}", surface, *"_______", notes])
-            notes = "_"
-        for number, row in enumerate(sentence[first:end], first + 1):
-            fields = (_one_line(row.form), row.lemma, row.tag, "_", row.features, row.head, row.relation, "_")
-            yield "\t".join(map(str, (number, *fields, notes)))
-        first = end
+def _write_rows(sentence: Sentence, text: str) -> list[str]:
+    lines = []
+    written = 0  # The tokens that a line or a range line has covered.
+    for number, (form, lemma, tag, features, head, relation, start, end) in enumerate(sentence, 1):
+        notes = "_"
+        if number > written:
+            written = number
+            while written < len(sentence) and _are_contracted(sentence[written - 1], sentence[written], text):
+                end, written = sentence[written].end, written + 1
+            notes = "SpaceAfter=No" if text[end : end + 1].strip() else "_"
+            if written > number:
+                lines.append(
+                    "\t".join([f"{number}-{written}", _one_line(text[start:end]), *"_______", notes])
+                )
+                notes = "_"
+        form = form if form.isalpha() else _one_line(form)
+        lines.append(f"{number}\t{form}\t{lemma}\t{tag}\t_\t{features}\t{head}\t{relation}\t_\t{notes}")
+    return lines
