@@ -74,7 +74,9 @@ def test_utf8_is_never_taken_for_anything_else(text):
     assert decoding.decode(text.encode(), "a") == text
 
 
-@pytest.mark.parametrize("text", ["é", "É a ação", "“Yes”", "don’t", "…", "ªº§ ½ €€€ ~~~^^^|||", "Às 9h"])
+@pytest.mark.parametrize(
+    "text", ["é", "É a ação", "“Yes”", "don’t", "…", "ªº§ ½ €€€ ~~~^^^|||", "Às 9h", "“É”", "«IRMÃ»"]
+)
 def test_short_windows_texts(text):
     assert decoding.decode(text.encode("cp1252"), "a") == text
 
@@ -161,6 +163,12 @@ def test_two_encodings_in_one_file_are_refused(save, monkeypatch):
     path = save("a.csv", "text\nação\n".encode() + b"plain\n" * 20 + "ação\n".encode("cp1252"))
     with pytest.raises(InputError, match="changes its encoding near line 23"):
         read(path)
+
+
+@pytest.mark.parametrize("stray", [b"it\x92s", "ação".encode("cp1252"), "cut é".encode()[:-1]])
+def test_a_stray_byte_does_not_garble_a_utf8_file(save, stray):
+    with pytest.raises(InputError, match=r"a\.csv mixes UTF-8 with another encoding, near line 3"):
+        read(save("a.csv", "text\nA ação é boa\n".encode() + stray))
 
 
 def test_a_line_past_the_limit_is_refused(save, monkeypatch):

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 MAX_FIELD = 50_000_000
 #: In order of preference: nearly any bytes can be read as the last.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+#: Their UTF-8 bytes, such as "Ã§" and "â€™", spell nothing in Windows-1252.
+_USUAL_ACCENTS = re.compile("[á-ú‘’“”–—…]")
+_MIXED_SHARE = 0.25
 _BLOCK = 1 << 20
 _REMEDY = "save it again as UTF-8"
 
@@ -35,7 +39,17 @@ def _best_match(content: bytes, name: str) -> "CharsetMatch":
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in str(match)[:8]:
         raise InputError(f"{name} is not text in UTF-8, Windows-1252 or UTF-16 with a BOM: {_REMEDY}.")
+    if match.encoding == "cp1252":
+        _refuse_mixture(content, name)
     return match
+
+
+def _refuse_mixture(content: bytes, name: str) -> None:
+    """A stray byte, or a few pasted rows, must not turn all the accents of a UTF-8 file into nonsense."""
+    as_utf_8 = content.decode(errors="replace")
+    if len(_USUAL_ACCENTS.findall(as_utf_8)) >= _MIXED_SHARE * as_utf_8.count("\ufffd"):
+        line = 1 + as_utf_8.count("\n", 0, as_utf_8.index("\ufffd"))
+        raise InputError(f"{name} mixes UTF-8 with another encoding, near line {line}: {_REMEDY}.")
 
 
 def decode(content: bytes, name: str) -> str:
