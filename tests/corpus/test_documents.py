@@ -151,6 +151,16 @@ def test_word_gives_its_body_with_changes_accepted(save):
     assert read_document(save("a.docx", word(body))) == expected
 
 
+def test_word_needs_only_its_body_whose_size_is_limited(save, monkeypatch):
+    with zipfile.ZipFile(io.BytesIO(word(f"<w:p>{run('Long. ' * 1000)}</w:p>"))) as package:
+        path = save(
+            "a.docx", zipped({name: package.read(name) for name in ("_rels/.rels", "word/document.xml")})
+        )
+    assert read(path)["text"][0].count("Long.") == 1000
+    monkeypatch.setattr("prosa.corpus.readers.word.MAX_UNPACKED_BYTES", 5000)
+    assert read(path)[FLAGS].to_list() == ["too_long"]
+
+
 PARAGRAPHS = [
     "A educação matters to everyone who lives here. It is the reason that I get up early, and it is "
     "why my parents moved to this town. Nobody doubts it.",

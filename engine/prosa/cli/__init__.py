@@ -112,7 +112,7 @@ def _terminate(number: int, frame: object) -> NoReturn:
 
 def main() -> NoReturn:
     # Imports create a few hundred thousand lasting objects, which the collector would scan again and again.
-    gc.set_threshold(100_000)
+    gc.set_threshold(10_000)
     # Unwind as for Ctrl-C, so that drafts are removed, finished parts are recorded and workers are stopped.
     signal.signal(signal.SIGTERM, _terminate)
     try:

@@ -133,11 +133,3 @@ def open_zip(location: str, modified: int) -> zipfile.ZipFile:
         return zipfile.ZipFile(source, metadata_encoding="utf-8")
     except UnicodeDecodeError:
         return zipfile.ZipFile(source, metadata_encoding="cp850")
-
-
-def check_unpacked_size(name: str, content: bytes, limit: int, remedy: str) -> None:
-    """Refuse an Office file whose XML would unpack to more than `limit` bytes."""
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        size = sum(part.file_size for part in package.infolist() if "/media/" not in part.filename)
-    if size > limit:
-        raise TooLargeError(f"{name} unpacks to more than the limit of {megabytes(limit)}: {remedy}.")

@@ -1,10 +1,12 @@
 """The body of a Word file, through python-docx, with tracked changes accepted."""
 
 import io
+import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from prosa.corpus.storage import check_unpacked_size
+from prosa.corpus.messages import megabytes
+from prosa.corpus.storage import TooLargeError
 from prosa.errors import InputError
 
 MAX_UNPACKED_BYTES = 100_000_000
@@ -18,16 +20,30 @@ _PARAGRAPH_END = "\0"  # which XML cannot hold
 
 
 def word_text(content: bytes, name: str) -> str:
-    import docx
-
     try:
-        check_unpacked_size(name, content, MAX_UNPACKED_BYTES, "split it")
-        text = "".join(_visible(docx.Document(io.BytesIO(content)).element.body))
+        text = "".join(_visible(_body(content, name)))
     except InputError:
         raise
     except Exception as error:  # damage surfaces from zip, zlib, XML and package code, in many types
         raise InputError(f"{name} is damaged, has a password or is not a .docx file.") from error
     return "\n\n".join(filter(None, map(str.strip, text.split(_PARAGRAPH_END))))
+
+
+def _body(content: bytes, name: str) -> Any:
+    """`docx.Document` would load every style and picture, into cycles that keep megabytes a file alive."""
+    from docx.opc.constants import RELATIONSHIP_TYPE
+    from docx.oxml import parse_xml
+
+    def parse(part: str) -> Any:
+        if package.getinfo(part).file_size > MAX_UNPACKED_BYTES:
+            raise TooLargeError(
+                f"{name} unpacks to over the limit of {megabytes(MAX_UNPACKED_BYTES)}: split it."
+            )
+        return parse_xml(package.read(part))
+
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        targets = {link.get("Type"): link.get("Target") for link in parse("_rels/.rels")}
+        return parse(targets[RELATIONSHIP_TYPE.OFFICE_DOCUMENT].lstrip("/")).body
 
 
 def _visible(parent: Any) -> Iterator[str]:

@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from prosa.corpus.columns import fold
-from prosa.corpus.messages import first_line, listing, quoted
+from prosa.corpus.messages import first_line, listing, megabytes, quoted
 from prosa.corpus.readers.header import HEAD_ROWS, column_names, filled, find_header
 from prosa.corpus.readers.table import Hints, Table, row_numbers, slices
-from prosa.corpus.storage import InputFile, check_unpacked_size
+from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
@@ -64,7 +64,7 @@ class _Workbook:
         self.hidden: set[str] = set()
         try:
             if self._content.startswith(b"PK"):
-                check_unpacked_size(file.name, self._content, MAX_WORKBOOK_BYTES, _REMEDY)
+                _check_size(file.name, self._content)
                 _check_extent(file.name, self._content)
             self.sheets: list[str] = fastexcel.read_excel(self._content).sheet_names
         except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
@@ -89,6 +89,15 @@ class _Workbook:
             if loaded.visible != "visible":
                 self.hidden.add(sheet)
         return self._cells[sheet]
+
+
+def _check_size(name: str, content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        size = sum(part.file_size for part in package.infolist() if "/media/" not in part.filename)
+    if size > MAX_WORKBOOK_BYTES:
+        raise InputError(
+            f"{name} unpacks to more than the limit of {megabytes(MAX_WORKBOOK_BYTES)}: {_REMEDY}."
+        )
 
 
 def _check_extent(name: str, content: bytes) -> None:
