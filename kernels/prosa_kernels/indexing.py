@@ -11,8 +11,8 @@ from numba.core import compiler_machinery, lowering, typed_passes
 
 
 def _unsigned(position: Any) -> Any:
-    if isinstance(position, types.BaseTuple):
-        return types.BaseTuple.from_types([_unsigned(part) for part in position])
+    if isinstance(position, types.Tuple | types.UniTuple):
+        return types.BaseTuple.from_types([_unsigned(part) for part in position.types])
     if isinstance(position, types.IntegerLiteral) and position.literal_value < 0:
         return position
     return types.uintp if isinstance(position, types.Integer) else position
@@ -35,5 +35,5 @@ class _Lower(lowering.Lower):
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class UnwrappedLowering(typed_passes.BaseNativeLowering):
-    _name = "prosa_lowering"
+    _name: Any = "prosa_lowering"
     lowering_class = _Lower

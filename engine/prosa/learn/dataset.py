@@ -13,6 +13,7 @@ import polars as pl
 from prosa import progress
 from prosa.annotate.annotator import Stage
 from prosa.corpus import FLAGS
+from prosa.corpus.messages import counted
 from prosa.corpus.readers.table import BATCH_BYTES, ROW_BYTES
 from prosa.errors import InputError
 from prosa.indices import Extractor, Options
@@ -69,10 +70,10 @@ def _measure(
     frame, extra_values = part
     extraction = extractor(frame["text"], columns.sources(frame))
     features = dense_features(extraction, "vectors" in blocks, columns.extras, extra_values)
-    counted = {kind: KINDS[kind].count_all(extraction.tokens) for kind in _kinds(blocks)}
+    ngrams = {kind: KINDS[kind].count_all(extraction.tokens) for kind in _kinds(blocks)}
     signals = measure_signals(extractor, extraction, frame["text"], columns.sources(frame))
     content = np.diff(content_words(extraction.tokens).offsets)
-    return _Batch(features, counted, extraction.flags, hash_texts(extraction.tokens), signals, content)
+    return _Batch(features, ngrams, extraction.flags, hash_texts(extraction.tokens), signals, content)
 
 
 def _slices(texts: pl.Series) -> list[slice]:
@@ -151,7 +152,7 @@ def _split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
         return {None: np.arange(len(frame))}
     cells = pl.DataFrame({"key": read_keys(frame[by]), "name": read_names(frame[by])}).with_row_index()
     if missing := cells["key"].null_count():
-        _log.warning(f"Left out {missing} rows without a value in '{by}'.")
+        _log.warning(f"Left out {counted(missing, 'row')} without a value in '{by}'.")
     found = cells.drop_nulls().group_by("key", maintain_order=True).agg(pl.first("name"), "index")
     return {class_name(name): np.array(rows) for _, name, rows in found.iter_rows()}
 
@@ -164,11 +165,11 @@ def find_targets(
         causes = ", ".join(
             f"{count} {flag}" for flag, count in sorted(dataset.flags.filter(~sound).value_counts().rows())
         )
-        _log.warning(f"Left out {(~sound).sum()} rows whose text cannot be scored: {causes}.")
+        _log.warning(f"Left out {counted((~sound).sum(), 'row')} whose text cannot be scored: {causes}.")
     ids = numbered(frame["id"].replace("", None))
     given = numbered(read_keys(frame[group])) if group else ids
     if group and (ungrouped := (given <= 0).sum()):
-        _log.warning(f"{ungrouped} rows have no value in '{group}': each is a group of its own.")
+        _log.warning(f"No value in '{group}' on {counted(ungrouped, 'row')}: each is a group of its own.")
     parts, targets = _split_by(frame, dataset.columns.by), []
     for options, (values, classes) in labels:
         if unmatched := [name for number, name in enumerate(classes) if number not in values]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from prosa.corpus.messages import counted
 from prosa.errors import InputError
 from prosa.learn.archive import Stored
 from prosa.learn.cells import Place, class_key, class_name, read_names, read_numbers, sample, to_number
@@ -184,7 +185,7 @@ def _binned(names: pl.Series, members: list[_Member], label: str) -> Labels:
             numbers[cell] = classes.index(found[0])
     if outside := sorted(set(counts) - set(numbers)):
         rows, shown = sum(counts[cell] for cell in outside), sample([*map(class_name, outside)])
-        _log.warning(f"{label}: left out {rows} rows whose value is in none of --classes: {shown}")
+        _log.warning(f"{label}: left out {counted(rows, 'row')} whose value is in none of --classes: {shown}")
     return Labels(_numbered(names, numbers), classes)
 
 

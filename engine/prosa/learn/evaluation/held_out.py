@@ -10,6 +10,7 @@ import polars as pl
 
 from prosa import progress
 from prosa.corpus import FLAGS
+from prosa.corpus.messages import counted
 from prosa.errors import InputError
 from prosa.learn import intervals
 from prosa.learn.cells import Place, class_key, places, read_keys
@@ -138,12 +139,11 @@ def on_new_rows(
 def _account_for(label: str, left_out: dict[str, int], unscored: pl.Series, any_left: bool) -> None:
     causes = []
     if seen := left_out["in_training"]:
-        causes.append(f"{seen} rows that the model was trained on")
+        causes.append(f"{counted(seen, 'row')} that the model was trained on")
     if len(unscored):
         names = unscored.str.extract_all("[^;]+").explode().drop_nulls().unique().sort()
-        causes.append(
-            f"{len(unscored)} rows that got no score ({', '.join(names) or 'no model of their own'})"
-        )
+        why = ", ".join(names) or "no model of their own"
+        causes.append(f"{counted(len(unscored), 'row')} that got no score ({why})")
     if not any_left:
         remedy = "give other texts, or see `prosa train --report` for out-of-fold figures"
         raise InputError(f"{label}: nothing is left to evaluate without {' and '.join(causes)}: {remedy}")
