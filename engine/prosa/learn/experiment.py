@@ -22,7 +22,7 @@ from prosa_kernels.jit import Array
 
 #: Warning filters and thread limits belong to the whole process.
 _PROCESS_SETTINGS = threading.RLock()
-_CELLS_AT_ONCE = 300_000_000
+_CELLS_AT_ONCE = 400_000_000
 
 
 class Plan(NamedTuple):
@@ -91,7 +91,7 @@ def _run_all(
 ) -> Iterator[list[_Result]]:
     """Each running job has its own copy of the features, so a large corpus runs only a few at once."""
     cells = features.dense.size + sum(len(ngrams.counts.values) for ngrams in features.ngrams.values())
-    at_once, run = max(2, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, plans)
+    at_once, run = max(1, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, plans)
     for first in range(0, len(jobs), at_once):
         yield from mapper(run, jobs[first : first + at_once])
 

@@ -1,5 +1,6 @@
 """The kinds of n-gram, counted batch by batch into columns that are known or that grow."""
 
+from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -145,7 +146,8 @@ class Collector:
         self._width = 0
         self._keys = [np.empty(0, np.uint64)]
         self._names = [pl.Series(dtype=pl.String)]
-        self._batches: list[Sparse] = []
+        # These grow in place. A list of batches would leave a hole as large as the corpus in the heap.
+        self._starts, self._columns, self._values = array("q", [0]), array("i"), array("f")
 
     def add(self, counted: Counted) -> None:
         needed = self._width + len(counted.keys)
@@ -157,34 +159,18 @@ class Collector:
         self._keys.append(counted.keys[new])
         self._names.append(self._kind.name(counted, new))
         starts, local, values = counted.counts
-        self._batches.append(Sparse(starts, columns[local], values.copy()))
+        self._starts.frombytes((starts[1:] + self._starts[-1]).view(np.uint8))
+        self._columns.frombytes(columns[local].view(np.uint8))
+        self._values.frombytes(values.view(np.uint8))
 
     def finish(self, min_rows: int = 1, min_count: int = 1) -> Ngrams:
-        """The n-grams that occur in `min_rows` rows and `min_count` times. Empties the collector."""
+        """The n-grams that occur in `min_rows` rows and `min_count` times. Ends the collector's use."""
         keys, names = np.concatenate(self._keys), pl.concat(self._names)
-        kept = self._common(min_rows, min_count)
-        new_columns = sparse.renumbering(kept, self._width)
-        rows = sum(len(batch.starts) - 1 for batch in self._batches)
-        # Untouched pages cost nothing, and each batch is freed once copied: the corpus is never held twice.
-        out, row = sparse.allocate(rows, sum(len(batch.columns) for batch in self._batches)), 0
-        while self._batches:
-            batch = self._batches.pop(0)
-            if len(kept) < self._width:
-                batch = sparse.take(batch, np.arange(len(batch.starts) - 1), new_columns)
-            first = out.starts[row]
-            out.starts[row : row + len(batch.starts)] = first + batch.starts
-            out.columns[first : first + len(batch.columns)] = batch.columns
-            out.values[first : first + len(batch.values)] = batch.values
-            row += len(batch.starts) - 1
-        return Ngrams(
-            sparse.sealed(out), frozen(keys[kept]), names.gather(kept) if len(kept) < len(names) else names
-        )
-
-    def _common(self, min_rows: int, min_count: int) -> Array:
+        counts = Sparse(*map(np.asarray, (self._starts, self._columns, self._values)))
         if min_rows <= 1 and min_count <= 1:
-            return np.arange(self._width)
-        rows, totals = np.zeros(self._width, np.int64), np.zeros(self._width, np.float32)
-        for batch in self._batches:
-            np.add.at(rows, batch.columns, 1)
-            np.add.at(totals, batch.columns, batch.values)
-        return np.flatnonzero((rows >= min_rows) & (totals >= min_count))
+            return Ngrams(sparse.sealed(counts), frozen(keys), names)
+        rows = np.arange(len(counts.starts) - 1)
+        users, totals = sparse.count_users(counts, self._width, rows, rows)
+        kept = np.flatnonzero((users >= min_rows) & (totals >= min_count))
+        counts = sparse.drop_columns(counts, sparse.renumbering(kept, self._width))
+        return Ngrams(counts, frozen(keys[kept]), names.gather(kept))

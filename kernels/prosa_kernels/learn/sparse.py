@@ -49,6 +49,13 @@ def take(matrix: Sparse, rows: Array, new_columns: Array) -> Sparse:
     return sealed(out)
 
 
+def drop_columns(matrix: Sparse, new_columns: Array) -> Sparse:
+    """`take` of every row, written over `matrix`'s own entries."""
+    out = matrix._replace(starts=np.zeros_like(matrix.starts))
+    _take(sealed(matrix), _positions(np.arange(len(out.starts) - 1)), _positions(new_columns), out)
+    return sealed(out)
+
+
 def renumbering(kept: Array, width: int) -> Array:
     """The `new_columns` that keep these columns, in this order."""
     new_columns = np.full(width, -1, np.int32)

@@ -25,8 +25,8 @@ def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequenc
     parts = []
     for rows in folds:
         own = np.column_stack([table[rows] - mean, np.ones(len(rows), np.float32)])
-        parts.append((own, (own.T @ own).astype(np.float64), own.T @ targets[rows]))
-    gram, moments = sum(part[1] for part in parts), sum(part[2] for part in parts)
+        parts.append(((own.T @ own).astype(np.float64), own.T @ targets[rows]))
+    gram, moments = map(sum, zip(*parts, strict=True))
 
     def solve(gram: Any, moments: Any, penalty: float) -> Array:
         system = gram + np.diag(np.append(np.full(len(mean), penalty), 0))
@@ -36,8 +36,9 @@ def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequenc
     best: tuple[float, float, Array] | None = None
     for penalty in sorted(penalties, reverse=True):
         held_out = np.empty(targets.shape)
-        for rows, (own, own_gram, own_moments) in zip(folds, parts, strict=True):
-            held_out[rows] = own @ solve(gram - own_gram, moments - own_moments, penalty).astype(np.float32)
+        for rows, (own_gram, own_moments) in zip(folds, parts, strict=True):
+            weights = solve(gram - own_gram, moments - own_moments, penalty).astype(np.float32)
+            held_out[rows] = table[rows] @ weights[:-1] + (weights[-1] - mean @ weights[:-1])
         error = np.square(held_out - targets).sum()
         if best is not None and error > best[0]:
             break
