@@ -34,6 +34,9 @@ Prosa has {total} indices, of which {sourced} need a source passage. `prosa indi
   gold annotation and from Prosa's annotation of the same raw text, over passages of about 300 words (the
   development sets of GUM and Bosque). spaCy's r follows in brackets (`en_core_web_sm`, `pt_core_news_md`).
   A dash means that it was not measured. `python -m bench.validity DATA` measures it.
+- **Citation** gives the author and year by which a measure is known. The definition here is what Prosa
+  computes. It was not checked against the cited work, other than the three studies below, so read that before
+  you cite it.
 - **Corresponds to** names the Coh-Metrix 3.0 index, or the feature of one of three studies. The *education
   study* classified picture descriptions by the writer's schooling, and its 76 features are given by number.
   Features 68, 69, 72 and 73 are not properties of the text, so pass them with `--extra`; 70 and 71 come

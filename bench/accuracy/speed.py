@@ -50,6 +50,10 @@ def many_summaries(corpora: Path, rows: int) -> pl.DataFrame:
 def measure(arguments: argparse.Namespace, folder: Path) -> list[list[str]]:
     corpora, rows = arguments.data.resolve() / "corpora", []
     essays, two_cores = corpora / "ellipse.parquet", ("--workers", arguments.workers)
+    many_summaries(corpora, 100).write_parquet(folder / "few.parquet")
+    for options in ((), ("--source-column", "text", "--select", "cfs")):  # These compile the kernels.
+        run(folder, "train", "few.parquet", "--label", "content", "-o", "m.prosa", *options)
+        run(folder, "score", "m.prosa", "few.parquet")
     if {"train", "score"} & set(arguments.only):
         _, cells = run(folder, "train", essays, "--label", "cohesion", "-o", "m.prosa", *two_cores)
         rows.append(["`train`, 3,911 essays", *cells, "60 s, 2,000 MB"])

@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from bench.throughput import files
+
 _CORPORA = {
     "en": ("ellipse", "clear", "onestopenglish"),
     "pt": ("uol_essays", "essay_br", "school_stages_pt", "porsimples"),
@@ -81,11 +83,7 @@ class Workbench:
         return pl.concat([real] * (rows // len(real) + 1))[:rows]
 
     def save(self, texts: pl.Series, suffix: str = "parquet") -> Path:
-        file = self.folder / f"texts.{suffix}"
-        frame = pl.DataFrame({"text": texts}).with_row_index("id")
-        writers = {"csv": frame.write_csv, "jsonl": frame.write_ndjson, "xlsx": frame.write_excel}
-        writers.get(suffix, frame.write_parquet)(file)
-        return file
+        return files.save(texts, suffix, self.folder)
 
     def prosa(self, *arguments: object, repeats: int = 1, **variables: str) -> Timing:
         """The whole process; the median of several runs."""

@@ -11,7 +11,7 @@ from prosa.annotate.draft import type_strings
 from prosa.annotate.rows import build_tokens
 from prosa.indices import Extractor, Options, catalogue
 from prosa.indices import extractor as extractor_module
-from prosa.language.word_data import blank_word_data, word_data
+from prosa.language.word_data import word_data
 
 CASES = {
     f"{file.stem}-{number}": case
@@ -35,11 +35,12 @@ class GoldAnnotator:
 
 
 def replaced_word_data(columns, pack, types):
-    blank, replaced = blank_word_data(types), {}
+    real, replaced = word_data(pack, types), {}
     for name, figures in columns.items():
-        column = replaced[name] = getattr(blank, name).copy()
+        column = getattr(real, name)
+        unknown = {"syllables": 1, "stem": types.hash}.get(name, np.nan if column.dtype.kind == "f" else 0)
+        column = replaced[name] = np.full((len(types.hash), *column.shape[1:]), unknown, column.dtype)
         if name == "vectors":
-            column = replaced[name] = np.zeros((len(types.hash), column.shape[1]), column.dtype)
             replaced["vector_row"] = np.full(len(types.hash), -1, np.int32)
         for row, string in enumerate(type_strings(types)):
             if string in figures and name == "vectors":
@@ -49,7 +50,7 @@ def replaced_word_data(columns, pack, types):
                 column[row] = figures[string]
     for column in replaced.values():
         column.flags.writeable = False
-    return word_data(pack, types)._replace(**replaced)
+    return real._replace(**replaced)
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.language.pack import LANGUAGES, load_pack
-from prosa.language.word_data import blank_word_data, types_of, word_data
+from prosa.language.word_data import types_of, word_data
 from prosa_kernels.model import word_data as columns
 from prosa_kernels.model.word_data import (
     AS_NOUN,
@@ -177,12 +177,3 @@ def test_huge_words(language):
     repeats = 100_000
     data = look_up(language, ["-".join(["sol"] * repeats), "1" * repeats, "a'" * repeats, "1,1." * repeats])
     assert data.syllables[:2].tolist() == [repeats, 1]
-
-
-def test_blank_data_has_the_same_layout_and_knows_nothing():
-    types = types_of(["hund", "katze"])
-    blank, real = blank_word_data(types), word_data(load_pack("en"), types)
-    for ours, theirs in zip(blank, real, strict=True):
-        assert (ours.dtype, ours.shape[1:], ours.flags.writeable) == (theirs.dtype, theirs.shape[1:], False)
-    assert np.isnan(blank.frequency).all()
-    assert blank.stem.tolist() == types.hash.tolist()

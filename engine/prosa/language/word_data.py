@@ -12,7 +12,7 @@ from prosa_kernels.jit import Array, frozen
 from prosa_kernels.language.describe import describe_types
 from prosa_kernels.language.tables import Vocabulary
 from prosa_kernels.model.tokens import Types
-from prosa_kernels.model.word_data import VECTOR_SIZE, WordData
+from prosa_kernels.model.word_data import WordData
 
 
 def word_data(pack: Pack, types: Types) -> WordData:
@@ -30,18 +30,6 @@ def described(vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types
     data = _allocate(len(types.hash), vectors)
     describe_types(vocabulary, ranks, types, data)
     return WordData(*map(frozen, data))
-
-
-def blank_word_data(types: Types) -> WordData:
-    """For a language without a pack: every type is unknown, has one syllable and is its own stem."""
-    data = _allocate(len(types.hash), np.empty((0, VECTOR_SIZE), np.int8))
-    for column in (data.flags, data.rank, data.senses):
-        column.fill(0)
-    for column in (data.frequency, data.valence, data.norms, data.hypernyms):
-        column.fill(np.nan)
-    data.syllables.fill(1)
-    data.vector_row.fill(-1)
-    return WordData(*map(frozen, data._replace(stem=types.hash)))
 
 
 def types_of(words: Sequence[str]) -> Types:

@@ -107,7 +107,7 @@ def _load(pipeline: str) -> "Language":
     try:
         import spacy
     except ImportError as error:
-        raise InputError("spaCy is not installed: run `pip install 'prosa[spacy]'`") from error
+        raise InputError("spaCy is not installed: run `pip install spacy`") from error
     if not pipeline:
         raise InputError("name the pipeline, as in --annotator spacy:en_core_web_sm")
     if not (pipeline.startswith("blank:") or spacy.util.is_package(pipeline) or Path(pipeline).exists()):
