@@ -1,7 +1,7 @@
 """The decorators that compile kernels, and the array type that they take."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
@@ -26,10 +26,15 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
+def _refuse_call(*_: Any) -> NoReturn:
+    raise TypeError("compiled code cannot call a kernel: make it a subroutine")
+
+
 def kernel(function: Function) -> Function:
     """A loop that Python calls. The caller allocates its output and scratch arrays."""
     dispatcher: Any = _compile(function, pipeline_class=KernelCompiler)
     dispatcher._cache = KernelCache(function)
+    dispatcher.get_call_template = _refuse_call
     return cast(Function, dispatcher)
 
 

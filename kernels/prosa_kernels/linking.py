@@ -48,6 +48,11 @@ class _KernelLibrary(codegen.JITCodeLibrary):
                 function.linkage = binding.Linkage.internal
         super()._optimize_final_module()
 
+    def _get_module_for_linking(self) -> Any:
+        """Names only: no kernel calls another, and reading their code would slow each start."""
+        names = (function.name for function in self._final_module.functions if not function.is_declaration)
+        return binding.parse_assembly("".join(f'define void @"{name}"() {{ ret void }}\n' for name in names))
+
 
 class KernelCompiler(compiler.Compiler):
     library_class: ClassVar[type] = _KernelLibrary

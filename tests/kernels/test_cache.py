@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import prosa_kernels
+from prosa_kernels.annotate.layout import count_pieces
 
 PROBE = """
 from prosa_kernels.jit import kernel
@@ -72,3 +74,8 @@ def test_without_a_writable_home_only_a_private_temporary_folder_is_trusted(run,
     assert run(**homeless) == "1"
     (tmp_path / f"prosa-kernels-{os.getuid()}").chmod(0o777)
     assert run(**homeless) == "compiling 1"
+
+
+def test_compiled_code_cannot_call_a_kernel_whose_code_the_cache_drops():
+    with pytest.raises(TypeError, match="cannot call a kernel"):
+        numba.njit(lambda: count_pieces(0, 0))()
