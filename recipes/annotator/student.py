@@ -9,7 +9,7 @@ from prosa_kernels.annotate import features as view
 from prosa_kernels.annotate import vectors
 from prosa_kernels.annotate.network import Network, empty_scratch
 from prosa_kernels.annotate.type_rows import Embeddings
-from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH
+from prosa_kernels.annotate.vectors import EMBEDDING, LANES, RUN, WIDTH
 from prosa_kernels.hashing import build_table, hash_strings
 from recipes.annotator import examples as origins
 from recipes.annotator import gradients
@@ -75,7 +75,7 @@ class Student:
         scratch = empty_scratch()
         total, hidden, hidden_gradient, scores = np.ones((4, WIDTH + 16), np.float32)
         self.work = Work(
-            scratch.nodes,
+            scratch.nodes[0],
             scratch.stack,
             total,
             hidden,
@@ -212,5 +212,5 @@ def _round(values: np.ndarray, dtype: type) -> np.ndarray:
 
 
 def _in_blocks(weights: np.ndarray) -> np.ndarray:
-    """From (outputs, inputs) to (block, input pair, lane, 2)."""
-    return weights.reshape(-1, LANES, weights.shape[1] // 2, 2).transpose(0, 2, 1, 3).copy()
+    """From (outputs, inputs) to (block, run of inputs, lane, RUN)."""
+    return weights.reshape(-1, LANES, weights.shape[1] // RUN, RUN).transpose(0, 2, 1, 3).copy()

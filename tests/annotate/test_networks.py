@@ -13,7 +13,7 @@ from prosa.annotate.documents import to_documents
 from prosa.annotate.draft import type_strings
 from prosa_kernels.annotate import vectors
 from prosa_kernels.annotate.features import LONGEST_SPAN
-from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH
+from prosa_kernels.annotate.vectors import EMBEDDING, LANES, RUN, WIDTH
 from prosa_kernels.model import relations
 
 
@@ -23,7 +23,7 @@ def annotate(text, lang="en"):
 
 
 def in_blocks(weights):
-    return weights.reshape(-1, LANES, weights.shape[1] // 2, 2).transpose(0, 2, 1, 3).copy()
+    return weights.reshape(-1, LANES, weights.shape[1] // RUN, RUN).transpose(0, 2, 1, 3).copy()
 
 
 @numba.njit

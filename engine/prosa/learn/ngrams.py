@@ -159,9 +159,9 @@ class Collector:
         self._keys.append(counted.keys[new])
         self._names.append(self._kind.name(counted, new))
         starts, local, values = counted.counts
-        self._starts.frombytes((starts[1:] + self._starts[-1]).view(np.uint8))
-        self._columns.frombytes(columns[local].view(np.uint8))
-        self._values.frombytes(values.view(np.uint8))
+        self._starts.frombytes((starts[1:] + self._starts[-1]).tobytes())
+        self._columns.frombytes(columns[local].tobytes())
+        self._values.frombytes(values.tobytes())
 
     def finish(self, min_rows: int = 1, min_count: int = 1) -> Ngrams:
         """The n-grams that occur in `min_rows` rows and `min_count` times. Ends the collector's use."""

@@ -5,14 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.annotate import features as view
-from prosa_kernels.annotate.features import FIRST, LEFT_ARC, LONGEST_SPAN, PLACES, RIGHT_ARC, SHIFT, WORD_ROWS
+from prosa_kernels.annotate.features import (
+    FIRST,
+    GROUP,
+    LEFT_ARC,
+    LONGEST_SPAN,
+    PLACES,
+    RIGHT_ARC,
+    SHIFT,
+    WORD_ROWS,
+)
 from prosa_kernels.annotate.interning import Strings
 from prosa_kernels.annotate.type_rows import WINDOW, Embeddings, TypeRows, load_rows
 from prosa_kernels.annotate.vectors import LANES, WIDTH, activate, best_in_block, dot, prefetch
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.model import relations
 
-_PREFETCH_DISTANCE = 4
+#: Spans that are tagged side by side. Each tag waits for the one before it, and the others fill that time.
+_SPANS = 8
 
 
 class Network(NamedTuple):
@@ -20,7 +30,7 @@ class Network(NamedTuple):
     choice_blocks: Array  # int32 offsets: the output blocks of each choice; none when it has one outcome
     choice_defaults: Array  # int32: that outcome
     outcomes: Array  # int32 (blocks, LANES)
-    weights: Array  # int16 (blocks, WIDTH / 2, LANES, 2)
+    weights: Array  # int16 (blocks, WIDTH / RUN, LANES, RUN)
     biases: Array  # int32 (blocks, LANES)
     move_weights: Array  # int16 (3, WIDTH); SHIFT always scores 0
     move_biases: Array  # int32
@@ -39,16 +49,25 @@ class Sentences(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    nodes: Array
     stack: Array
+    slots: Array  # of the spans' tokens
+    active: Array  # the spans that have tokens left to tag
+    # One entry per span.
+    nodes: Array
     hidden: Array
-    slots: Array  # of the tokens in the window
+    offset: Array  # token = offset + node
+    end: Array  # the node after its last
+    opens_sentence: Array
+    last_verb: Array
 
 
 def empty_scratch() -> Scratch:
     size = FIRST + LONGEST_SPAN + view.PADDING
-    nodes, stack = np.zeros((size, view.NODE_COLUMNS), np.uint32), np.zeros(size, np.uint32)
-    return Scratch(nodes, stack, np.zeros(WIDTH, np.int16), np.zeros(WINDOW + _PREFETCH_DISTANCE, np.uint32))
+    active, offset, end, opens_sentence, last_verb = np.empty((5, _SPANS), np.int64)
+    stack, slots = np.zeros(size, np.uint32), np.empty(WINDOW, np.uint32)
+    nodes = np.zeros((_SPANS, size, view.NODE_COLUMNS), np.uint32)
+    hidden = np.empty((_SPANS, WIDTH), np.int16)
+    return Scratch(stack, slots, active, nodes, hidden, offset, end, opens_sentence, last_verb)
 
 
 @helper
@@ -62,23 +81,37 @@ def _choose(network: Network, choice: int, hidden: Array) -> int:
 
 
 @subroutine
-def _tag(network: Network, cache: TypeRows, work: Scratch, slots: Array, kinds: Array, places: int) -> None:
-    """Fill `kinds`. `slots` starts at the same token, and runs on into the next sentence."""
-    nodes, last_verb = work.nodes, wide(view.BLANK)
-    for token in range(len(kinds)):
-        nodes[FIRST + token, WORD_ROWS] = slots[token] * PLACES
-    for token in range(len(kinds)):
-        node = FIRST + token
-        for place in range(places):
-            prefetch(cache.rows, slots[token + _PREFETCH_DISTANCE] * PLACES + place)
-        words, features = view.tagger_words(nodes, node), view.tagger_features(nodes, node, last_verb)
-        activate(cache.rows, words, network.feature_rows, features, work.hidden)
-        group = _choose(network, wide(view.GROUP_CHOICE), work.hidden)
-        kind = kinds[token] = _choose(network, view.KIND_CHOICE + group, work.hidden)
-        entry = cache.entries[slots[token]]
-        last_verb = view.set_tag(
-            nodes, node, group, view.lexical_kind(network.common_kinds, entry, group, kind), last_verb
-        )
+def _tag(network: Network, cache: TypeRows, work: Scratch, spans: int, kinds: Array, places: int) -> None:
+    """Fill `kinds`, taking the same node of each span in turn. Short loops let the processor overlap them."""
+    for span in range(spans):
+        work.active[span], work.last_verb[span] = span, view.BLANK
+    active, node = spans, wide(FIRST)
+    while active:
+        for at in range(active):
+            span = work.active[at]
+            nodes = work.nodes[span]
+            for place in range(places):
+                prefetch(cache.rows, nodes[node + view.PADDING, WORD_ROWS] + place)
+            features = view.tagger_features(nodes, node, work.last_verb[span])
+            activate(
+                cache.rows, view.tagger_words(nodes, node), network.feature_rows, features, work.hidden[span]
+            )
+        for at in range(active):
+            span = work.active[at]
+            work.nodes[span, node, GROUP] = _choose(network, wide(view.GROUP_CHOICE), work.hidden[span])
+        unfinished = 0
+        for at in range(active):
+            span = work.active[at]
+            nodes = work.nodes[span]
+            group = wide(nodes[node, GROUP])
+            kind = _choose(network, view.KIND_CHOICE + group, work.hidden[span])
+            kinds[work.offset[span] + node] = kind
+            entry = cache.entries[nodes[node, WORD_ROWS] // PLACES]
+            kind = view.lexical_kind(network.common_kinds, entry, group, kind)
+            work.last_verb[span] = view.set_tag(nodes, node, group, kind, work.last_verb[span])
+            work.active[unfinished] = span
+            unfinished += node + 1 < work.end[span]
+        active, node = unfinished, node + 1
 
 
 @helper
@@ -91,30 +124,26 @@ def _best_move(network: Network, hidden: Array, can_reduce_right: bool) -> int:
 
 
 @subroutine
-def _parse(network: Network, cache: TypeRows, work: Scratch, end: int, out: Sentences, offset: int) -> int:
-    """Attach every node but the root, whose token is returned. Token = `offset` + node."""
-    nodes, stack = work.nodes, work.stack
+def _parse(network: Network, cache: TypeRows, work: Scratch, span: int, out: Sentences) -> int:
+    """Attach every node but the root, whose token is returned."""
+    nodes, stack, hidden = work.nodes[span], work.stack, work.hidden[span]
+    end, offset = work.end[span], work.offset[span]
     view.look_ahead(nodes, end)
     depth = ahead = wide(FIRST)
     while ahead < end or depth > FIRST + 1:
         move = SHIFT
         if depth > FIRST:
             words = view.parser_words(nodes, stack, depth, ahead)
-            activate(
-                cache.rows,
-                words,
-                network.feature_rows,
-                view.parser_features(nodes, stack, depth, ahead),
-                work.hidden,
-            )
-            move = RIGHT_ARC if ahead == end else _best_move(network, work.hidden, depth > FIRST + 1)
+            features = view.parser_features(nodes, stack, depth, ahead)
+            activate(cache.rows, words, network.feature_rows, features, hidden)
+            move = RIGHT_ARC if ahead == end else _best_move(network, hidden, depth > FIRST + 1)
         if move == SHIFT:
             stack[depth] = ahead
             depth, ahead = depth + 1, ahead + 1
             continue
         depth -= 1
         dependent, head = wide(stack[depth]), ahead if move == LEFT_ARC else wide(stack[depth - 1])
-        relation = _choose(network, view.relation_choice(nodes, dependent, move), work.hidden)
+        relation = _choose(network, view.relation_choice(nodes, dependent, move), hidden)
         view.attach(nodes, dependent, head, relation)
         out.head[offset + dependent], out.relation[offset + dependent] = offset + head, relation
     return offset + stack[FIRST]
@@ -130,22 +159,24 @@ def tag_and_parse(
     batch: Sentences,
     parses: bool,
 ) -> None:
-    window_start = window_end = 0
-    for sentence in range(len(batch.sentence_tokens) - 1):
-        start, stop = wide(batch.sentence_tokens[sentence]), wide(batch.sentence_tokens[sentence + 1])
-        root = start
-        for first in range(start, stop, LONGEST_SPAN):
-            count = min(stop - first, LONGEST_SPAN)
-            view.reset_nodes(work.nodes, batch.shape, first, count)
-            if first + count > window_end:
-                window_start, window_end = first, min(first + WINDOW, len(batch.form))
-                load_rows(embeddings, cache, types, batch.form[window_start:window_end], work.slots)
-            slots, kinds = work.slots[first - window_start :], batch.kind[first : first + count]
-            _tag(network, cache, work, slots, kinds, PLACES if parses else view.TAGGER_PLACES)
-            if parses:
-                top = _parse(network, cache, work, FIRST + count, batch, first - FIRST)
-                root = top if first == start else root
-                batch.head[top], batch.relation[top] = (
-                    root,
-                    relations.ROOT if top == root else relations.PARATAXIS,
-                )
+    token = sentence = root = wide(0)
+    while token < len(batch.form):
+        start, spans = token, wide(0)
+        while spans < _SPANS and token < len(batch.form) and token - start + LONGEST_SPAN <= WINDOW:
+            sentence += token == batch.sentence_tokens[sentence + 1]
+            count = min(batch.sentence_tokens[sentence + 1] - token, LONGEST_SPAN)
+            view.reset_nodes(work.nodes[spans], batch.shape, token, count)
+            work.offset[spans], work.end[spans] = token - FIRST, FIRST + count
+            work.opens_sentence[spans] = token == batch.sentence_tokens[sentence]
+            token, spans = token + count, spans + 1
+        load_rows(embeddings, cache, types, batch.form[start:token], work.slots)
+        for span in range(spans):
+            for node in range(FIRST, work.end[span]):
+                work.nodes[span, node, WORD_ROWS] = work.slots[work.offset[span] + node - start] * PLACES
+        _tag(network, cache, work, spans, batch.kind, PLACES if parses else view.TAGGER_PLACES)
+        if parses:
+            for span in range(spans):
+                top = _parse(network, cache, work, span, batch)
+                root = top if work.opens_sentence[span] else root
+                batch.head[top] = root
+                batch.relation[top] = relations.ROOT if top == root else relations.PARATAXIS

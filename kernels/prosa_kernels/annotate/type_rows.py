@@ -22,7 +22,7 @@ class Embeddings(NamedTuple):
     vocabulary: HashTable  # rows of `words`, the commonest first
     words: Array  # int8 (words, EMBEDDING)
     affixes: Array  # int8 (AFFIX_BUCKETS, EMBEDDING)
-    projection: Array  # int16 (blocks, EMBEDDING / 2, LANES, 2), from an embedding to its PLACES rows
+    projection: Array  # int16 (blocks, EMBEDDING / RUN, LANES, RUN), from an embedding to its rows
 
 
 class TypeRows(NamedTuple):
@@ -49,12 +49,13 @@ def empty_type_rows() -> TypeRows:
 @subroutine
 def _embed(embeddings: Embeddings, types: Strings, form: int, out: Array, row: int) -> int:
     entry = lookup(embeddings.vocabulary, types.hash[form])
-    for column in range(EMBEDDING):
-        out[row, column] = 0 if entry == MISSING else embeddings.words[entry, column]
+    total, is_listed = out[row], entry != MISSING
+    for column in range(len(total)):  # A constant length would unroll to scalar code.
+        total[column] = embeddings.words[max(entry, 0), column] * is_listed
     for affix in range(AFFIXES):
         bucket = affix_bucket(types.text, wide(types.offsets[form]), wide(types.offsets[form + 1]), affix)
-        for column in range(EMBEDDING):
-            out[row, column] += embeddings.affixes[bucket, column]
+        for column in range(len(total)):
+            total[column] += embeddings.affixes[bucket, column]
     return entry
 
 

@@ -13,13 +13,13 @@ from numba.core import cgutils
 EMBEDDING = 64  # numbers that describe a type
 WIDTH = 128  # hidden units
 LANES = 16  # outputs computed together
+RUN = 8  # inputs read together
 SATURATION = 255  # a hidden unit is clip(sum, 0, SATURATION) ** 2 >> SQUARE_SHIFT
 SQUARE_SHIFT = 4
 PROJECTION_SHIFT = 12
 
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _CACHE_LINE = 64
-_PARTIAL_SUMS = 4  # independent chains, to hide the latency of multiply-add
 
 # Kernels call an intrinsic without its first parameter, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
@@ -56,9 +56,21 @@ def _splat(like: Any, value: int) -> Any:
     return ir.Constant(like.type, [value] * like.type.count)
 
 
-def _pick(builder: Any, vector: Any, lanes: Any) -> Any:
+def _pick(builder: Any, vector: Any, lanes: Any, following: Any = None) -> Any:
     lanes = list(lanes)
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT, len(lanes)), lanes))
+    mask = ir.Constant(ir.VectorType(_INT, len(lanes)), lanes)
+    return builder.shuffle_vector(vector, following or vector, mask)
+
+
+def _add_neighbours(builder: Any, vector: Any, following: Any = None) -> Any:
+    """Lane 2i plus lane 2i + 1, of one vector or of two end to end."""
+    count = vector.type.count * (2 if following else 1)
+    return builder.add(*(_pick(builder, vector, range(odd, count, 2), following) for odd in (0, 1)))
+
+
+def _forget(builder: Any) -> None:
+    """No instruction, only a barrier. LLVM sees a multiply-add only where its operands are fresh loads."""
+    builder.fence("seq_cst", "singlethread")
 
 
 def _clip(builder: Any, vector: Any, low: int, high: int) -> Any:
@@ -72,12 +84,8 @@ def _clip(builder: Any, vector: Any, low: int, high: int) -> Any:
 
 def _multiply_pairs(builder: Any, left: Any, right: Any) -> Any:
     """left[2i] * right[2i] + left[2i + 1] * right[2i + 1], from int16 to int32."""
-    count = left.type.count
-    wide = ir.VectorType(_INT, count)
-    product = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
-    return builder.add(
-        _pick(builder, product, range(0, count, 2)), _pick(builder, product, range(1, count, 2))
-    )
+    wide = ir.VectorType(_INT, left.type.count)
+    return _add_neighbours(builder, builder.mul(builder.sext(left, wide), builder.sext(right, wide)))
 
 
 def _reduce(builder: Any, operation: str, vector: Any) -> Any:
@@ -86,21 +94,23 @@ def _reduce(builder: Any, operation: str, vector: Any) -> Any:
     return builder.sext(builder.call(function, [vector]), cgutils.intp_t)
 
 
-def _multiply_block(builder: Any, inputs: Any, weights: Any, pairs: int) -> Any:
-    """LANES int32 outputs from int16 inputs and weights laid out as [input pair][lane][2]."""
+def _multiply_block(builder: Any, inputs: Any, weights: Any, count: int) -> Any:
+    """LANES int32 outputs from `count` int16 inputs, and weights laid out as [run of inputs][lane][RUN]."""
+    size = 2 * LANES  # weights in one multiplication: those of a few lanes
     zero = ir.Constant(ir.VectorType(_INT, LANES), None)
-    totals = [cgutils.alloca_once_value(builder, zero) for _ in range(_PARTIAL_SUMS)]
-    with cgutils.for_range(builder, cgutils.intp_t(pairs // _PARTIAL_SUMS)) as loop:
-        for step, total in enumerate(totals):
-            pair = builder.add(builder.mul(loop.index, loop.index.type(_PARTIAL_SUMS)), loop.index.type(step))
-            both = _load(builder, builder.gep(inputs, [builder.mul(pair, pair.type(2))]), _INT, 1)
-            row = _load(
-                builder, builder.gep(weights, [builder.mul(pair, pair.type(2 * LANES))]), _SHORT, 2 * LANES
-            )
-            repeated = builder.bitcast(_pick(builder, both, [0] * LANES), row.type)
+    totals = [cgutils.alloca_once_value(builder, zero) for _ in range(RUN * LANES // size)]
+    with cgutils.for_range(builder, cgutils.intp_t(count // RUN)) as loop:
+        first = builder.mul(loop.index, loop.index.type(RUN))
+        run = _load(builder, builder.gep(inputs, [first]), _SHORT, RUN)
+        repeated = _pick(builder, run, [*range(RUN)] * (size // RUN))
+        rows = builder.gep(weights, [builder.mul(first, first.type(LANES))])
+        for part, total in enumerate(totals):
+            row = _load(builder, builder.gep(rows, [_INT(part * size)]), _SHORT, size)
             builder.store(builder.add(builder.load(total), _multiply_pairs(builder, repeated, row)), total)
-    first, second, third, fourth = (builder.load(total) for total in totals)
-    return builder.add(builder.add(first, second), builder.add(third, fourth))
+    parts = [builder.load(total) for total in totals]
+    while len(parts) > 1:
+        parts = [_add_neighbours(builder, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
+    return parts[0]
 
 
 def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
@@ -126,9 +136,6 @@ def activate(_: Any, word_rows: Any, words: Any, feature_rows: Any, features: An
             total = _clip(builder, total, 0, SATURATION)
             squared = builder.lshr(builder.mul(total, total), _splat(total, SQUARE_SHIFT))
             _store(builder, squared, hidden.pointer(0, WIDTH, offset))
-        # No instruction, only a barrier: once LLVM knows that `hidden` is not negative, it no longer
-        # recognises the signed multiply-add of `dot`.
-        builder.fence("seq_cst", "singlethread")
 
     word_tuple, feature_tuple = (types.UniTuple(types.intp, len(rows)) for rows in (words, features))
     return types.void(word_rows, word_tuple, feature_rows, feature_tuple, hidden), generate
@@ -140,6 +147,7 @@ def dot(_: Any, hidden: Any, weights: Any, row: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         hidden, weights, row = _arrays(context, builder, signature, values)
+        _forget(builder)
         total = ir.Constant(ir.VectorType(_INT, LANES), None)
         for offset in range(0, WIDTH, 2 * LANES):
             left = _load(builder, hidden.pointer(0, WIDTH, offset), _SHORT, 2 * LANES)
@@ -157,7 +165,7 @@ def best_in_block(_: Any, hidden: Any, weights: Any, biases: Any, block: Any) ->
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         hidden, weights, biases, block = _arrays(context, builder, signature, values)
         scores = _multiply_block(
-            builder, hidden.pointer(0, WIDTH), weights.pointer(block, WIDTH * LANES), WIDTH // 2
+            builder, hidden.pointer(0, WIDTH), weights.pointer(block, WIDTH * LANES), WIDTH
         )
         scores = builder.add(scores, _load(builder, biases.pointer(block, LANES), _INT, LANES))
         lanes = ir.Constant(scores.type, list(range(LANES)))
@@ -175,7 +183,7 @@ def project(
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         embeddings, embedding, weights, block, out, position = _arrays(context, builder, signature, values)
         inputs = embeddings.pointer(embedding, EMBEDDING)
-        total = _multiply_block(builder, inputs, weights.pointer(block, EMBEDDING * LANES), EMBEDDING // 2)
+        total = _multiply_block(builder, inputs, weights.pointer(block, EMBEDDING * LANES), EMBEDDING)
         rounded = builder.add(total, _splat(total, 1 << PROJECTION_SHIFT - 1))
         row = _clip(builder, builder.ashr(rounded, _splat(total, PROJECTION_SHIFT)), -127, 127)
         _store(builder, builder.trunc(row, ir.VectorType(_BYTE, LANES)), out.pointer(position, LANES))
