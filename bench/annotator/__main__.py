@@ -7,11 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from bench.annotator.scoring import f1_scores
 from bench.annotator.systems import Builtin, Spacy
 from bench.annotator.treebanks import PIPELINES, read_blocks
 from bench.tables import print_table
+from bench.throughput.peers import tune_spacy
 from prosa.annotate import open_annotator
 from prosa.annotate.builtin import BuiltinAnnotator
 from prosa.annotate.conllu import read_conllu
@@ -58,9 +60,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 def speed_row(data: Path, language: str, essays: int, peer: Spacy | None) -> list[str]:
     texts = pl.read_parquet(data / "corpora" / f"{_ESSAYS[language]}.parquet")["text"].head(essays)
-    annotator = open_annotator("builtin", language)
-    tokens = annotator.annotate(texts)
-    ours = len(tokens.form) / seconds(lambda: annotator.annotate(texts))
+    tokens = open_annotator("builtin", language).annotate(texts)
+    # A new annotator each time, which has met none of the words.
+    ours = len(tokens.form) / seconds(lambda: BuiltinAnnotator(load_pack(language)).annotate(texts))
 
     def load() -> None:
         pack = Pack(load_pack(language).folder)
@@ -69,7 +71,9 @@ def speed_row(data: Path, language: str, essays: int, peer: Spacy | None) -> lis
     compared = ["", "", ""]
     if peer:
         few = texts.head(max(1, essays // 10)).to_list()
-        theirs = tokens.text_tokens[len(few)] / seconds(lambda: list(peer.pipeline.pipe(few)))
+        tune_spacy()
+        pipeline = Spacy(peer.name).pipeline
+        theirs = tokens.text_tokens[len(few)] / seconds(lambda: list(pipeline.pipe(few, batch_size=32)))
         compared = [peer.name, f"{theirs:,.0f}", f"{ours / theirs:.0f}x"]
     return [language, f"{ours:,.0f}", *compared, f"{seconds(load):.3f}"]
 
@@ -93,8 +97,9 @@ def main() -> None:
     }
     print_accuracy(treebanks, peers)
     if arguments.essays:
+        threadpool_limits(1)
         print_table(
-            "Speed on student essays, one thread (spaCy on a tenth of them, without NER or conversion)",
+            "Speed on student essays, one thread (spaCy tuned, on a tenth of them, without NER)",
             ("Language", "Prosa tokens/s", "Pipeline", "Its tokens/s", "Ratio", "Pack load (s)"),
             (speed_row(arguments.data, lang, arguments.essays, peers.get(lang)) for lang in languages),
         )

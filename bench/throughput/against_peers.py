@@ -1,7 +1,7 @@
 """Prosa beside the fastest peer for each kind of work."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import polars as pl
 
@@ -17,17 +17,25 @@ _FORMULAS = (
 _SAMPLE_WORDS = 120_000  # for peers that parse
 
 
-def _row(work: str, texts: pl.Series, ours: Timing, peer: str, sample: pl.Series, theirs: Timing) -> tuple:
-    speed, peer_speed = count_words(texts) / ours.seconds, count_words(sample) / theirs.seconds
-    memory = [f"{timing.megabytes:,.0f}" if timing.megabytes else "" for timing in (ours, theirs)]
-    cells = f"{count_words(texts):,}", f"{speed:,.0f}", memory[0], peer, f"{peer_speed:,.0f}", memory[1]
-    return work, *cells, f"{speed / peer_speed:,.1f}x"
+def _row(work: str, texts: pl.Series, ours: Timing, peer: str, sample: pl.Series, *theirs: Timing) -> tuple:
+    """A peer that rests on spaCy has two timings: as installed, and tuned."""
+    speed, speeds = count_words(texts) / ours.seconds, [count_words(sample) / each.seconds for each in theirs]
+    memory = [f"{timing.megabytes:,.0f}" if timing.megabytes else "" for timing in (ours, theirs[0])]
+    return (
+        *(work, f"{count_words(texts):,}", f"{speed:,.0f}", memory[0], peer),
+        *(" / ".join(f"{each:,.0f}" for each in speeds), memory[1]),
+        " / ".join(f"{speed / each:,.{0 if speed > 20 * each else 1}f}x" for each in speeds),
+    )
+
+
+def _both_ways(time: Callable[..., Timing], *arguments: object) -> list[Timing]:
+    return [time(*arguments), time(*arguments, "tuned")]
 
 
 def _whole_processes(bench: Workbench, language: str) -> Iterator[tuple]:
     output = ("--workers", 1, "-o", bench.folder / "out.parquet")
     sample = bench.texts(language, words=min(_SAMPLE_WORDS, bench.words))
-    peer = "TextDescriptives", sample, bench.peer("textdescriptives", language, sample)
+    peer = "TextDescriptives", sample, *_both_ways(bench.peer, "textdescriptives", language, sample)
     bench.prosa("extract", bench.save(sample), *output)  # compiles
     for words in (bench.words // 2, bench.words) if language == "en" else (bench.words,):
         texts = bench.texts(language, words=words)
@@ -39,16 +47,15 @@ def _whole_processes(bench: Workbench, language: str) -> Iterator[tuple]:
     model = bench.folder / "cohesion.prosa"
     prosa.train(bench.data / "corpora" / "ellipse.parquet", label="cohesion", folds=2).save(model)
     yield _row("`score`, default model", texts, bench.prosa("score", model, file, *output, repeats=3), *peer)
-    for name, rows in (("elfen", 60), ("lftk", 3)):
+    for name, rows in (("elfen", 60), ("LFTK", 3)):
         if name != "elfen" or bench.elfen:
-            yield _row(
-                "`extract`, en", texts, extracting, name, sample[:rows], bench.peer(name, "en", sample[:rows])
-            )
+            theirs = _both_ways(bench.peer, name.lower(), "en", sample[:rows])
+            yield _row("`extract`, en", texts, extracting, name, sample[:rows], *theirs)
     few = sample[:30]
     ours = bench.prosa("score", model, bench.save(few), *output, repeats=3)
-    theirs = bench.peer_process("textdescriptives", "en", few)
-    title = f"`score`, 30 essays: {ours.seconds:.2f} s, against {theirs.seconds:.2f} s with start-up"
-    yield _row(title, few, ours, "TextDescriptives", few, theirs)
+    theirs = _both_ways(bench.peer_process, "textdescriptives", "en", few)
+    title = f"`score`, 30 essays in {ours.seconds:.2f} s; the peer with its start-up"
+    yield _row(title, few, ours, "TextDescriptives", few, *theirs)
 
 
 def _warm_calls(bench: Workbench) -> Iterator[tuple]:
@@ -88,7 +95,7 @@ def _warm_calls(bench: Workbench) -> Iterator[tuple]:
         ours,
         "TextDescriptives",
         essays,
-        bench.peer("textdescriptives_singly", "en", essays),
+        *_both_ways(bench.peer, "textdescriptives_singly", "en", essays),
     )
 
 

@@ -1,4 +1,4 @@
-"""Time one peer: python peers.py NAME LANGUAGE TEXTS.json. It runs in the peers' own environment.
+"""Time one peer: python peers.py NAME LANGUAGE TEXTS.json [tuned]. It runs in the peers' own environment.
 
 Prints the seconds that the work took, without imports and model loading.
 """
@@ -11,6 +11,13 @@ from pathlib import Path
 
 PIPELINES = {"en": "en_core_web_sm", "pt": "pt_core_news_md"}
 Work = Callable[[list[str]], object]
+
+
+def tune_spacy() -> None:
+    """Multiply through NumPy. spaCy's own BLIS takes a slow path on processors that it does not know."""
+    from thinc.api import NumpyOps, set_current_ops
+
+    set_current_ops(NumpyOps(use_blis=False))
 
 
 def textdescriptives(language: str) -> Work:
@@ -93,7 +100,9 @@ def elfen(language: str) -> Work:
 
 
 if __name__ == "__main__":
-    name, language, file = sys.argv[1:]
+    name, language, file, *is_tuned = sys.argv[1:]
+    if is_tuned:
+        tune_spacy()
     texts = json.loads(Path(file).read_text(encoding="utf-8"))
     work = globals()[name](language)
     work(texts[:1])

@@ -90,17 +90,17 @@ class Workbench:
         runs = (time_process(sys.executable, "-m", "prosa", *arguments, **variables) for _ in range(repeats))
         return sorted(runs)[repeats // 2]
 
-    def peer_process(self, name: str, language: str, texts: pl.Series) -> Timing:
+    def peer_process(self, name: str, language: str, texts: pl.Series, *mode: str) -> Timing:
         file = self.folder / "sample.json"
         file.write_text(json.dumps(texts.to_list()), encoding="utf-8")
         python = self.elfen if name == "elfen" else self.peers
         return time_process(
-            python, _PEER_SCRIPT, name, language, file, PYTHONPATH="", PYTHONWARNINGS="ignore"
+            python, _PEER_SCRIPT, name, language, file, *mode, PYTHONPATH="", PYTHONWARNINGS="ignore"
         )
 
-    def peer(self, name: str, language: str, texts: pl.Series) -> Timing:
+    def peer(self, name: str, language: str, texts: pl.Series, *mode: str) -> Timing:
         """The work alone, without imports and model loading."""
-        whole = self.peer_process(name, language, texts)
+        whole = self.peer_process(name, language, texts, *mode)
         return whole._replace(seconds=float(whole.printed))
 
 
