@@ -1,7 +1,4 @@
-"""`python -m bench.scale DATA`: `prosa extract -o DIR/` with all indices, whole process, as the corpus grows.
-
-The essays are short, so that a million of them take minutes: --words 430 gives ELLIPSE's own length.
-"""
+"""`python -m bench.scale DATA`: `prosa extract -o DIR/` with all indices, as the corpus grows."""
 
 import argparse
 import contextlib
@@ -75,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the research data folder")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
-    parser.add_argument("--words", type=int, default=60, help="in each essay")
+    parser.add_argument("--words", type=int, default=400, help="in each essay")
     parser.add_argument("--executors", nargs="+", default=["threads", "ray"], choices=["threads", "ray"])
     parser.add_argument("--format", default="parquet", choices=["parquet", "csv", "txt"])
     options = parser.parse_args()

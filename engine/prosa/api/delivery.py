@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("prosa")
 
-SHARD_MEGABYTES = 8.0
 Write = Callable[[pl.DataFrame], object]
 #: A file, "-" for CSV on stdout, a dataset's folder, or a function that takes each batch of rows in order.
 Output = Location | Write

@@ -10,12 +10,13 @@ from typing import Any, overload
 
 import polars as pl
 
-from prosa.api.delivery import SHARD_MEGABYTES, Delivery, Output, RowReport
+from prosa.api.delivery import Delivery, Output, RowReport
 from prosa.api.matrix import Lengths, matrix_output
 from prosa.api.ready_docs import MeasureDocs, open_docs
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.indices import Extractor, Options
+from prosa.run import SHARD_MEGABYTES
 from prosa.run.executors import Placement
 from prosa.run.job import Job
 from prosa.run.summary import Summary

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import prosa
 from prosa.cli import options
+from prosa.run import SHARD_MEGABYTES
 
 Ngrams = Annotated[
     str | None,
@@ -38,7 +39,7 @@ def command(
     max_flagged: options.MaxFlagged = None,
     prune: options.Prune = False,
     redo: options.Redo = False,
-    shard_size: options.ShardSize = 8,
+    shard_size: options.ShardSize = SHARD_MEGABYTES,
     workers: options.Workers = None,
     executor: options.Executor = "auto",
     address: options.Address = None,

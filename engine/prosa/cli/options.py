@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from prosa.run import SHARD_MEGABYTES
 from prosa.run.cores import available_cores, count_workers, thread_limits
 
 
@@ -80,6 +81,8 @@ _OUTPUT = (
 Output = Annotated[str | None, option("--output", "OUT", _OUTPUT, "-o")]
 Prune = Annotated[bool, option("--prune", None, "In a dataset, drop the rows of inputs that are gone.")]
 Redo = Annotated[bool, option("--redo", None, "Start a dataset afresh, with this model and these options.")]
-ShardSize = Annotated[float, option("--shard-size", "MB", "The text in each part of a dataset. Default: 8.")]
+ShardSize = Annotated[
+    float, option("--shard-size", "MB", f"The text in each part of a dataset. Default: {SHARD_MEGABYTES:g}.")
+]
 Json = Annotated[bool, option("--json", None, "Print the results as JSON.")]
 Report = Annotated[str | None, option("--report", "FILE.html", "Write a self-contained page of results.")]

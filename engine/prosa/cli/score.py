@@ -3,6 +3,7 @@ from typing import Annotated
 
 import prosa
 from prosa.cli import options
+from prosa.run import SHARD_MEGABYTES
 
 PerText = Annotated[bool, options.option("--per-text", None, "Sum the classes of each text's units.")]
 
@@ -30,7 +31,7 @@ def command(
     max_flagged: options.MaxFlagged = None,
     prune: options.Prune = False,
     redo: options.Redo = False,
-    shard_size: options.ShardSize = 8,
+    shard_size: options.ShardSize = SHARD_MEGABYTES,
     workers: options.Workers = None,
     executor: options.Executor = "auto",
     address: options.Address = None,

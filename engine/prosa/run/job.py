@@ -19,7 +19,7 @@ from prosa.run.summary import Summary
 from prosa.run.work import Tally, Work
 
 #: Roughly the bytes of text that one core does in a second, by kind of annotator. Only `auto` relies on it.
-_BYTES_PER_SECOND = {"builtin": 5e6, "spacy": 5e4}
+_BYTES_PER_SECOND = {"builtin": 1e7, "spacy": 1e5}
 
 
 @dataclass(frozen=True)
