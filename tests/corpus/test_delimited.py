@@ -148,7 +148,7 @@ def test_the_index_that_pandas_writes(save):
         ("", "is empty"),
         ("\n\n", "is empty"),
         ("id,text\n1,a\n".encode("utf-16-le"), "not text in UTF-8"),
-        (gzip.compress(b"text\n" + b"abc\n" * 1000)[:-12], "cut short"),
+        (gzip.compress(b"text\n" + b"abc\n" * 1000, mtime=0)[:-12], "cut short"),
         (b"PAR1\0\0\0", "really a .parquet file"),
     ],
 )
