@@ -56,6 +56,13 @@ def test_a_terminal_gets_a_table_that_texts_cannot_command(command, tmp_path, mo
     assert "\nwords_per_sentence" in wide.out and "first 6 of 8 rows" in wide.err
 
 
+@pytest.mark.parametrize(("width", "is_sideways"), [(80, True), (200, False)])
+def test_a_short_table_is_turned_only_if_too_wide(command, samples, monkeypatch, width, is_sideways):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", str(width))
+    assert ("\npredicted_level" in command("score", "difficulty-en", samples / "en").out) == is_sideways
+
+
 def test_the_language_is_stated(command, samples):
     assert "Portuguese" in command("extract", samples / "pt", "--indices", "words").err
     mixed = command("extract", samples / "pt", samples / "en")

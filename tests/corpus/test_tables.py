@@ -77,8 +77,9 @@ def test_every_format_gives_the_same_rows(save, name):
     assert next(pickle.loads(pickle.dumps(piece)).batches()).select(FRAME.columns).equals(FRAME)
 
 
-@pytest.mark.parametrize("content", [FRAME.write_csv().encode(), *(FILES[n] for n in FILES if n[:2] == "a.")])
-def test_standard_input_in_any_format(monkeypatch, content):
+@pytest.mark.parametrize("name", ["a.csv", *(name for name in FILES if name.startswith("a."))])
+def test_standard_input_in_any_format(monkeypatch, name):
+    content = FRAME.write_csv().encode() if name == "a.csv" else FILES[name]
     monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(content), isatty=bool))
     corpus = open_corpus("-", ReadOptions(columns="score"))
     assert corpus.sample().to_list() == FRAME["text"].drop_nulls().to_list()
