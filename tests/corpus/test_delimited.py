@@ -158,10 +158,12 @@ def test_what_cannot_be_read_is_refused(save, content, message):
     assert "\n" not in str(caught.value)
 
 
-def test_two_encodings_in_one_file_are_refused(save, monkeypatch):
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_two_encodings_in_one_file_are_refused(save, monkeypatch, encodings):
     monkeypatch.setattr(decoding, "_BLOCK", 64)
-    path = save("a.csv", "text\nação\n".encode() + b"plain\n" * 20 + "ação\n".encode("cp1252"))
-    with pytest.raises(InputError, match="changes its encoding near line 23"):
+    first, last = ("ação\n".encode(encoding) for encoding in encodings)
+    path = save("a.csv", b"text\n" + first + b"plain\n" * 20 + last)
+    with pytest.raises(InputError, match=r"encoding,? near line 23"):
         read(path)
 
 

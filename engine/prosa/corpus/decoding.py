@@ -3,7 +3,8 @@
 import contextlib
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from prosa.corpus.messages import megabytes
@@ -19,6 +20,7 @@ MAX_FIELD = 50_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 #: Their UTF-8 bytes, such as "Ã§" and "â€™", spell nothing in Windows-1252.
 _USUAL_ACCENTS = re.compile("[á-ú‘’“”–—…]")
+_NOT_UTF_8 = re.compile("\ufffd")
 _MIXED_SHARE = 0.25
 _BLOCK = 1 << 20
 _REMEDY = "save it again as UTF-8"
@@ -39,21 +41,30 @@ def _best_match(content: bytes, name: str) -> "CharsetMatch":
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in str(match)[:8]:
         raise InputError(f"{name} is not text in UTF-8, Windows-1252 or UTF-16 with a BOM: {_REMEDY}.")
-    if match.encoding == "cp1252":
-        _refuse_mixture(content, name)
     return match
 
 
-def _refuse_mixture(content: bytes, name: str) -> None:
-    """A stray byte, or a few pasted rows, must not turn all the accents of a UTF-8 file into nonsense."""
-    as_utf_8 = content.decode(errors="replace")
-    if len(_USUAL_ACCENTS.findall(as_utf_8)) >= _MIXED_SHARE * as_utf_8.count("\ufffd"):
-        line = 1 + as_utf_8.count("\n", 0, as_utf_8.index("\ufffd"))
+def _refuse_mixture(blocks: Iterable[bytes], name: str) -> None:
+    """A stray byte, or some pasted rows, must not turn the accents of UTF-8 text into nonsense."""
+    counts: Counter[re.Pattern[str]] = Counter()
+    first_lines: dict[re.Pattern[str], int] = {}
+    line = 1
+    for block in blocks:
+        as_utf_8 = block.decode(errors="replace")
+        for sign in (_USUAL_ACCENTS, _NOT_UTF_8):
+            if found := sign.search(as_utf_8):
+                first_lines.setdefault(sign, line + as_utf_8.count("\n", 0, found.start()))
+                counts[sign] += len(sign.findall(as_utf_8))
+        line += as_utf_8.count("\n")
+    if counts[_USUAL_ACCENTS] > _MIXED_SHARE * counts[_NOT_UTF_8]:
+        line = max(first_lines.values())
         raise InputError(f"{name} mixes UTF-8 with another encoding, near line {line}: {_REMEDY}.")
 
 
 def decode(content: bytes, name: str) -> str:
-    return str(_best_match(content, name))
+    if (match := _best_match(content, name)).encoding == "cp1252":
+        _refuse_mixture([content], name)
+    return str(match)
 
 
 def find_encoding(file: InputFile) -> str:
@@ -67,6 +78,9 @@ def find_encoding(file: InputFile) -> str:
         while not sample[-2:].isascii() and len(sample) < MAX_FIELD and (more := stream.read(2)):
             sample += more
     codec = _best_match(bytes(sample), file.name).encoding
+    if codec == "cp1252":
+        with file.open() as stream:
+            _refuse_mixture(iter(lambda: stream.read(_BLOCK), b""), file.name)
     return "utf_8_sig" if codec == "utf_8" else codec
 
 
