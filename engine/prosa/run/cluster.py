@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -25,6 +26,7 @@ _MEGABYTE = 1 << 20
 _CONNECT_SECONDS = 10
 #: Ray keeps Unix sockets under its folder, and their paths have about 100 bytes.
 _LONGEST_TEMPORARY_FOLDER = 16
+_KILL_ALL = node.Node.kill_all_processes
 
 
 @contextlib.contextmanager
@@ -49,7 +51,9 @@ def connect(workers: int | None, address: str | None) -> Iterator[bool]:
             _initialise(stack, f"join the Ray cluster at {address}", _joining(address))
         else:
             folder, watch = stack.enter_context(_janitor())
-            _initialise(stack, "start Ray", stack.enter_context(_private(count_workers(workers), folder)))
+            settings = stack.enter_context(_private(count_workers(workers), folder))
+            with _children_deaf_to_sigterm():
+                _initialise(stack, "start Ray", settings)
             assert worker._global_node is not None
             [raylet] = worker._global_node.all_processes[ray_constants.PROCESS_TYPE_RAYLET]
             watch(psutil.Process(raylet.process.pid).children())
@@ -62,6 +66,23 @@ def _initialise(stack: contextlib.ExitStack, action: str, settings: dict[str, An
         ray.init(**settings, logging_level=logging.ERROR, log_to_driver=False)
     except Exception as error:
         raise ProsaError(f"could not {action}: {error}") from error
+
+
+@contextlib.contextmanager
+def _children_deaf_to_sigterm() -> Iterator[None]:
+    """Schedulers signal every process of a job, and a Ray that stops first ends its driver untidied."""
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _kill_at_once(ray_node: Any, **options: Any) -> None:
+    _KILL_ALL(ray_node, **options | {"allow_graceful": False})
 
 
 def _skip(*arguments: Any, **options: Any) -> None:
@@ -109,6 +130,7 @@ def _private(workers: int, folder: str) -> Iterator[dict[str, Any]]:
         # The API server contacts three clouds' metadata addresses and the statistics server, even with the
         # dashboard and statistics off. The two monitors only slow the start.
         patch.multiple(node.Node, start_api_server=_skip, start_monitor=_skip, start_log_monitor=_skip),
+        patch.object(node.Node, "kill_all_processes", _kill_at_once),  # They would not hear SIGTERM.
     ):
         forget_token()
         try:
