@@ -64,8 +64,9 @@ class _Workbook:
         self.hidden: set[str] = set()
         try:
             if self._content.startswith(b"PK"):
-                _check_size(file.name, self._content)
-                _check_extent(file.name, self._content)
+                with zipfile.ZipFile(io.BytesIO(self._content)) as package:
+                    _check_size(file.name, package)
+                    _check_extent(file.name, package)
             self.sheets: list[str] = fastexcel.read_excel(self._content).sheet_names
         except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"{file.name} is damaged, has a password or is not a workbook.") from error
@@ -91,34 +92,32 @@ class _Workbook:
         return self._cells[sheet]
 
 
-def _check_size(name: str, content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        size = sum(part.file_size for part in package.infolist() if "/media/" not in part.filename)
+def _check_size(name: str, package: zipfile.ZipFile) -> None:
+    size = sum(part.file_size for part in package.infolist() if "/media/" not in part.filename)
     if size > MAX_WORKBOOK_BYTES:
         raise InputError(
             f"{name} unpacks to more than the limit of {megabytes(MAX_WORKBOOK_BYTES)}: {_REMEDY}."
         )
 
 
-def _check_extent(name: str, content: bytes) -> None:
+def _check_extent(name: str, package: zipfile.ZipFile) -> None:
     """A sheet is loaded as a full rectangle, which one stray value far away makes larger than memory."""
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        for part in filter(_SHEET_PART.fullmatch, package.namelist()):
-            xml = package.read(part)
-            declared = _DECLARED_CORNER.search(xml, 0, 4096)
-            if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_CELLS:
-                continue
-            # The declared corner also counts cells that are only formatted, which cost nothing.
-            row, columns = 0, {b"A"}
-            for cell in _FILLED_CELL.finditer(xml):
-                columns.add(cell[1])
-                row = max(row, int(cell[2]))
-            column = max(columns, key=_column_number)
-            if _column_number(column) * row > MAX_CELLS:
-                raise InputError(
-                    f"{name} has a sheet that reaches {column.decode()}{row}, over the limit of "
-                    f"{MAX_CELLS:,} cells: delete any stray cells, or {_REMEDY}."
-                )
+    for part in filter(_SHEET_PART.fullmatch, package.namelist()):
+        xml = package.read(part)
+        declared = _DECLARED_CORNER.search(xml, 0, 4096)
+        if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_CELLS:
+            continue
+        # The declared corner also counts cells that are only formatted, which cost nothing.
+        row, columns = 0, {b"A"}
+        for cell in _FILLED_CELL.finditer(xml):
+            columns.add(cell[1])
+            row = max(row, int(cell[2]))
+        column = max(columns, key=_column_number)
+        if _column_number(column) * row > MAX_CELLS:
+            raise InputError(
+                f"{name} has a sheet that reaches {column.decode()}{row}, over the limit of "
+                f"{MAX_CELLS:,} cells: delete any stray cells, or {_REMEDY}."
+            )
 
 
 def _column_number(letters: bytes) -> int:
