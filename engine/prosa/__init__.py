@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from prosa.api.score import score as score
     from prosa.api.train import train as train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 #: Each public name, and its module in `prosa.api`.
 _HOMES: dict[str, str] = {
