@@ -14,7 +14,7 @@ from prosa.language.pack import LANGUAGES
 from prosa_kernels.indices.declare import Block, Index
 
 #: Changes whenever an index is added or gives other values. Outputs and models record it.
-CATALOGUE_VERSION = "1"
+CATALOGUE_VERSION = "2"
 
 FAMILIES = (
     "descriptive", "readability", "diversity", "word_classes", "frequency", "norms", "semantics",
