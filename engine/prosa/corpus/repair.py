@@ -1,0 +1,69 @@
+"""Undoes what a text went through on its way here: HTML, mojibake and a workbook's escapes."""
+
+import re
+
+import polars as pl
+
+from prosa.corpus.markup import has_html, html_text
+
+#: How Windows-1252 or Latin-1 shows the later bytes of a UTF-8 character.
+_LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+#: The starts of accents, punctuation, ligatures and emoji in mojibake, the last two as a Mac shows it.
+_MOJIBAKE = f"[ÂÃÄÅÌ]{_LATER_BYTE}|â[€‚„ˆ‰†]|ðŸ|ï[»¬¿]|[\x80-\x9f]|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
+#: Portuguese in capitals, such as «IRMÃ» or "AMANHÃ É", which ftfy would take for mojibake.
+_FINAL_TILDE = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’»…–—](?![^\W_])|[–—](?=[a-z])))")
+#: The last byte of a closing quote has no character in Windows-1252, so programs drop or replace it.
+_CUT_QUOTE = re.compile(f"â€(?!{_LATER_BYTE})[?\ufffd]?")
+_CELL_ESCAPE = "_x00(?:[01][0-9A-Fa-f]|20|5[Ff]|A0)_"
+_ENTITY = "&#?[0-9A-Za-z]{1,24};"
+#: Whatever could need repair, and little else: clean texts cost only this search.
+_SUSPECT = f"<[A-Za-z/!?]|{_ENTITY}|{_CELL_ESCAPE}|{_MOJIBAKE}"
+#: Each export may have escaped or garbled the text once more.
+_MOST_LAYERS = 4
+
+
+def repair_texts(texts: pl.Series) -> pl.Series:
+    """The texts as their writers saw them. One without damage is left exactly as it is."""
+    suspects = texts.str.contains(_SUSPECT)
+    if not suspects.any():
+        return texts
+    rows = suspects.arg_true()
+    return texts.clone().scatter(rows, [_repair(text) for text in texts.gather(rows)])
+
+
+def _repair(text: str) -> str:
+    for _ in range(_MOST_LAYERS):
+        before, text = text, _without_markup(fix_mojibake(_without_cell_escapes(text)))
+        if text == before:
+            break
+    return text
+
+
+def fix_mojibake(text: str) -> str:
+    if text.isascii() or not re.search(_MOJIBAKE, text):
+        return text
+    from ftfy import fix_encoding
+
+    parts = _FINAL_TILDE.split(_CUT_QUOTE.sub("â€\x9d", text))
+    if not any(re.search(_MOJIBAKE, part) for part in parts[::2]):
+        return text
+    parts[::2] = map(fix_encoding, parts[::2])
+    return "".join(parts)
+
+
+def _without_cell_escapes(text: str) -> str:
+    """A workbook stores a control character as its code, which many programs export as it stands."""
+    if not re.search(_CELL_ESCAPE, text):
+        return text
+    text = re.sub(_CELL_ESCAPE, lambda escape: chr(int(escape[0][2:6], 16)), text)
+    return re.sub(r"\r+\n?", "\n", text)
+
+
+def _without_markup(text: str) -> str:
+    if has_html(text):
+        return html_text(text)
+    if not re.search(_ENTITY, text):
+        return text
+    from ftfy.fixes import unescape_html
+
+    return str(unescape_html(text))
