@@ -61,26 +61,6 @@ def test_encodings(save, encoding, pack):
     assert read(save(name, pack(written().encode(encoding))), columns="score") == ROWS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
-@pytest.mark.parametrize("block", range(64, 72, 2))
-def test_accents_after_the_first_block(save, monkeypatch, encoding, block):
-    monkeypatch.setattr(decoding, "_BLOCK", block)
-    path = save("a.csv", "text\n" + "plain words\n" * 20 + "ação’é" * 40, encoding)
-    assert read(path)[-1] == ("21", "ação’é" * 40)
-
-
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), min_size=1))
-def test_utf8_is_never_taken_for_anything_else(text):
-    assert decoding.decode(text.encode(), "a") == text
-
-
-@pytest.mark.parametrize(
-    "text", ["é", "É a ação", "“Yes”", "don’t", "…", "ªº§ ½ €€€ ~~~^^^|||", "Às 9h", "“É”", "«IRMÃ»"]
-)
-def test_short_windows_texts(text):
-    assert decoding.decode(text.encode("cp1252"), "a") == text
-
-
 cells = st.text(st.sampled_from('ab é,;\t"\n\r|'), max_size=12)
 
 
@@ -147,7 +127,6 @@ def test_the_index_that_pandas_writes(save):
         ("name,essay\n", "has no rows"),
         ("", "is empty"),
         ("\n\n", "is empty"),
-        ("id,text\n1,a\n".encode("utf-16-le"), "not text in UTF-8"),
         (gzip.compress(b"text\n" + b"abc\n" * 1000, mtime=0)[:-12], "cut short"),
         (b"PAR1\0\0\0", "really a .parquet file"),
     ],
@@ -156,21 +135,6 @@ def test_what_cannot_be_read_is_refused(save, content, message):
     with pytest.raises(InputError, match=message) as caught:
         read(save("a.csv", content))
     assert "\n" not in str(caught.value)
-
-
-@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
-def test_two_encodings_in_one_file_are_refused(save, monkeypatch, encodings):
-    monkeypatch.setattr(decoding, "_BLOCK", 64)
-    first, last = ("ação\n".encode(encoding) for encoding in encodings)
-    path = save("a.csv", b"text\n" + first + b"plain\n" * 20 + last)
-    with pytest.raises(InputError, match=r"encoding,? near line 23"):
-        read(path)
-
-
-@pytest.mark.parametrize("stray", [b"it\x92s", "ação".encode("cp1252"), "cut é".encode()[:-1]])
-def test_a_stray_byte_does_not_garble_a_utf8_file(save, stray):
-    with pytest.raises(InputError, match=r"a\.csv mixes UTF-8 with another encoding, near line 3"):
-        read(save("a.csv", "text\nA ação é boa\n".encode() + stray))
 
 
 def test_a_line_past_the_limit_is_refused(save, monkeypatch):

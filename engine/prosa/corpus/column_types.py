@@ -1,11 +1,11 @@
 """One type for each wanted column, however many files and batches it is spread over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import polars as pl
 
-from prosa.corpus.numbers import NumberSurvey, parse_numbers
+from prosa.corpus.numbers import MOST_SPELLINGS, NumberSurvey, loses_spelling, parse_numbers
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.piece import Piece
 from prosa.corpus.readers.table import BATCH_BYTES, Table
@@ -25,38 +25,58 @@ def settle_types(sources: Iterable[Piece], labels: pl.DataFrame | None, options:
         if name not in ("id", "text")
     }
     decimals = {}
+    spellings: dict[str, set[str]] = {name: set() for name in seen}
     for source in sources if seen else ():
         table = source.table
         own = {name: column for name, column in source.sources.items() if name in seen}
-        dtypes = {name: table.dtypes[column] if table.dtypes else pl.String() for name, column in own.items()}
-        written = {name: column for name, column in own.items() if column not in (source.text, source.id)}
-        if written and options.typed and not table.dtypes:
-            settled = _survey(table, table.frames(list(set(written.values())), BATCH_BYTES), written, options)
+        dtypes = {name: table.dtypes.get(column, pl.String()) for name, column in own.items()}
+        surveys = {
+            name: NumberSurvey(table.name, column)
+            for name, column in own.items()
+            if column not in (source.text, source.id) and _may_be_parsed(name, table, column, options)
+        }
+        if surveys:
+            columns = list({survey.column for survey in surveys.values()})
+            settled = _settle(surveys, table.frames(columns, BATCH_BYTES), options)
             dtypes.update({name: dtype for name, (dtype, _) in settled.items()})
             decimals[table.name] = {name: mark for name, (_, mark) in settled.items()}
+        for name, survey in surveys.items():
+            if len(spellings[name]) < MOST_SPELLINGS:
+                spellings[name].update(cell.replace(",", ".") for cell in survey.spellings)
         for name, dtype in dtypes.items():
             seen[name].add(pl.String() if own[name] == source.text else dtype)
+    for name, found in seen.items():
+        # One file may have prompt 1.1 and another 1.10, while 1 and 1.0 are only two programs' habits.
+        fractions = {cell for cell in spellings[name] if not cell.endswith(".0")}
+        are_names = len(decimals) > 1 and name not in options.columns and loses_spelling(fractions, ".")
+        if are_names or (name in options.keys and not any(dtype.is_nested() for dtype in found)):
+            found.add(pl.String())
     return ColumnTypes({name: _common_type(found) for name, found in seen.items()}, decimals)
 
 
 def with_numbers(
-    table: Table, rows: pl.DataFrame, columns: list[str], options: ReadOptions | None
+    table: Table, rows: pl.DataFrame, columns: Mapping[str, str], options: ReadOptions | None
 ) -> pl.DataFrame:
-    """All rows of a table, with those of the columns parsed that hold only numbers."""
-    if table.dtypes or (options and not options.typed):
-        return rows
-    settled = _survey(table, [rows], {name: name for name in columns}, options)
+    """All rows, with the columns parsed that hold only numbers. `columns` gives the table's name of each."""
+    surveys = {
+        name: NumberSurvey(table.name, name)
+        for name, column in columns.items()
+        if _may_be_parsed(name, table, column, options or ReadOptions())
+    }
     return rows.with_columns(
         parse_numbers(pl.nth(rows.get_column_index(name)), mark).cast(dtype).alias(name)
-        for name, (dtype, mark) in settled.items()
+        for name, (dtype, mark) in _settle(surveys, [rows], options).items()
         if dtype.is_numeric()
     )
 
 
-def _survey(
-    table: Table, frames: Iterable[pl.DataFrame], columns: dict[str, str], options: ReadOptions | None
+def _may_be_parsed(name: str, table: Table, column: str, options: ReadOptions) -> bool:
+    return options.typed and column not in table.dtypes and name not in options.keys
+
+
+def _settle(
+    surveys: dict[str, NumberSurvey], frames: Iterable[pl.DataFrame], options: ReadOptions | None
 ) -> dict[str, tuple[pl.DataType, str]]:
-    surveys = {name: NumberSurvey(table.name, column) for name, column in columns.items()}
     for frame in frames:
         for survey in surveys.values():
             survey.add(frame)

@@ -11,7 +11,14 @@ from typing import Any, TypeVar
 import polars as pl
 
 from prosa.corpus.column_types import ColumnTypes, settle_types, with_numbers
-from prosa.corpus.columns import find_column, find_running_text, fold, require_column, warn_of_near_twins
+from prosa.corpus.columns import (
+    find_column,
+    find_running_text,
+    first_rows,
+    fold,
+    require_column,
+    warn_of_near_twins,
+)
 from prosa.corpus.discovery import Paths, find_file, find_files, is_spooled
 from prosa.corpus.ids import RepeatedIds
 from prosa.corpus.labels import match_labels
@@ -52,7 +59,7 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
     labels = find_file(options.labels) if options.labels else None
     if isinstance(inputs, Paths):
         given = list(dict.fromkeys(os.fspath(item) for item in inputs))
-        files = find_files(given, labels)
+        files = find_files(given, labels, options)
         one_file = len(given) == len(files) == 1 and (
             is_spooled(files[0]) or given[0].endswith(files[0].name)
         )
@@ -66,7 +73,7 @@ def read_table(path: str | os.PathLike[str], sheet: str | None = None, header: b
     """A whole table, with its columns of numbers parsed. Without a header they are column_1, column_2..."""
     table = open_table(find_file(path), Hints(sheet=sheet, header=header))
     rows = table.read(table.columns)
-    return with_numbers(table, rows, table.columns, None).drop(ROW)
+    return with_numbers(table, rows, {name: name for name in table.columns}, None).drop(ROW)
 
 
 def read_document(path: str | os.PathLike[str]) -> str:
@@ -98,6 +105,7 @@ class Corpus:
         self._one_file = one_file
         self._opened: dict[InputFile, Piece] = {}
         self._usual_text: str | None = None
+        self._hints = Hints(options.named, options.sheet, texts=True)
         self._first = next(self._sources(files[:1]))
         if options.sheet and not any(table.sheet for table in (self._first.table, self._labels) if table):
             raise InputError(f"--sheet is for workbooks, and {self._first.table.name} is not one.")
@@ -202,8 +210,7 @@ class Corpus:
                 continue
             for file in run:
                 if file not in self._opened:
-                    hints = Hints(self.options.named, self.options.sheet, texts=True)
-                    self._opened[file] = self._resolve(open_table(file, hints))
+                    self._opened[file] = self._resolve(open_table(file, self._hints))
                 yield self._opened[file]
 
     def _resolve(self, table: Table) -> Piece:
@@ -240,9 +247,19 @@ class Corpus:
         elif self._usual_text in table.columns:
             text = str(self._usual_text)
         else:
-            text = self._usual_text = find_running_text(table, other_uses)
+            # The first parts that Spark writes may have no rows.
+            later = (
+                open_table(file, replace(self._hints, quiet=True))
+                for file in self.files[1:]
+                if file.suffix == table.files[0].suffix
+            )
+            heads = (
+                first_rows(each) for each in itertools.chain([table], later) if each.columns == table.columns
+            )
+            head = next((head for head in heads if len(head)), pl.DataFrame())
+            text = self._usual_text = find_running_text(table, head, other_uses)
             log.info(f"Texts: column {quoted(text)} of {table.name}.")
-        dtype = table.dtypes[text] if table.dtypes else pl.String()
+        dtype = table.dtypes.get(text, pl.String())
         if dtype.is_nested() or dtype.is_integer() or dtype.is_temporal():
             raise InputError(f"{table.name}: column {quoted(text)} holds {dtype}, not texts. Use --text.")
         return text
@@ -276,7 +293,7 @@ class Corpus:
             if name not in ("id", "text") and (column := find_column(name, table.columns, table.name))
         }
         rows = pl.DataFrame({"id": names, ROW: rows[ROW], **{n: rows[c] for n, c in columns.items()}})
-        return with_numbers(table, rows.drop_nulls("id"), list(columns), self.options).drop(ROW)
+        return with_numbers(table, rows.drop_nulls("id"), columns, self.options).drop(ROW)
 
     @functools.cached_property
     def _types(self) -> ColumnTypes:

@@ -4,7 +4,6 @@ import atexit
 import errno
 import glob
 import itertools
-import logging
 import os
 import posixpath
 import re
@@ -17,35 +16,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO
 
-from prosa.corpus.messages import counted, first_line, listing, megabytes
+from prosa.corpus.folders import CLUTTER, FORMATS, choose_files
+from prosa.corpus.messages import first_line, listing, megabytes
+from prosa.corpus.options import ReadOptions
 from prosa.corpus.readers.documents import DOCUMENT_READERS
 from prosa.corpus.readers.formats import TABLE_READERS, suffix_of_content
 from prosa.corpus.storage import InputFile, filesystem, is_remote, open_zip
 from prosa.errors import InputError
 
-log = logging.getLogger("prosa")
-
 MAX_ZIP_MEMBERS = 1_000_000
 MAX_ZIP_BYTES = 20_000_000_000
 STDIN = "stdin"
 
-_MANIFEST = "_manifest.json"
-_CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|(Thumbs\.db|desktop\.ini|Icon\r|_SUCCESS)$)", re.IGNORECASE)
-_ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e)(\.\w+)?$", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?[]")
-_DIGITS = re.compile(r"[0-9]+")
-_FORMATS = "Prosa reads " + ", ".join([*TABLE_READERS, *DOCUMENT_READERS]) + " and .zip"
 
 
 class Paths(tuple[str | os.PathLike[str], ...]):
     """Locations of inputs. A plain list of strings would be taken for the texts themselves."""
 
 
-def find_files(locations: Sequence[str], labels: InputFile | None = None) -> list[InputFile]:
+def find_files(locations: Sequence[str], labels: InputFile | None, options: ReadOptions) -> list[InputFile]:
     """The files to read, each once: inputs in the order given, a folder's files in natural order."""
     if not locations:
         raise InputError("No input was given.")
-    found = [_expand(location, labels) for location in locations]
+    found = [_expand(location, labels, options) for location in locations]
     roots = [root for root, _ in found if root]
     levels = zip(*(root.split("/") for root in roots), strict=False)
     base = "/".join(level[0] for level in itertools.takewhile(lambda level: len(set(level)) == 1, levels))
@@ -115,7 +109,7 @@ def _spool(pipe: IO[bytes]) -> InputFile:
     return replace(file, name=STDIN + suffix_of_content(file))
 
 
-def _expand(location: str, labels: InputFile | None) -> tuple[str, list[InputFile]]:
+def _expand(location: str, labels: InputFile | None, options: ReadOptions) -> tuple[str, list[InputFile]]:
     """The folder that names are relative to, and the files of one input."""
     location = os.path.expanduser(location)
     try:
@@ -126,10 +120,10 @@ def _expand(location: str, labels: InputFile | None) -> tuple[str, list[InputFil
             root = file.location.replace(os.sep, "/")
             if file.suffix != ".zip":
                 if file.suffix not in TABLE_READERS and file.suffix not in DOCUMENT_READERS:
-                    raise InputError(f"{location} is in a format that cannot be read. {_FORMATS}.")
+                    raise InputError(f"{location} is in a format that cannot be read. {FORMATS}.")
                 return "" if is_spooled(file) else posixpath.dirname(root), [file]
             root, files = "" if is_spooled(file) else root, _unzip(file, "")
-        return root, _choose(location, files, labels)
+        return root, choose_files(location, _unpacked(files, labels), options)
     except OSError as error:
         raise InputError(f"{error.filename or location} cannot be read: {first_line(error)}.") from None
 
@@ -233,39 +227,12 @@ def _unzip(archive: InputFile, prefix: str) -> list[InputFile]:
     return files
 
 
-def _choose(location: str, found: Iterable[InputFile], labels: InputFile | None) -> list[InputFile]:
-    """A folder's documents or, when it has none, its tables. What is left unread is listed."""
+def _unpacked(found: Iterable[InputFile], labels: InputFile | None) -> list[InputFile]:
+    """A folder's files with those of its zips, and without the table of labels."""
     files: list[InputFile] = []
     for file in found:
-        if file.suffix == ".zip" and file.member is None and not _CLUTTER.search(file.name):
+        if file.suffix == ".zip" and file.member is None and not CLUTTER.search(file.name):
             files.extend(_unzip(file, f"{file.name}/"))
         elif labels is None or file.location != labels.location:
             files.append(file)
-    # A dataset that an earlier run wrote into the folder is not input.
-    datasets = tuple(
-        file.name.removesuffix(_MANIFEST) for file in files if file.name.endswith(f"/{_MANIFEST}")
-    )
-    files = [file for file in files if not _CLUTTER.search(file.name) and not file.name.startswith(datasets)]
-    files.sort(key=_natural_order)
-    texts = [file for file in files if not _ABOUT_THE_DATA.search(file.name)]
-    chosen = [file for file in texts if file.suffix in DOCUMENT_READERS] or [
-        file for file in texts if file.suffix in TABLE_READERS and not _is_metadata(file)
-    ]
-    if len(chosen) < len(files):
-        names = {file.name for file in chosen}
-        unread = [file.name for file in files if file.name not in names]
-        if not chosen:
-            raise InputError(f"{location} holds only {listing(unread)}. {_FORMATS}.")
-        log.warning(f"{counted(len(unread), 'file')} in {location} not read: {listing(unread, 20)}.")
-    if not chosen:
-        raise InputError(f"{location} holds no files to read.")
-    return chosen
-
-
-def _is_metadata(file: InputFile) -> bool:
-    """Datasets mark the files that describe them with an underscore."""
-    return file.suffix == ".json" and posixpath.basename(file.name).startswith("_")
-
-
-def _natural_order(file: InputFile) -> tuple[str, str]:
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), file.name.casefold()), file.name
+    return files

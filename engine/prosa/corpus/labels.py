@@ -15,9 +15,14 @@ from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
 
-_EXTENSION = re.compile(r"\.(txt|md|markdown|docx?|pdf|rtf|odt|pages)(\.gz)?$")
+_EXTENSION = re.compile(r"\.(txt|md|markdown|docx?|pdf|rtf|odt|html?|pages)(\.gz)?$")
 _LEADING_ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
-_KEY_NAMES = {"id", "file", "filename", "file name", "file_name", "path", "arquivo", "ficheiro"}
+_KEY_NAMES = {"id", "identifier", "identificador", "file", "filename", "file name", "file_name", "path"}
+_KEY_NAMES |= {"arquivo", "ficheiro"}
+#: Moodle starts the name of a submission with its writer's name and number.
+_MOODLE = re.compile(r"([^/]+)_([0-9]+)_assignsubmission_")
+#: Its grading worksheet puts a word before that number, in the site's language.
+_PARTICIPANT = re.compile(r"^participante? ?(?=[0-9]+$)")
 
 
 def _key(name: str) -> str:
@@ -30,7 +35,7 @@ def _endings(key: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
-class _Names:
+class TextNames:
     """The texts' names, found by what a ratings table calls them."""
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -40,7 +45,8 @@ class _Names:
         for name in names:
             endings = _endings(_key(name))
             self._whole[endings[0]].append(name)
-            for ending in endings:
+            writer = _MOODLE.search(endings[0])
+            for ending in dict.fromkeys([*endings, *(writer.groups() if writer else ())]):
                 self._by_ending[ending].append(name)
 
     def find(self, written: str | None) -> list[str]:
@@ -49,14 +55,15 @@ class _Names:
         if written in self._exact:
             return [written]
         key, *shorter = _endings(_key(written))
-        return self._by_ending.get(key) or next((self._whole[e] for e in shorter if e in self._whole), [])
+        found = self._by_ending.get(key) or self._by_ending.get(_PARTICIPANT.sub("", key))
+        return found or next((self._whole[ending] for ending in shorter if ending in self._whole), [])
 
 
 def match_labels(
     table: Table, rows: pl.DataFrame, names: Sequence[str], options: ReadOptions, key: str | None
 ) -> pl.Series:
     """For each row of a ratings table, the name of its text, or null. `key` is the column that names it."""
-    known = _Names(names)
+    known = TextNames(names)
     column = require_column(key, table.columns, table.name) if key else _find_key(table, rows, known, options)
     row_of: dict[str, int] = {}
     matched: list[str | None] = []
@@ -88,7 +95,7 @@ def match_labels(
     return pl.Series("id", matched, pl.String)
 
 
-def _find_key(table: Table, rows: pl.DataFrame, known: _Names, options: ReadOptions) -> str:
+def _find_key(table: Table, rows: pl.DataFrame, known: TextNames, options: ReadOptions) -> str:
     """The column that names texts: one whose header says so, or else the one that names the most."""
     labels = {fold(name) for name in options.columns}
     found = {

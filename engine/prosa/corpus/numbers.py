@@ -1,6 +1,9 @@
-"""Columns of numbers that were written as text, with a decimal point or a decimal comma."""
+"""Numbers that were written as text, with a decimal point or a decimal comma, and missing values."""
 
 import logging
+import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -11,8 +14,14 @@ from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
 
-_SPREADSHEET_ERRORS = ["#n/a", "#n/d", "#div/0!", "#value!", "#valor!", "#ref!", "#num!", "#núm!"]
-_MISSING = ["", "na", "n/a", "nan", "null", "-", "–", "—", ".", "?", *_SPREADSHEET_ERRORS]
+_SPREADSHEET_ERRORS = ["#N/A", "#N/D", "#DIV/0!", "#VALUE!", "#VALOR!", "#REF!", "#NUM!", "#NÚM!", "#NULL!"]
+_SPREADSHEET_ERRORS += ["#NAME?", "#NOME?"]
+#: What R, pandas, databases and spreadsheets write for a missing value. "None" and "Na" can be answers.
+_MARKERS = ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", "\\N", *_SPREADSHEET_ERRORS]
+#: Cells that hold no value, casefolded.
+MISSING = frozenset(["", *map(str.casefold, _MARKERS)])
+#: Cells that hold no value where the others are numbers.
+MISSING_NUMBER = frozenset("-–—.?")
 # A leading zero or more than 15 digits marks a code, which must stay as it was written.
 _WHOLE = "(?:0|[1-9][0-9]{0,14})"
 
@@ -26,9 +35,61 @@ def _number_pattern(decimal: str, thousands: str) -> str:
 _NOTATIONS = {".": _number_pattern(".", ","), ",": _number_pattern(",", "."), ".,": _number_pattern(".,", "")}
 
 
+_PLAIN = re.compile(_NOTATIONS[".,"])
+_PADDING = re.compile(r"(?<![0-9.,])0+(?=[0-9])")
+_DECIMALS_OR_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}")
+_ZERO_FRACTION = re.compile(r"(?<=[0-9])\.0+$")
+_LARGEST = 1e15
+#: A column with more different values than this holds measurements, not names.
+MOST_SPELLINGS = 100_000
+
+
+def to_number(cell: str) -> float | None:
+    """The value of one cell that has to be a number: `3.5`, `3,5`, ` 04 `. Alone, `1,000` has none."""
+    cell = _PADDING.sub("", unicodedata.normalize("NFKC", cell).strip())
+    if not _PLAIN.fullmatch(cell) or _DECIMALS_OR_THOUSANDS.fullmatch(cell):
+        return None
+    value = float(cell.replace("−", "-").replace(" ", "").replace(",", "."))
+    return value if abs(value) < _LARGEST else None
+
+
+def same_names(written: str, names: Iterable[str]) -> list[str]:
+    """The names that are `written`, in any letter case. Failing any, `2` finds `2.0` and `2,0`."""
+
+    def exactly(name: str) -> str:
+        return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+    def loosely(name: str) -> str:
+        name = exactly(name)
+        return name if to_number(name) is None else _ZERO_FRACTION.sub("", name.replace(",", "."))
+
+    names = list(names)
+    found = [name for name in names if exactly(name) == exactly(written)]
+    return found or [name for name in names if loosely(name) == loosely(written)]
+
+
+def without_missing_texts(texts: pl.Series) -> pl.Series:
+    """Null in place of each text that is only a program's mark of a missing value."""
+    missing = texts.is_in(_MARKERS)
+    return texts.set(missing.fill_null(False), None) if missing.any() else texts
+
+
+def loses_spelling(spellings: set[str], decimal: str) -> bool:
+    """Whether these numbers are really names: 1.10 beside 1.1 or 1.2, 1.0 beside 1, a class 1E3, a phone."""
+    written = pl.Series("written", list(spellings), pl.String)
+    values = written.to_frame().select(parse_numbers(pl.first(), decimal)).to_series().drop_nulls()
+    fractions = written.str.extract(f"[{decimal}]([0-9]+)$").drop_nulls()
+    padded = fractions.filter(fractions.str.contains("[1-9]0+$"))
+    return bool(
+        values.is_duplicated().any()
+        or max(map(len, padded), default=0) > min(map(len, fractions), default=0)
+        or written.str.contains(r"^[0-9]+[eE][0-9]+$|^\+[0-9]{7}").any()
+    )
+
+
 def _present(values: pl.Expr) -> pl.Expr:
     trimmed = values.str.normalize("NFKC").str.strip_chars()
-    return pl.when(~trimmed.str.to_lowercase().is_in(_MISSING)).then(trimmed)
+    return pl.when(~trimmed.str.to_lowercase().is_in(list(MISSING | MISSING_NUMBER))).then(trimmed)
 
 
 def parse_numbers(values: pl.Expr, decimal: str) -> pl.Expr:
@@ -50,6 +111,8 @@ class NumberSurvey:
     fitting: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_NOTATIONS, 0))
     #: The first value of each notable kind, with its row.
     examples: dict[str, tuple[str, int | None]] = field(default_factory=dict)
+    #: The different values, as written.
+    spellings: set[str] = field(default_factory=set)
 
     def add(self, frame: pl.DataFrame) -> None:
         value = pl.col("value")
@@ -70,6 +133,8 @@ class NumberSurvey:
         for kind in kinds.keys() - self.examples.keys():
             if len(found := rows.filter(rows[kind])):
                 self.examples[kind] = found["value"][0], found[ROW][0]
+        if "word" not in self.examples and len(self.spellings) < MOST_SPELLINGS:
+            self.spellings.update(rows["value"].unique())
 
     def settle(self, decimal: str | None, needed: bool) -> tuple[pl.DataType, str]:
         """The column's type and decimal mark. A column that is only copied may stay as it was written."""
@@ -95,5 +160,7 @@ class NumberSurvey:
                     f"{place(self.file, row)}: {value} in column {quoted(self.column)} may have decimals or "
                     'thousands. Give the decimal mark with --decimal "." or --decimal ",".'
                 )
+        if not needed and loses_spelling(self.spellings, mark):
+            return pl.String(), "."
         whole = not any(f"fraction{sign}" in self.examples for sign in mark)
         return pl.Int64() if whole else pl.Float64(), mark

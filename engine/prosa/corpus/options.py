@@ -29,9 +29,11 @@ class ReadOptions:
     decimal: str | None = None
     #: Whether a column of written numbers becomes numeric, which makes its type depend on its values.
     typed: bool = True
+    #: Those of `columns` that name groups of rows, and so stay as written: prompt 1.10 is not prompt 1.1.
+    keys: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for field in ("keep", "columns", "strip", "where"):
+        for field in ("keep", "columns", "strip", "where", "keys"):
             given = getattr(self, field) or ()
             values = [given] if isinstance(given, str) else given
             object.__setattr__(self, field, tuple(dict.fromkeys(values)))

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from prosa.corpus.messages import first_line, quoted
-from prosa.corpus.numbers import parse_numbers
+from prosa.corpus.numbers import parse_numbers, without_missing_texts
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, ROW_BYTES, Table, text_bytes
+from prosa.corpus.repair import repair_texts
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
 
@@ -98,6 +99,9 @@ class Piece:
     def _finish(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
         # Series rather than expressions throughout: planning a query would dwarf a call on one text.
         texts = self._as_text(columns["text"])
+        if self.table.has_header_row:  # Other formats have a null of their own.
+            texts = without_missing_texts(texts)
+        texts = repair_texts(texts)
         if self.options.strip:
             texts = pl.Series([text and self._strip(text) for text in texts], dtype=pl.String)
         finished = {"id": columns["id"], "text": texts}
@@ -137,7 +141,9 @@ class Piece:
             values = (
                 values.to_frame().select(parse_numbers(pl.first(), self.decimals.get(name, "."))).to_series()
             )
-        values = values.cast(dtype)
+        values = (
+            self._as_text(values) if name in self.options.keys and dtype == pl.String else values.cast(dtype)
+        )
         if dtype == pl.String and name in self.options.columns:
             # What cannot be seen must not make two classes or groups of one.
             return values.str.strip_chars().str.normalize("NFC").replace("", None)

@@ -1,6 +1,7 @@
 """Which reader a table gets."""
 
 import logging
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +9,7 @@ from dataclasses import replace
 from prosa.corpus.readers.arrow import ArrowTable, ParquetTable
 from prosa.corpus.readers.delimited import DelimitedTable, is_table
 from prosa.corpus.readers.json_records import JsonTable
+from prosa.corpus.readers.partitions import PartitionedTable, partition_values
 from prosa.corpus.readers.table import Hints, Table
 from prosa.corpus.readers.workbook import Worksheet
 from prosa.corpus.storage import InputFile
@@ -33,7 +35,18 @@ TABLE_READERS: dict[str, Callable[[InputFile, Hints], Table]] = {
     ".ipc": ArrowTable,
 }
 
-_SIGNATURES = {b"PAR1": ".parquet", b"ARROW1": ".arrow", b"\xff\xff\xff\xff": ".arrow", b"%PDF-": ".pdf"}
+_SIGNATURES = {
+    b"PAR1": ".parquet",
+    b"ARROW1": ".arrow",
+    b"\xff\xff\xff\xff": ".arrow",
+    b"%PDF-": ".pdf",
+    b"{\\rtf": ".rtf",
+    b"\xd0\xcf\x11\xe0": ".xls",
+}
+_MAIN_PARTS = {"xl/workbook.xml": ".xlsx", "word/document.xml": ".docx"}
+_OPEN_DOCUMENTS = {b"text": ".odt", b"spreadsheet": ".ods"}
+#: An essay may start with a bracket too, as in "[Draft] My summer".
+_JSON_START = re.compile(r'[{\[]\s*([{\["\]}]|null|$)')
 
 
 def open_table(file: InputFile, hints: Hints) -> Table:
@@ -43,7 +56,8 @@ def open_table(file: InputFile, hints: Hints) -> Table:
     reader = TABLE_READERS.get(file.suffix, DelimitedTable)
     if reader is DelimitedTable and (actual := suffix_of_content(file)) not in (".csv", ".json"):
         raise InputError(f"{file.name} is really a {actual} file: rename it.")
-    return reader(file, hints)
+    table = reader(file, hints)
+    return PartitionedTable(table, values) if (values := partition_values(file.name)) else table
 
 
 def settle_plain_text(file: InputFile, hints: Hints, piped: bool) -> InputFile:
@@ -63,11 +77,15 @@ def suffix_of_content(file: InputFile) -> str:
         start = stream.read(256)
         if start.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(stream) as archive:
-                parts = set(archive.namelist())
-            return (
-                ".xlsx" if "xl/workbook.xml" in parts else ".docx" if "word/document.xml" in parts else ".zip"
-            )
+                parts = archive.namelist()
+                if "mimetype" in parts:
+                    with archive.open("mimetype") as kind:
+                        return _OPEN_DOCUMENTS.get(kind.read(100).rpartition(b".")[2], ".zip")
+            return next((suffix for part, suffix in _MAIN_PARTS.items() if part in parts), ".zip")
     for signature, suffix in _SIGNATURES.items():
         if start.startswith(signature):
             return suffix
-    return ".json" if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] in (b"{", b"[") else ".csv"
+    text = start.decode("ascii", "ignore").replace("\0", "").lstrip().lower()
+    if text.startswith(("<!doctype html", "<html")):
+        return ".html"
+    return ".json" if _JSON_START.match(text) else ".csv"

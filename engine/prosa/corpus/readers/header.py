@@ -71,7 +71,7 @@ def looks_like_names(cells: Cells) -> bool:
 
 def column_names(file: str, rows: Sequence[Cells], header: int, hints: Hints) -> list[str]:
     """The header's names, with column_N for those that are blank. What it skips above is said."""
-    if titles := [cells for cells in rows[:header] if filled(cells)]:
+    if (titles := [cells for cells in rows[:header] if filled(cells)]) and not hints.quiet:
         log.info(
             f"{file}: skipped {counted(len(titles), 'row')} above the header: {quoted(filled(titles[0])[0])}."
         )

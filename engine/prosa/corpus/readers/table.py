@@ -13,12 +13,13 @@ from prosa.errors import InputError
 
 T = TypeVar("T")
 
+# These columns travel beside the user's own, so their names are unlike any that a table has.
 #: Why a text could not be read ("failed", "too_long" or "no_text_layer"), or "".
-FLAGS = "_flags"
+FLAGS = "<prosa flags>"
 #: The name of the file that a row came from.
-FILE = "_file"
+FILE = "<prosa file>"
 #: The row as a spreadsheet numbers it, or the line of a JSONL file. Null for a document.
-ROW = "_row"
+ROW = "<prosa row>"
 
 #: Work that is done once per distinct word costs less in a larger batch, and memory grows with it.
 BATCH_BYTES = 2 << 20
@@ -42,6 +43,8 @@ class Hints:
     #: Whether the table should have a column of texts.
     texts: bool = False
     header: bool = True
+    #: Whether this is only a look at the file, of which nothing is said.
+    quiet: bool = False
 
 
 class Table(ABC):
@@ -54,8 +57,8 @@ class Table(ABC):
     columns: list[str]
     #: Roughly the bytes of its texts.
     size: int
-    #: None when every value is a string as it was written.
-    dtypes: Mapping[str, pl.DataType] | None = None
+    #: The types that the format stores. Any other column is strings, as they were written.
+    dtypes: Mapping[str, pl.DataType] = {}
     #: Whether the names come from a row that could be data instead.
     has_header_row = False
     sheet: str | None = None

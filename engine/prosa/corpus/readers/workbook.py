@@ -144,7 +144,8 @@ def _choose_sheet(file: InputFile, hints: Hints) -> str:
     fitting = [name for name in used if _could_serve(book.cells(name), hints)]
     if len(fitting) != 1:
         raise InputError(f"{file.name} has several sheets: choose one of {listing(used)} with --sheet.")
-    log.info(f"{file.name}: reading sheet {quoted(fitting[0])} of {listing(used)}.")
+    if not hints.quiet:
+        log.info(f"{file.name}: reading sheet {quoted(fitting[0])} of {listing(used)}.")
     return fitting[0]
 
 
