@@ -1,7 +1,5 @@
 """Phrases, modifiers and propositions, counted by their relations."""
 
-import numpy as np
-
 from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
@@ -107,7 +105,6 @@ _NOMINAL = bit_set(tags.NOUN, tags.PROPN, tags.PRON)
 _MODIFIER = bit_set(relations.DET, relations.AMOD, relations.NUMMOD, relations.COMPOUND, relations.NMOD_POSS)
 _POSTMODIFIER = bit_set(relations.NMOD, relations.ACL, relations.ACL_RELCL, relations.APPOS)
 _INSIDE_PHRASE = _MODIFIER | bit_set(relations.FLAT, relations.FIXED, relations.GOESWITH, relations.EXPL)
-_COMPLEMENT = bit_set(relations.CCOMP, relations.XCOMP, relations.CSUBJ, relations.CSUBJ_PASS)
 _PROPOSITION = clauses.SUBJECTS | bit_set(
     relations.ACL,
     relations.ADVCL,
@@ -126,28 +123,28 @@ _GENDER = morphology.MASCULINE | morphology.FEMININE
 
 
 @kernel
-def _phrases(tokens: Tokens, facts: Array, by_relation: Array, out: Array) -> None:
+def _phrases(tokens: Tokens, facts: Array, out: Array) -> None:
     for text in range(len(out)):
-        for relation in range(len(by_relation)):
-            by_relation[relation] = 0
         phrases = pronouns = modifiers = postmodifiers = prepositions = verbs = 0
-        clause_count = conjuncts = complements = propositions = 0
+        clause_count = conjuncts = appositives = adverbial = complements = relative = propositions = 0
         for token in span(tokens.text_tokens, text):
             tag, relation, features = tokens.tag[token], tokens.relation[token], tokens.morphology[token]
-            is_clause = facts[token] & clauses.CLAUSE != 0
+            fact = facts[token]
             is_verb = (tag == tags.VERB) | (tag == tags.AUX)
             heads_phrase = is_in(_NOMINAL, tag) & ~is_in(_INSIDE_PHRASE, relation)
             in_phrase = is_in(_NOMINAL, tokens.tag[tokens.head[token]])
-            by_relation[relation] += 1
+            appositives += relation == relations.APPOS
             phrases += heads_phrase
             pronouns += heads_phrase & (tag == tags.PRON)
             modifiers += in_phrase & is_in(_MODIFIER, relation)
             postmodifiers += in_phrase & is_in(_POSTMODIFIER, relation)
             prepositions += (tag == tags.ADP) & (relation == relations.CASE)
             verbs += is_verb
-            clause_count += is_clause
-            conjuncts += (relation == relations.CONJ) & ~is_clause
-            complements += is_in(_COMPLEMENT, relation) & (is_verb | (facts[token] & clauses.COPULA != 0))
+            clause_count += fact & clauses.CLAUSE != 0
+            conjuncts += (relation == relations.CONJ) & (fact & (clauses.CLAUSE | clauses.OPEN) == 0)
+            adverbial += fact & clauses.ADVERBIAL != 0
+            complements += fact & clauses.COMPLEMENT != 0
+            relative += fact & clauses.RELATIVE != 0
             is_vague = (features & morphology.DEMONSTRATIVE != 0) | (
                 features & (_NEUTER | _GENDER) == _NEUTER
             )
@@ -155,7 +152,6 @@ def _phrases(tokens: Tokens, facts: Array, by_relation: Array, out: Array) -> No
             propositions += is_in(_PROPOSITION, relation) & ~is_empty
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         sentences = tokens.text_sentences[text + 1] - tokens.text_sentences[text]
-        relative = by_relation[relations.ACL_RELCL] + by_relation[relations.ADVCL_RELCL]
         out[text, NOUN_PHRASES] = 1000 * phrases / words
         out[text, MODIFIERS] = modifiers / phrases
         out[text, POSTMODIFIERS] = postmodifiers / phrases
@@ -163,13 +159,13 @@ def _phrases(tokens: Tokens, facts: Array, by_relation: Array, out: Array) -> No
         out[text, PREPOSITIONS_PER_SENTENCE] = prepositions / sentences
         out[text, PREPOSITIONS_PER_CLAUSE] = prepositions / clause_count
         out[text, RELATIVE_CLAUSES] = relative / verbs
-        out[text, APPOSITIVES] = by_relation[relations.APPOS] / sentences
+        out[text, APPOSITIVES] = appositives / sentences
         out[text, COORDINATE_PHRASES] = conjuncts / clause_count
-        out[text, ADVERBIAL_CLAUSES] = 1000 * by_relation[relations.ADVCL] / words
+        out[text, ADVERBIAL_CLAUSES] = 1000 * adverbial / words
         out[text, COMPLEMENT_CLAUSES] = 1000 * complements / words
         out[text, IDEA_DENSITY] = propositions / words
 
 
 @PHRASES.filled_by
 def _fill_phrases(batch: Batch, out: Array) -> None:
-    _phrases(batch.tokens, batch.shared(clauses.clause_facts), np.empty(len(relations.NAMES), np.int64), out)
+    _phrases(batch.tokens, batch.shared(clauses.clause_facts), out)

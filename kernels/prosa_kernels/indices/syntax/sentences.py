@@ -127,7 +127,6 @@ NONFINITE_CLAUSES = SENTENCES.add(
 
 _ADVERBIAL = bit_set(relations.ADVMOD, relations.OBL, relations.ADVCL)
 _JOINED_MAIN = clauses.MAIN | clauses.COORDINATOR
-_INDEPENDENT = clauses.JOINED | bit_set(relations.ROOT)
 
 
 @kernel
@@ -144,7 +143,7 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
                 present |= fact
                 count += fact & clauses.CLAUSE != 0
                 finite += fact & clauses.FINITE != 0
-                dependent += (fact & clauses.FINITE != 0) & ~is_in(_INDEPENDENT, relation)
+                dependent += fact & clauses.DEPENDENT != 0
                 t_units += fact & clauses.MAIN != 0
                 joined += (fact & _JOINED_MAIN == _JOINED_MAIN) & (head != token)
                 agentless += fact & (clauses.PASSIVE | clauses.AGENT) == clauses.PASSIVE
