@@ -39,6 +39,8 @@ MISSPELT = 1 << 21  # A slip for a common word, even if the dictionary has it as
 # Conjunctions.
 SUBORDINATOR = 1 << 22
 WHEN = 1 << 23  # A subordinator that is also a question word.
+# Asides.
+REPORTS = 1 << 24  # The lemma of a verb that can stand beside what is said or thought: ", I think."
 
 _BITS = {name.lower(): bit for name, bit in list(globals().items()) if name.isupper()}
 _PERSON = FIRST_SINGULAR | FIRST_PLURAL | SECOND_PERSON | THIRD_SINGULAR | THIRD_PLURAL

@@ -2,10 +2,19 @@
 
 import numpy as np
 
+from prosa_kernels.capitals import Written, ordinary_case
+from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array, helper, kernel, span
 from prosa_kernels.model.tokens import Tokens
 
 KINDS = 8  # Marks are uint8.
+
+
+def recased_tokens(batch: Batch) -> Tokens:
+    """The tokens that the checks read, through `batch.shared`: passages in capitals are in ordinary case."""
+    tokens, types = batch.tokens, batch.tokens.types
+    written = Written(tokens.sentence_tokens, tokens.form, tokens.shape, types.offsets, types.text)
+    return tokens._replace(shape=ordinary_case(written))
 
 
 @helper

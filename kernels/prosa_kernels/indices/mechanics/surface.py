@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from prosa_kernels.capitals import IN_CAPITALS
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
-from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, sizes
-from prosa_kernels.jit import Array, frozen, helper, kernel, span
+from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, recased_tokens, sizes
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
+from prosa_kernels.language.syllables import has_vowel
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, VOWEL_SOUND, WELL_SPELLED
@@ -16,7 +18,7 @@ SURFACE = Block("mechanics", TAGS, pack=True, citation="Attali & Burstein 2006")
 MISSPELLINGS = SURFACE.add(
     "misspelling_ratio",
     "Share of words that the dictionary lacks, not counting names, acronyms, numbers, addresses and "
-    "anonymisation marks. US and UK spellings are both right.",
+    "anonymisation marks. US and UK spellings are both right. Text in capitals is checked too.",
     SHARE,
     education=(74,),
     citation=EDUCATION_STUDY,
@@ -60,7 +62,21 @@ _CLOSING_MARKS = sum(1 << byte for byte in b",.;:!?")
 
 
 @helper
-def _is_misspelt(tokens: Tokens, word: int, opens_sentence: bool, text: int, named_in: Array) -> bool:
+def _looks_like_acronym(tokens: Tokens, type_flags: Array, word: int, text: int) -> bool:
+    """In a passage in capitals: it has no vowel, or no common word stands within two of it."""
+    form, offsets = tokens.word_form[word], tokens.types.offsets
+    if not has_vowel(tokens.types.text, wide(offsets[form]), wide(offsets[form + 1])):
+        return True
+    for near in range(max(word - 2, tokens.text_words[text]), min(word + 3, tokens.text_words[text + 1])):
+        if type_flags[tokens.word_form[near]] & (WELL_SPELLED | NEEDS_CAPITAL) == WELL_SPELLED:
+            return False
+    return True
+
+
+@helper
+def _is_misspelt(
+    tokens: Tokens, type_flags: Array, word: int, opens_sentence: bool, text: int, named_in: Array
+) -> bool:
     """For a word that the dictionary lacks. `named_in` has the latest text that used each type as a name.
 
     Where a capital is no sign of a name, the tag decides, unless the text has used the word as one before.
@@ -72,15 +88,26 @@ def _is_misspelt(tokens: Tokens, word: int, opens_sentence: bool, text: int, nam
         shape |= tokens.shape[token]
     if shape & _UNCHECKED or tokens.types.letters[form] < 2:
         return False
-    if not shape & _CAPITALS:
+    if not shape & (_CAPITALS | IN_CAPITALS):
         return True
-    if shape & shapes.ALL_CAPITALS:
+    if shape & IN_CAPITALS:
+        is_name = _looks_like_acronym(tokens, type_flags, word, text)
+    elif shape & shapes.ALL_CAPITALS:
         is_name = tokens.types.letters[form] <= _LONGEST_ACRONYM
     else:
         is_name = not opens_sentence or shape & shapes.INNER_CAPITAL != 0
     if is_name or tokens.tag[tokens.word_head[word]] == tags.PROPN:
         named_in[form] = text
     return named_in[form] != text
+
+
+@helper
+def _clear_names(tokens: Tokens, text: int, named_in: Array, marks: Array) -> None:
+    """A title in capitals comes before the sentences that show one of its words to be a name."""
+    for word in span(tokens.text_words, text):
+        token = tokens.word_first[word]
+        if tokens.shape[token] & IN_CAPITALS and named_in[tokens.word_form[word]] == text:
+            marks[token] &= ~(1 << MISSPELLINGS)
 
 
 @helper
@@ -111,7 +138,8 @@ def _pair_marks(tokens: Tokens, type_flags: Array, role: int, word: int, opens_s
     """The errors in a word and the next one, which follows it directly."""
     token, following = tokens.word_first[word], tokens.word_form[word + 1]
     next_shape, flags = tokens.shape[token + 1], type_flags[following]
-    if next_shape & (_UNCHECKED | shapes.INNER_CAPITAL | shapes.ALL_CAPITALS):
+    is_acronym = next_shape & IN_CAPITALS != 0 and flags & NEEDS_CAPITAL != 0
+    if is_acronym or next_shape & (_UNCHECKED | shapes.INNER_CAPITAL | shapes.ALL_CAPITALS):
         return 0  # An acronym may be spelled out or spoken.
     if following == tokens.word_form[word]:
         shape = tokens.shape[token]
@@ -128,6 +156,7 @@ def _mark_surface(
     tokens: Tokens, type_flags: Array, type_roles: Array, named_in: Array, marks: Array
 ) -> None:
     for text in range(len(tokens.text_sentences) - 1):
+        has_doubts = False
         for sentence in span(tokens.text_sentences, text):
             opening, end = tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]
             for word in span(tokens.sentence_words, sentence):
@@ -135,17 +164,21 @@ def _mark_surface(
                 flags, role = type_flags[form], type_roles[form]
                 mark = 0
                 if word == opening or flags & NEEDS_CAPITAL:
-                    case = tokens.shape[token] & (_CAPITALS | _UNCHECKED | shapes.HAS_LETTER)
+                    case = tokens.shape[token] & (_CAPITALS | IN_CAPITALS | _UNCHECKED | shapes.HAS_LETTER)
                     if case == shapes.HAS_LETTER and word == opening:
                         mark = 1 << LOWER_CASE_OPENINGS
                     elif case == shapes.HAS_LETTER and not _is_symbol(tokens, word):
                         mark = 1 << LOWER_CASE_NAMES
                 if not flags & WELL_SPELLED or role & roles.MISSPELT:
-                    mark |= _is_misspelt(tokens, word, word == opening, text, named_in) << MISSPELLINGS
+                    is_misspelt = _is_misspelt(tokens, type_flags, word, word == opening, text, named_in)
+                    mark |= is_misspelt << MISSPELLINGS
+                    has_doubts |= is_misspelt and tokens.shape[token] & IN_CAPITALS != 0
                 is_paired = word + 1 < end and (role & _ARTICLE != 0 or tokens.word_form[word + 1] == form)
                 if is_paired and tokens.word_first[word + 1] == token + 1:
                     mark |= _pair_marks(tokens, type_flags, role, word, word == opening)
                 marks[token] = mark
+        if has_doubts:
+            _clear_names(tokens, text, named_in, marks)
         first, end = tokens.text_tokens[text], tokens.text_tokens[text + 1]
         for token in span(tokens.text_tokens, text):
             if not tokens.shape[token] & (shapes.HAS_LETTER | shapes.HAS_DIGIT | shapes.CONTINUES_WORD):
@@ -156,7 +189,8 @@ def surface_marks(batch: Batch) -> Array:
     """Ask for them through `batch.shared`."""
     marks = np.zeros(len(batch.tokens.form), np.uint8)
     named_in = np.full(batch.types, -1, np.int32)
-    _mark_surface(batch.tokens, batch.word_data.flags, batch.shared(roles.type_roles), named_in, marks)
+    tokens = batch.shared(recased_tokens)
+    _mark_surface(tokens, batch.word_data.flags, batch.shared(roles.type_roles), named_in, marks)
     return frozen(marks)
 
 

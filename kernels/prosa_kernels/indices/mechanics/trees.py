@@ -5,13 +5,14 @@ import functools
 import numpy as np
 
 from prosa_kernels.indices import clauses, roles
-from prosa_kernels.indices.clauses import bit_set, is_in
+from prosa_kernels.indices.clauses import is_in
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Lists
 from prosa_kernels.indices.mechanics.agreement import determiner_disagrees, subject_disagrees
-from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, sizes
+from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, recased_tokens, sizes
+from prosa_kernels.indices.mechanics.run_ons import clause_links, is_run_on
 from prosa_kernels.indices.mechanics.surface import surface_marks
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
-from prosa_kernels.model import morphology, relations, shapes, tags
+from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
 # A column's number is also its bit in the marks.
@@ -42,7 +43,7 @@ FRAGMENTS = GRAMMAR.add(
 RUN_ONS = GRAMMAR.add(
     "run_on_ratio",
     "Share of sentences in which two main clauses, each with a subject, are joined by a comma alone or by "
-    "nothing.",
+    "nothing. `So` joins them rightly; `however`, `therefore` and `then` do not.",
     SHARE,
 )
 ERROR_FREE = GRAMMAR.add(
@@ -53,40 +54,7 @@ ERROR_FREE = GRAMMAR.add(
     differs="Only the errors that these checks can find.",
 )
 
-_CONJUNCTIONS = bit_set(tags.CCONJ, tags.SCONJ)
 _COMMA, _FULL_STOP = b",."
-
-
-@helper
-def _is_run_on(tokens: Tokens, facts: Array, first: int, end: int) -> bool:
-    """Whether a main clause follows a whole one with no link, and not as an item of a list.
-
-    Both the tree and the words must say so: its subject follows a comma or is a personal pronoun, and no
-    conjunction or relative word stands between that comma, or else the earlier clause, and its verb.
-    """
-    is_open = is_linked = has_comma = has_subject = is_spliced = False
-    for token in range(first, end):
-        fact, tag, features = facts[token], tokens.tag[token], tokens.morphology[token]
-        if tag == tags.PUNCT and not tokens.shape[token] & shapes.CONTINUES_WORD:
-            has_comma = only_byte(tokens, token) == _COMMA
-            is_open &= has_comma
-            is_linked &= token > first and is_in(_CONJUNCTIONS, tokens.tag[token - 1])
-            has_subject = False
-        elif is_in(_CONJUNCTIONS, tag) or features & (morphology.RELATIVE | morphology.INTERROGATIVE):
-            is_linked = True
-        elif is_in(clauses.SUBJECTS, tokens.relation[token]) and facts[tokens.head[token]] & clauses.MAIN:
-            has_subject = has_comma or features & morphology.PERSONAL != 0
-        elif fact & clauses.MAIN:
-            is_whole = fact & clauses.FINITE != 0 and fact & clauses.SUBJECT != 0
-            is_aside = has_comma and has_subject and token + 1 < end  # ", he said,"
-            is_aside = is_aside and only_byte(tokens, token + 1) == _COMMA
-            if fact & clauses.COORDINATOR:
-                is_spliced &= tokens.relation[token] != relations.CONJ
-            else:
-                is_spliced |= is_open and is_whole and has_subject and not is_linked and not is_aside
-            is_open = is_whole and not is_aside and not fact & clauses.SUBORDINATOR
-            is_linked = has_comma = has_subject = False
-    return is_spliced
 
 
 @helper
@@ -108,15 +76,22 @@ def _opens_root(tokens: Tokens, token: int) -> bool:
 
 @kernel
 def _mark_grammar(
-    tokens: Tokens, facts: Array, type_flags: Array, type_roles: Array, shows_number: int, marks: Array
+    tokens: Tokens,
+    facts: Array,
+    type_flags: Array,
+    type_roles: Array,
+    links: Array,
+    shows_number: int,
+    marks: Array,
 ) -> None:
     for sentence in range(len(tokens.sentence_tokens) - 1):
         first, end = wide(tokens.sentence_tokens[sentence]), wide(tokens.sentence_tokens[sentence + 1])
-        present = main_clauses = 0
+        present = main_clauses = finite_clauses = 0
         for token in span(tokens.sentence_tokens, sentence):
             relation = tokens.relation[token]
             present |= facts[token]
             main_clauses += facts[token] & clauses.MAIN != 0
+            finite_clauses += facts[token] & clauses.FINITE != 0
             if relation == relations.NSUBJ or relation == relations.NSUBJ_PASS:
                 if not facts[token] & clauses.CONJUNCT:
                     is_wrong = subject_disagrees(
@@ -127,10 +102,12 @@ def _mark_grammar(
                 marks[token] = (
                     determiner_disagrees(tokens, type_flags, type_roles, token, end) << DETERMINER_NOUN
                 )
-        if main_clauses > 1:
-            marks[end - 1] |= _is_run_on(tokens, facts, first, end) << RUN_ONS
-        elif only_byte(tokens, end - 1) == _FULL_STOP and (
-            not present & clauses.FINITE or _opens_root(tokens, first)
+        if finite_clauses > 1:
+            marks[end - 1] |= is_run_on(tokens, facts, type_roles, links, first, end) << RUN_ONS
+        if (
+            main_clauses <= 1
+            and only_byte(tokens, end - 1) == _FULL_STOP
+            and (not present & clauses.FINITE or _opens_root(tokens, first))
         ):
             marks[end - 1] |= _is_fragment(tokens, first, end) << FRAGMENTS
 
@@ -143,7 +120,8 @@ def _shows_number(pack: Lists) -> int:
 def grammar_marks(batch: Batch) -> Array:
     marks = np.zeros(len(batch.tokens.form), np.uint8)
     facts, type_roles = batch.shared(clauses.clause_facts), batch.shared(roles.type_roles)
-    _mark_grammar(batch.tokens, facts, batch.word_data.flags, type_roles, _shows_number(batch.pack), marks)
+    tokens, flags = batch.shared(recased_tokens), batch.word_data.flags
+    _mark_grammar(tokens, facts, flags, type_roles, clause_links(batch), _shows_number(batch.pack), marks)
     return frozen(marks)
 
 
