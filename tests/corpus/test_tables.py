@@ -1,5 +1,6 @@
 """JSON, workbooks, Parquet, Arrow, standard input and memory."""
 
+import csv
 import gzip
 import io
 import json
@@ -7,6 +8,10 @@ import pickle
 import subprocess
 import sys
 import types
+import uuid
+import zipfile
+from datetime import UTC, datetime
+from decimal import Decimal
 
 import pandas as pd
 import polars as pl
@@ -92,6 +97,14 @@ PROSE = [
     "Dogs\n\nDogs are good, I think.\n\nThey bark, and they run, too.\n",
     "My summer\nIt was long, hot and dull.\nThen it ended.",
     "\tFirst paragraph.\n\tSecond paragraph.\n",
+    "Sleep, Study and Sport\n\nPupils are tired, and teachers know it.\n\nIn the end, we must decide.\n",
+    "Sleep\nPupils are tired, and teachers know it.\nIn the end, we must decide.\n",
+    "Sleep; a plea\nPupils are tired; we know it.\n",
+    "Dogs\nDogs are good.\nThey bark.\n",
+    "Name:\tAl Doe\nClass:\t9B\n\n\tPupils are tired.\n\tWe must decide.\n",
+    "Al Doe\tClass B\n\tPupils are tired.\n\tWe must decide.\n",
+    "ID\t1234\nName\tAl Doe\n\tPupils are tired.\n",
+    "[Draft] My summer was long.\n",
 ]
 
 
@@ -100,6 +113,64 @@ def test_prose_is_one_text_in_a_pipe_or_a_txt(save, monkeypatch, text):
     monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(text.encode()), isatty=bool))
     assert read("-").rows() == [("stdin", text)]
     assert read(save("a.txt", text)).rows() == [("a.txt", text)]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_piped_table_needs_no_known_name(monkeypatch, separator):
+    content = pl.DataFrame({"pupil": ["a", "b"], "body": PROSE[:2]}).write_csv(separator=separator).encode()
+    monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(content), isatty=bool))
+    assert read("-")["text"].to_list() == PROSE[:2]
+
+
+QUESTION = "Describe a place where you like to study."
+ANSWERS = [
+    ["2025-03-01 10:00:00", "R_a1", "19", "I study in the library."],
+    ["2025-03-01 10:05:00", "R_b2", "22", "I like my desk at home."],
+]
+NAMES, QUESTIONS = (
+    ["StartDate", "ResponseId", "Q1", "Q2"],
+    ["Start Date", "Response ID", "Your age?", QUESTION],
+)
+SURVEYS = {
+    "Qualtrics": [NAMES, QUESTIONS, [json.dumps({"ImportId": name}) for name in NAMES]],
+    "Qualtrics in two rows": [NAMES, QUESTIONS],
+    "Qualtrics in Portuguese": [NAMES, ["Data de início", "ID da resposta", "Idade", QUESTION]],
+    "SurveyMonkey": [
+        ["Start Date", "Respondent ID", "Q1", QUESTION],
+        ["", "", "Response", "Open-Ended Response"],
+    ],
+    "Google Forms": [["Timestamp", "Name", "Q1", QUESTION]],
+}
+
+
+@pytest.mark.parametrize("survey", SURVEYS)
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx"])
+def test_the_header_rows_of_a_survey_are_not_texts(save, survey, name):
+    rows = [*SURVEYS[survey], *ANSWERS]
+    csv.writer(text := io.StringIO(), delimiter="," if name == "a.csv" else "\t").writerows(rows)
+    path = save(name, book({"S": rows}) if name == "a.xlsx" else text.getvalue(), "utf-16")
+    assert read(path, keep="Q1").rows() == [("1", ANSWERS[0][3], 19), ("2", ANSWERS[1][3], 22)]
+
+
+def test_a_header_that_comes_again_in_a_sheet(save):
+    assert read(save("a.xlsx", book({"S": SHEET * 2})))["id"].to_list() == FRAME["id"].to_list() * 2
+
+
+ODD_COLUMNS = {
+    "offset": (pa.array([0], pa.timestamp("us", "+05:30")), datetime(1970, 1, 1, tzinfo=UTC)),
+    "uuid": (pa.array([bytes(16)], pa.uuid()), str(uuid.UUID(int=0))),
+    "wide decimal": (pa.array([Decimal("1.10")], pa.decimal256(50, 2)), "1.10"),
+    "period": (pa.array(pd.period_range("2020-03", periods=1, freq="M")), "2020-03"),
+    "list view": (pa.array([[1]], pa.list_view(pa.int8())), "[1]"),
+}
+
+
+@pytest.mark.parametrize("kind", ODD_COLUMNS)
+def test_arrow_types_that_polars_lacks(tmp_path, kind):
+    column, expected = ODD_COLUMNS[kind]
+    pq.write_table(table := pa.table({"text": ["a"], "odd": column}), tmp_path / "a.parquet")
+    for given in (table, tmp_path / "a.parquet"):
+        assert read(given, keep="odd").rows() == [("1", "a", expected)]
 
 
 def test_excel_s_unicode_text_is_a_table(save):
@@ -143,7 +214,50 @@ def test_workbook_cells_keep_their_values_and_rows(save):
     rows = [["id", "text", "n"], [20240001, "a\r\nb", 1 / 3], [1234567890123, 5, "2,5"]]
     found = open_corpus(save("a.xlsx", book({"S": rows}, corner=(3, 2))), ReadOptions(keep="n")).read()
     assert found.select("id", "text", ROW).rows() == [("20240001", "a\r\nb", 5), ("1234567890123", "5", 6)]
-    assert found["n"].to_list() == pytest.approx([1 / 3, 2.5], abs=1e-9)
+    assert found["n"].to_list() == [0.333333333333333, 2.5]
+
+
+def test_a_workbook_s_small_numbers_and_numerals(save):
+    rows = [["text", "n", "prompt"], ["a", 1.5e-12, "1.10"], ["b", 0.1 + 0.2, 1.1]]
+    found = read(save("a.xlsx", book({"S": rows})), keep=["n", "prompt"])
+    assert found.rows() == [("1", "a", 1.5e-12, "1.10"), ("2", "b", 0.3, "1.1")]
+
+
+def open_document(*rows):
+    """Each row is (copies, cells), and each cell (copies, text or None)."""
+
+    def cell(copies, text):
+        value = f' office:value-type="string"><text:p>{text}</text:p></table:table-cell>' if text else "/>"
+        return f'<table:table-cell table:number-columns-repeated="{copies}"{value}'
+
+    body = ""
+    for copies, cells in rows:
+        body += f'<table:table-row table:number-rows-repeated="{copies}">'
+        body += "".join(cell(*each) for each in cells) + "</table:table-row>"
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr(
+            "content.xml", f'<document><table:table table:name="S">{body}</table:table></document>'
+        )
+    return buffer.getvalue()
+
+
+def test_repeated_rows_and_columns_of_an_ods_file(save):
+    start = [(1, [(1, "text")]), (2, [(1, "a"), (16_000, None)])]
+    assert read(save("a.ods", open_document(*start, (1_000_000, [(16_000, None)])))).rows() == [
+        ("1", "a"),
+        ("2", "a"),
+    ]
+    for number, (rest, message) in enumerate(
+        [
+            ([(90_000, [(1, None)]), (1, [(1000, None), (1, "x")])], "ALM90004"),
+            ([(90_000, [(1000, "x")])], "10,000,000 cells"),
+            ([(90_000, [(1, "x" * 10_000)])], "unpacks to more"),
+        ]
+    ):
+        with pytest.raises(InputError, match=message):
+            read(save(f"{number}.ods", open_document(*start, *rest)))
 
 
 def test_sheets(save):

@@ -1,13 +1,19 @@
 import csv
 import errno
 import os
+import subprocess
+import sys
+import tempfile
 
+import numpy as np
 import openpyxl
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
+from scipy.io import arff
 
-from prosa.corpus import TABLE_SUFFIXES, open_writer, replacing, write_table
+from prosa.corpus import TABLE_SUFFIXES, open_writer, read_table, replacing, write_table
+from prosa.corpus.scratch import scratch_folder
 from prosa.corpus.writers import parquet, workbook
 from prosa.errors import InputError, ProsaError
 
@@ -108,17 +114,39 @@ def test_arff(tmp_path):
     assert (tmp_path / "essays.arff").read_text("utf-8").splitlines() == [
         "@relation 'essays'",
         "",
-        "@attribute 'id' string",
-        f"@attribute 'note' {{{note}}}",
         "% How many.",
         "@attribute 'words' numeric",
         "@attribute 'ratio' numeric",
         "@attribute 'flags' {'','empty'}",
+        f"@attribute 'note' {{{note}}}",
         "",
         "@data",
-        f"'007',{note},3,-0.3333333333333333,''",
-        "'ação',?,?,?,'empty'",
+        "% '007'",
+        f"3,-0.3333333333333333,'',{note}",
+        "% 'ação'",
+        "?,?,'empty',?",
     ]
+
+
+def test_arff_has_nothing_that_stops_weka_s_trees(tmp_path):
+    rows = pl.DataFrame(
+        {"id": range(150), "n": float("inf"), "blank": pl.Series([None] * 150, dtype=pl.String)}
+    )
+    rows = rows.with_columns(
+        school="s" + pl.col("id").cast(pl.String), prompt=pl.lit("Why? " * 50), unit_text=pl.lit("a\nb")
+    )
+    write_table(rows, tmp_path / "a.arff")
+    data, meta = arff.loadarff(tmp_path / "a.arff")
+    assert meta.types() == ["numeric", "numeric", "nominal", "nominal"]
+    assert len(data) == 150
+    assert np.isnan(data[meta.names()[0]]).all()
+
+
+def test_prosa_reads_its_own_csv_without_the_apostrophes(tmp_path):
+    texts = [*FORMULAS, "'=1", "'tis", "'-3", "-", "+", "-1e-05"]
+    write_table(pl.DataFrame({"id": texts, "text": texts}), tmp_path / "a.csv")
+    assert read_table(tmp_path / "a.csv")["id"].to_list() == texts
+    assert pl.read_csv(tmp_path / "a.csv")["id"].to_list()[-3:] == texts[-3:]
 
 
 @pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
@@ -137,6 +165,18 @@ def test_a_full_disk_is_one_clear_error(tmp_path, suffix):
     (path := tmp_path / f"a{suffix}").symlink_to("/dev/full")
     with pytest.raises(ProsaError, match=f"could not be written: .*{os.strerror(errno.ENOSPC)}"):
         write_table(pl.concat([FRAME] * 300), path)
+
+
+def test_the_scratch_folder_of_a_killed_run_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    script = (
+        "import os; from prosa.corpus.scratch import scratch_folder; kept = scratch_folder(); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", script], env={**os.environ, "TMPDIR": str(tmp_path)}, check=True)
+    assert len(os.listdir(tmp_path)) == 1
+    with scratch_folder() as live:
+        write_table(FRAME, tmp_path / "a.xlsx")
+        assert set(os.listdir(tmp_path)) == {"a.xlsx", os.path.basename(live)}
 
 
 def test_an_input_is_never_overwritten(save, tmp_path):

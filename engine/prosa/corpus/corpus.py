@@ -104,6 +104,7 @@ class Corpus:
         # Row numbers alone would not tell apart the rows of several files, or of a folder that may grow.
         self._one_file = one_file
         self._opened: dict[InputFile, Piece] = {}
+        self._accepted: dict[tuple[InputFile, ...], dict[str, list[str]]] = {}
         self._usual_text: str | None = None
         self._hints = Hints(options.named, options.sheet, texts=True)
         self._first = next(self._sources(files[:1]))
@@ -269,7 +270,14 @@ class Corpus:
         dtypes, decimals = self._types if typed else ({}, {})
         labels = self._joined_labels if typed or self.options.where else None
         for source in self._sources(files):
-            yield replace(source, labels=labels, dtypes=dtypes, decimals=decimals.get(source.table.name, {}))
+            marks = decimals.get(source.table.name, {})
+            source = replace(source, labels=labels, dtypes=dtypes, decimals=marks)
+            if not self.options.where:
+                yield source
+                continue
+            if source.files not in self._accepted:
+                self._accepted[source.files] = source.find_accepted()
+            yield replace(source, accepted=self._accepted[source.files])
 
     @functools.cached_property
     def _joined_labels(self) -> pl.DataFrame | None:
@@ -293,7 +301,8 @@ class Corpus:
             if name not in ("id", "text") and (column := find_column(name, table.columns, table.name))
         }
         rows = pl.DataFrame({"id": names, ROW: rows[ROW], **{n: rows[c] for n, c in columns.items()}})
-        return with_numbers(table, rows.drop_nulls("id"), columns, self.options).drop(ROW)
+        wanted = {name: column for name, column in columns.items() if name in self.options.wanted}
+        return with_numbers(table, rows.drop_nulls("id"), wanted, self.options).drop(ROW)
 
     @functools.cached_property
     def _types(self) -> ColumnTypes:

@@ -21,6 +21,7 @@ from prosa.corpus.messages import first_line, listing, megabytes
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.readers.documents import DOCUMENT_READERS
 from prosa.corpus.readers.formats import TABLE_READERS, suffix_of_content
+from prosa.corpus.scratch import scratch_folder
 from prosa.corpus.storage import InputFile, filesystem, is_remote, open_zip
 from prosa.errors import InputError
 
@@ -100,8 +101,9 @@ def _not_found(location: str) -> InputError:
 def _spool(pipe: IO[bytes]) -> InputFile:
     """Copy a pipe to a private file, since finding its columns and language takes more than one pass."""
     try:
-        with tempfile.NamedTemporaryFile(prefix=f"prosa-{STDIN}-", delete=False) as copy:
-            atexit.register(os.unlink, copy.name)
+        folder = scratch_folder()
+        atexit.register(folder.cleanup)
+        with tempfile.NamedTemporaryFile(prefix=f"prosa-{STDIN}-", dir=folder.name, delete=False) as copy:
             shutil.copyfileobj(pipe, copy)
     except OSError as error:
         raise InputError(f"Standard input cannot be copied to TMPDIR: {first_line(error)}.") from None

@@ -22,11 +22,13 @@ class RepeatedIds:
     def add(self, ids: pl.Series) -> None:
         if self._count < MAX_CHECKED_IDS:
             self._ids.append(ids)
-            self._count += len(ids)
+        self._count += len(ids)
 
     def report(self) -> None:
         if self._count < 2:
             return
+        if self._count > (checked := sum(map(len, self._ids))):
+            log.info(f"Only the first {checked:,} ids were checked for repeats.")
         # Comparing hashes first spares the memory of a table of strings.
         ids = pl.concat(self._ids).drop_nulls()
         hashes = ids.hash()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from prosa.corpus.conditions import accepted_cells, comparable
 from prosa.corpus.messages import first_line, quoted
 from prosa.corpus.numbers import parse_numbers, without_missing_texts
 from prosa.corpus.options import ReadOptions
@@ -32,6 +33,8 @@ class Piece:
     #: The type of each wanted column, and the decimal mark of those that are parsed.
     dtypes: Mapping[str, pl.DataType] = field(default_factory=dict)
     decimals: Mapping[str, str] = field(default_factory=dict)
+    #: The cells that --where accepts in each of its columns.
+    accepted: Mapping[str, list[str]] = field(default_factory=dict)
 
     @property
     def files(self) -> tuple[InputFile, ...]:
@@ -58,6 +61,19 @@ class Piece:
             )
             for part in parts
         ]
+
+    def find_accepted(self) -> dict[str, list[str]]:
+        """The value for `accepted`. It depends on how a whole table writes its numbers."""
+
+        def cells(name: str) -> Iterator[pl.Series]:
+            if self.labels is not None and name not in self.sources and name != "id":
+                yield self._as_text(self.labels[name])
+                return
+            for columns in self._identified([self.sources[name]] if name != "id" else [], BATCH_BYTES):
+                yield self._as_text(columns[name])
+
+        conditions = self.options.conditions
+        return {name: accepted_cells(name, values, cells(name)) for name, values in conditions.items()}
 
     def ids(self) -> Iterator[pl.Series]:
         return (columns["id"] for columns in self._identified([], BATCH_BYTES))
@@ -92,8 +108,8 @@ class Piece:
     def _selected(self, frame: pl.DataFrame) -> pl.DataFrame:
         if self.labels is not None:
             frame = frame.join(self.labels, on="id", how="left", maintain_order="left")
-        for name, values in self.options.conditions.items():
-            frame = frame.filter(self._equals(frame[name], values))
+        for name, cells in self.accepted.items():
+            frame = frame.filter(comparable(self._as_text(frame[name])).is_in(cells))
         return frame
 
     def _finish(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
@@ -148,17 +164,6 @@ class Piece:
             # What cannot be seen must not make two classes or groups of one.
             return values.str.strip_chars().str.normalize("NFC").replace("", None)
         return values.fill_nan(None) if dtype.is_float() else values
-
-    def _equals(self, column: pl.Series, values: list[str]) -> pl.Series:
-        """Where a column has one of the values, as text or as a number: 3 is 3.0 and 3,0."""
-        if column.dtype == pl.Boolean:
-            values = [value.lower() for value in values]
-        cells = pl.concat([pl.Series(column.name, values), self._as_text(column)]).to_frame()
-        written = pl.first().str.strip_chars().fill_null("")
-        whole = pl.when(written.str.contains(r"^-?[0-9]+[.,]0+$")).then(written.str.replace(r"[.,]0+$", ""))
-        plain = whole.when(written.str.contains(r"^-?[0-9]+,[0-9]+$")).then(written.str.replace(",", "."))
-        keys = cells.select(plain.otherwise(written).str.normalize("NFC")).to_series()
-        return keys[len(values) :].is_in(keys[: len(values)].implode())
 
 
 def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataFrame]:

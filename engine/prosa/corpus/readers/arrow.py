@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from prosa.corpus.messages import first_line
+from prosa.corpus.readers.arrow_types import to_series
 from prosa.corpus.readers.table import Hints, Table, groups, row_numbers, slices
 from prosa.corpus.storage import InputFile, filesystem, is_remote
 from prosa.errors import InputError
@@ -40,19 +41,21 @@ def _opened(file: InputFile, kind: str) -> Iterator[Any]:
 def _dtypes(schema: Any) -> dict[str, pl.DataType]:
     import pyarrow as pa
 
-    return {field.name: pl.Schema(pa.schema([field]))[field.name] for field in schema}
+    return {field.name: to_series("", pa.nulls(0, field.type)).dtype for field in schema}
 
 
 def _numbered(batch: Any, rows_before: int) -> pl.DataFrame:
     # One by one: columns that are imported together are freed together, so a kept id would hold its text.
-    columns = map(pl.Series, batch.schema.names, batch.columns)
+    columns = map(to_series, batch.schema.names, batch.columns)
     return pl.DataFrame([*columns, row_numbers(rows_before, batch.num_rows)])
 
 
 def _decoded_row_bytes(parquet: Any, texts: list[str]) -> int:
     """The usual size of the first rows. Stored sizes count a repeated text only once."""
     for batch in parquet.iter_batches(16, columns=texts, use_threads=False) if texts else ():
-        lengths = (pl.Series(column).cast(pl.String).str.len_bytes().fill_null(0) for column in batch.columns)
+        lengths = (
+            to_series("", column).cast(pl.String).str.len_bytes().fill_null(0) for column in batch.columns
+        )
         return sum(each.sort()[len(each) // 2] for each in lengths)
     return 0
 

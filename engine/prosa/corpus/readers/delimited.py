@@ -11,16 +11,18 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from prosa.corpus.decoding import MAX_FIELD, find_encoding, read_lines
+from prosa.corpus.formulas import without_apostrophe
 from prosa.corpus.messages import counted, megabytes
 from prosa.corpus.readers.header import (
     HEAD_ROWS,
     column_names,
     filled,
     find_header,
+    header_height,
     is_expected,
     looks_like_names,
 )
-from prosa.corpus.readers.table import Hints, Table, groups, place, written_frame
+from prosa.corpus.readers.table import ROW, Hints, Table, groups, place, written_frame
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
 
@@ -40,9 +42,9 @@ class DelimitedTable(Table):
         if best.header is None:
             raise InputError(f"{file.name} is empty.")
         self._dialect = best.dialect
-        self._skipped = best.header + hints.header
+        self._skipped = best.header + header_height(file.name, best.rows, best.header, hints)
         self.columns = column_names(file.name, best.rows, best.header, hints)
-        self._later_names = best.rows[best.header][1:] if hints.header else None
+        self._header_rows = [cells[1:] for cells in best.rows[best.header : self._skipped] if filled(cells)]
         self._widths = {len(self.columns), best.padded_width()}
         if self._dialect["delimiter"] == "\t" and len(self.columns) > 1:
             self._dialect["quoting"] = csv.QUOTE_NONE if self._has_stray_quotes() else csv.QUOTE_MINIMAL
@@ -65,7 +67,8 @@ class DelimitedTable(Table):
         positions = {name: self.columns.index(name) for name in columns}
         for group in groups(self._rows(), lambda row: sum(map(len, row[1])) + 32 * len(row[1]), max_bytes):
             values = {name: [cells[at] or None for _, cells in group] for name, at in positions.items()}
-            yield written_frame(values, [number for number, _ in group])
+            frame = written_frame(values, [number for number, _ in group])
+            yield pl.DataFrame([*map(without_apostrophe, frame.get_columns()[:-1]), frame[ROW]])
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         width = len(self.columns)
@@ -78,7 +81,7 @@ class DelimitedTable(Table):
         try:
             for cells in reader:
                 number += 1
-                if cells[1:] == self._later_names and width > 1:  # the header again, where files were joined
+                if cells[1:] in self._header_rows and width > 1:  # the header again, where files were joined
                     continue
                 # In a single column, "" is an empty text, unlike an empty line.
                 if any(map(str.strip, cells)) or len(cells) == width == 1:
@@ -183,10 +186,21 @@ def is_table(file: InputFile, hints: Hints, piped: bool) -> bool:
     merit = trial.merit()
     if trial.header is None or not trial.body:
         return piped and merit.expected
-    if not piped:
-        is_tabbed = trial.dialect["delimiter"] == "\t" and merit.plausible and merit.share == 1
-        return merit.several and merit.regular and (merit.expected or (is_tabbed and not trial.header))
-    if merit.expected or merit.several:
-        return merit.expected or merit.plausible or merit.share == 1
-    # One column has a name right above its first row, where prose has a title and a blank line.
-    return len(trial.rows[trial.header][0].split()) == 1 and bool(trial.rows[trial.header + 1])
+    names, separator = trial.rows[trial.header], trial.dialect["delimiter"]
+    if not merit.several:
+        # A title is capitalised or has a blank line below it, unlike the name of a column.
+        is_name = bool(re.fullmatch(r"[a-z_]\w*", names[0]) and trial.rows[trial.header + 1])
+        return piped and (merit.expected or is_name)
+    if merit.expected and merit.plausible:
+        return piped or merit.regular
+    if separator == "\t":
+        # In prose, a tab indents a paragraph or follows a label such as "Name:".
+        is_prose = any(not cells[0] or cells[0].endswith(":") for cells in [*trial.body, filled(names)])
+        is_headed = merit.expected or (merit.plausible and not trial.header)
+        return not is_prose and merit.share == 1 and (piped or is_headed)
+    if merit.expected:
+        return piped or merit.regular
+    # In prose, a space follows each comma.
+    spaced = [any(cell.startswith(" ") for cell in cells[1:]) for cells in (names, *trial.body)]
+    is_prose = spaced[0] or "skipinitialspace" in trial.dialect
+    return piped and not is_prose and (merit.plausible or (merit.share == 1 and not any(spaced)))

@@ -1,6 +1,7 @@
 """Finding the header in a sheet or CSV file that may start with a title."""
 
 import logging
+import re
 import statistics
 from collections.abc import Sequence
 
@@ -13,6 +14,11 @@ log = logging.getLogger("prosa")
 #: How many rows are looked at, and how many of them may come before the header.
 HEAD_ROWS = 200
 _MAX_TITLE_ROWS = 30
+
+#: What Qualtrics and SurveyMonkey write in the rows that continue their headers.
+_SURVEY_LABEL = re.compile(
+    r"\{.ImportId.:.*|Response ?ID|ID d[ae] resposta|Open-Ended Response", re.IGNORECASE
+)
 
 Cells = Sequence[str | None]
 
@@ -47,6 +53,28 @@ def find_header(rows: Sequence[Cells], hints: Hints) -> int | None:
         ):
             return index
     return first_full
+
+
+def header_height(file: str, rows: Sequence[Cells], header: int, hints: Hints) -> int:
+    """How many rows the header takes. Survey tools put the questions and their codes under the names."""
+    if not hints.header:
+        return 0
+    height = 1
+    for below, cells in enumerate(rows[header + 1 : header + 3], 2):
+        # Such a row also spells out the names: "Start Date" stands under "StartDate".
+        echoes = sum(
+            bool(name and cell) and _squeezed(name) == _squeezed(cell) and any(map(str.isalpha, str(name)))
+            for name, cell in zip(rows[header], cells, strict=False)
+        )
+        if (echoes > 1 and below == 2) or any(map(_SURVEY_LABEL.fullmatch, filled(cells))):
+            height = below
+    if height > 1 and not hints.quiet:
+        log.info(f"{file}: skipped {counted(height - 1, 'more row')} of the header.")
+    return height
+
+
+def _squeezed(cell: str | None) -> str:
+    return re.sub(r"[\W_]", "", (cell or "")[:200].casefold())
 
 
 def _is_title(cells: Cells, usual: int) -> bool:

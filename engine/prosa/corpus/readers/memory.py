@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from prosa.corpus.messages import first_line
+from prosa.corpus.readers.arrow_types import to_series
 from prosa.corpus.readers.table import Table, place, row_numbers, slices, text_bytes, text_series
 from prosa.errors import InputError
 
@@ -43,7 +44,8 @@ def to_frame(given: Any) -> pl.DataFrame:
             return _texts(given.to_numpy(dtype=object, na_value=None)).to_frame()
         if library == "pyarrow" or isinstance(given, pl.Series):
             if hasattr(given, "schema"):
-                return pl.DataFrame(given)
+                table = given.read_all() if hasattr(given, "read_all") else given
+                return pl.DataFrame(list(map(to_series, table.schema.names, table.columns)))
             return pl.Series(given).to_frame("text")
         if isinstance(given, Mapping):
             if any(isinstance(column, str) for column in given.values()):
@@ -68,13 +70,15 @@ def _texts(given: Iterable[Any]) -> pl.Series:
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
+    import pyarrow as pa
+
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     columns = []
     for name, column in frame.items():
         try:
-            columns.append(pl.Series(str(name), column, nan_to_null=True))
-        except (ValueError, TypeError):  # objects of mixed types
+            columns.append(to_series(str(name), pa.array(column, from_pandas=True)))
+        except (ValueError, TypeError, OverflowError, pa.ArrowException):  # objects of mixed types
             values = column.to_numpy(dtype=object, na_value=None)
             columns.append(
                 text_series(str(name), [None if value is None else str(value) for value in values])

@@ -3,29 +3,26 @@
 import functools
 import io
 import logging
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import Literal
+from xml.parsers.expat import ExpatError
 
 import polars as pl
 
 from prosa.corpus.columns import fold
-from prosa.corpus.messages import first_line, listing, megabytes, quoted
-from prosa.corpus.readers.header import HEAD_ROWS, column_names, filled, find_header
+from prosa.corpus.messages import first_line, listing, quoted
+from prosa.corpus.readers.header import HEAD_ROWS, column_names, filled, find_header, header_height
 from prosa.corpus.readers.table import Hints, Table, row_numbers, slices
+from prosa.corpus.readers.workbook_limits import MAX_WORKBOOK_BYTES, REMEDY, check_extent, check_package
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")
 
-#: Unpacked. A workbook is held in memory whole.
-MAX_WORKBOOK_BYTES = 250_000_000
-MAX_CELLS = 10_000_000
-_REMEDY = "save it as CSV"
-_SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
-_DECLARED_CORNER = re.compile(rb'<dimension ref="[A-Z]+[0-9]+:([A-Z]+)([0-9]+)"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)([0-9]+)"[^>/]*>')
+#: A number that fastexcel may have rounded, since it writes nine decimals at most.
+_ROUNDED = r"^-?(?:0|[0-9]+\.[0-9]+)$"
 
 
 class Worksheet(Table):
@@ -40,16 +37,21 @@ class Worksheet(Table):
         header = find_header(head, hints)
         if header is None:
             raise InputError(f"{file.name}: sheet {quoted(self.sheet)} is empty.")
-        self._skipped = header + hints.header
+        self._skipped = header + header_height(file.name, head, header, hints)
         self.columns = column_names(file.name, head, header, hints)
+        self._header = head[header] if hints.header and len(filled(head[header])) > 1 else None
         self.size = int(cells.estimated_size())
 
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
-        cells = _Workbook.of(self.files[0]).cells(self.sheet)
+        book = _Workbook.of(self.files[0])
+        cells = book.cells(self.sheet)
         used = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False))).to_series()
+        if self._header:  # It comes again where lists were pasted together.
+            same = (pl.nth(at).eq_missing(pl.lit(name, pl.String)) for at, name in enumerate(self._header))
+            used &= ~cells.select(pl.all_horizontal(same)).to_series()
         rows = row_numbers(0, len(cells))
         chosen = pl.DataFrame(
-            [*(cells.to_series(self.columns.index(name)).alias(name) for name in columns), rows]
+            [*(book.column(self.sheet, self.columns.index(name)).alias(name) for name in columns), rows]
         )
         return slices(chosen.filter(used & (rows > self._skipped)), max_bytes)
 
@@ -59,16 +61,16 @@ class _Workbook:
         import fastexcel
 
         self._name = file.name
-        self._content = file.read(MAX_WORKBOOK_BYTES, _REMEDY)
+        self._content = file.read(MAX_WORKBOOK_BYTES, REMEDY)
         self._cells: dict[str, pl.DataFrame] = {}
+        self._numbers: dict[str, pl.DataFrame] = {}
         self.hidden: set[str] = set()
         try:
             if self._content.startswith(b"PK"):
                 with zipfile.ZipFile(io.BytesIO(self._content)) as package:
-                    _check_size(file.name, package)
-                    _check_extent(file.name, package)
+                    check_package(file.name, package)
             self.sheets: list[str] = fastexcel.read_excel(self._content).sheet_names
-        except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
+        except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ExpatError) as error:
             raise InputError(f"{file.name} is damaged, has a password or is not a workbook.") from error
 
     @staticmethod
@@ -78,50 +80,34 @@ class _Workbook:
 
     def cells(self, sheet: str) -> pl.DataFrame:
         """Every cell as text, from the sheet's first row."""
-        import fastexcel
-
         if sheet not in self._cells:
-            try:
-                reader = fastexcel.read_excel(self._content)
-                loaded = reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
-                self._cells[sheet] = loaded.to_polars() if loaded.width else pl.DataFrame()
-            except fastexcel.FastExcelError as error:
-                raise InputError(f"{self._name}, sheet {quoted(sheet)}: {first_line(error)}.") from error
-            if loaded.visible != "visible":
-                self.hidden.add(sheet)
+            self._cells[sheet] = self._load(sheet, "string")
         return self._cells[sheet]
 
+    def column(self, sheet: str, index: int) -> pl.Series:
+        """One column of `cells`, with the 15 digits that a spreadsheet keeps of each number."""
+        written = self.cells(sheet).to_series(index)
+        if not (suspect := written.str.contains(_ROUNDED)).any():
+            return written
+        if sheet not in self._numbers:
+            self._numbers[sheet] = self._load(sheet, "float")
+        numbers = self._numbers[sheet].to_series(index)
+        rounded = (suspect & (numbers != written.cast(pl.Float64, strict=False))).arg_true()
+        exact = pl.Series([f"{number:.15g}" for number in numbers[rounded]], dtype=pl.String)
+        return written.clone().scatter(rounded, exact)
 
-def _check_size(name: str, package: zipfile.ZipFile) -> None:
-    size = sum(part.file_size for part in package.infolist() if "/media/" not in part.filename)
-    if size > MAX_WORKBOOK_BYTES:
-        raise InputError(
-            f"{name} unpacks to more than the limit of {megabytes(MAX_WORKBOOK_BYTES)}: {_REMEDY}."
-        )
+    def _load(self, sheet: str, dtype: Literal["string", "float"]) -> pl.DataFrame:
+        import fastexcel
 
-
-def _check_extent(name: str, package: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, which one stray value far away makes larger than memory."""
-    for part in filter(_SHEET_PART.fullmatch, package.namelist()):
-        xml = package.read(part)
-        declared = _DECLARED_CORNER.search(xml, 0, 4096)
-        if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_CELLS:
-            continue
-        # The declared corner also counts cells that are only formatted, which cost nothing.
-        row, columns = 0, {b"A"}
-        for cell in _FILLED_CELL.finditer(xml):
-            columns.add(cell[1])
-            row = max(row, int(cell[2]))
-        column = max(columns, key=_column_number)
-        if _column_number(column) * row > MAX_CELLS:
-            raise InputError(
-                f"{name} has a sheet that reaches {column.decode()}{row}, over the limit of "
-                f"{MAX_CELLS:,} cells: delete any stray cells, or {_REMEDY}."
-            )
-
-
-def _column_number(letters: bytes) -> int:
-    return functools.reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+        try:
+            reader = fastexcel.read_excel(self._content)
+            loaded = reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype)
+            check_extent(self._name, loaded.total_height, loaded.width)
+            if loaded.visible != "visible":
+                self.hidden.add(sheet)
+            return loaded.to_polars() if loaded.width else pl.DataFrame()
+        except fastexcel.FastExcelError as error:
+            raise InputError(f"{self._name}, sheet {quoted(sheet)}: {first_line(error)}.") from error
 
 
 def _choose_sheet(file: InputFile, hints: Hints) -> str:

@@ -5,16 +5,10 @@ import io
 
 import polars as pl
 
+from prosa.corpus.formulas import with_apostrophe
+from prosa.corpus.messages import quoted
 from prosa.corpus.writers.writer import Writer
-
-
-def inert(values: pl.Series) -> pl.Series:
-    """Put an apostrophe before each text that a spreadsheet would take for a formula."""
-    risky = values.str.contains(r"^\s*[-=+@]")
-    if not risky.any():
-        return values
-    risky &= ~values.str.contains(r"^-[0-9]+(?:[.,][0-9]+)?$")
-    return ("'" + values).zip_with(risky.fill_null(False), values).alias(values.name)
+from prosa.errors import InputError
 
 
 class PipedCsvWriter(Writer):
@@ -26,14 +20,14 @@ class PipedCsvWriter(Writer):
         self._texts = [
             name for name, dtype in self.schema.items() if dtype in (pl.String, pl.Categorical, pl.Enum)
         ]
-        names = inert(pl.Series(self.schema.names(), dtype=pl.String))
+        names = with_apostrophe(pl.Series(self.schema.names(), dtype=pl.String))
         # Held back, so that a run that fails at once prints nothing.
         self._header = self.signature + self._encode(pl.DataFrame([[name] for name in names]))
 
     def append(self, frame: pl.DataFrame) -> None:
         frame = frame.clone()
         for name in self._texts:
-            frame.replace_column(frame.get_column_index(name), inert(frame[name].cast(pl.String)))
+            frame.replace_column(frame.get_column_index(name), with_apostrophe(frame[name].cast(pl.String)))
         self.finish()
         self.file.write(self._encode(frame))
 
@@ -59,7 +53,9 @@ class TsvWriter(CsvWriter):
 
 class JsonLinesWriter(Writer):
     def start(self) -> None:
-        pass
+        for name, dtype in self.schema.items():
+            if "Binary" in str(dtype):  # It may be within a list or a struct.
+                raise InputError(f"{self.name} cannot hold column {quoted(name)}, of bytes: write Parquet.")
 
     def append(self, frame: pl.DataFrame) -> None:
         buffer = io.BytesIO()

@@ -3,12 +3,12 @@
 import contextlib
 import os
 import shutil
-import tempfile
 from typing import Any
 
 import polars as pl
 
 from prosa.corpus.messages import quoted
+from prosa.corpus.scratch import scratch_folder
 from prosa.corpus.writers.writer import Writer
 from prosa.errors import InputError
 
@@ -27,7 +27,7 @@ class WorkbookWriter(Writer):
         self.refuse_nested_columns()
         if len(self.schema) > MAX_COLUMNS:
             raise InputError(f"{self.name}: a sheet holds {MAX_COLUMNS:,} columns at most; {_REMEDY}.")
-        self._scratch = tempfile.TemporaryDirectory(prefix="prosa-")
+        self._scratch = scratch_folder()
         options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
         self._book = xlsxwriter.Workbook(os.path.join(self._scratch.name, "book.xlsx"), options)
         self._sheet = self._add_sheet(
