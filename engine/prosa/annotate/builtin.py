@@ -15,6 +15,7 @@ from prosa.language.pack import Pack
 from prosa_kernels.annotate.lemmas import LONGEST_ADDITION, Readings, empty_memo, read_kinds
 from prosa_kernels.annotate.network import Sentences, empty_scratch, tag_and_parse
 from prosa_kernels.annotate.type_rows import TypeRows, empty_type_rows
+from prosa_kernels.capitals import Written, ordinary_case
 from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 
@@ -53,9 +54,10 @@ class BuiltinAnnotator:
     def _run_networks(self, draft: Draft, parses: bool) -> Array:
         layout, weights = draft.layout, self._weights
         kind = np.empty(len(layout.form), np.uint16)
-        batch = Sentences(
-            draft.segments.sentence_tokens, layout.form, layout.shape, kind, draft.head, draft.relation
-        )
+        sentences, types = draft.segments.sentence_tokens, draft.types.strings
+        # The tagger takes a word in capitals for a name, so a passage in capitals is shown in ordinary case.
+        shape = ordinary_case(Written(sentences, layout.form, layout.shape, types.offsets, types.text))
+        batch = Sentences(sentences, layout.form, shape, kind, draft.head, draft.relation)
         try:
             cache = self._idle_caches.pop()
         except IndexError:
