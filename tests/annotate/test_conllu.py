@@ -1,6 +1,12 @@
+import re
+import unicodedata
+
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import prosa
 from prosa.annotate import open_annotator
 from prosa.annotate.conllu import read_conllu, write_conllu
 from prosa.annotate.documents import to_documents
@@ -64,3 +70,26 @@ def test_a_sentence_without_words_joins_its_neighbour():
 def test_damage_is_named(text, message):
     with pytest.raises(InputError, match=message):
         build_tokens(read_conllu(text, "a.conllu"))
+
+
+def test_sentence_ids_are_unique_and_texts_without_words_are_named(caplog):
+    ids = ["a/b/c", "a b c", "a_b_c.2", "a/b/c", "last"]
+    written = prosa.annotate(pl.DataFrame({"id": ids, "text": ["Dogs bark."] * 4 + [""]}), lang="en")
+    assert re.findall("# newdoc id = (.*)", written) == ids[:4]
+    assert re.findall("# sent_id = (.*)", written) == ["a_b_c-1", "a_b_c.2-1", "a_b_c.2.2-1", "a_b_c.3-1"]
+    assert written.endswith("_\n\n") and 'Left out: "last"' in caplog.text
+
+
+PIECES = [*"aeÉ -\n.,¹_’\t\0\u0301\xad\u200b\xa0\u2028", "do", "à", "n't", "lhe", "[1]", "1. ", "-\n", "\n\n"]
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+@given(text=st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_the_forms_spell_the_text_comment_as_the_format_demands(lang, text):
+    written = write_conllu(
+        to_documents(open_annotator("builtin", lang).annotate(pl.Series([text])), [text], ["a"])
+    )
+    assert unicodedata.is_normalized("NFC", written)
+    assert not re.search(r"SpaceAfter=No\n\n# newpar|^\d+-\d+\t[^\t]* ", written, re.MULTILINE)
+    spelled = [" ".join(read_conllu(block)[0].text.split()) for block in written.split("\n\n")[:-1]]
+    assert spelled == re.findall("^# text = (.*)", written, re.MULTILINE)

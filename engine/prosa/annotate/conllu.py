@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from prosa.annotate.rows import Document, Row, Sentence, continues_word
@@ -94,20 +95,35 @@ def _cut_contractions(sentence: Sentence, text: str) -> Iterator[Row]:
             start += len(row.form)
 
 
-def write_conllu(documents: Iterable[Document]) -> str:
+def _name_sentences(document_id: str, taken: dict[str, int]) -> str:
+    """What the ids of a document's sentences begin with. `taken` has the names so far, and gains this one.
+
+    They must be unique in a file, and hold no space or slash.
+    """
+    name = wanted = re.sub(r"[\s/]", "_", unicodedata.normalize("NFC", _one_line(document_id)))
+    while name in taken:
+        taken[wanted] += 1
+        name = f"{wanted}.{taken[wanted]}"
+    taken[name] = 1
+    return name
+
+
+def write_conllu(documents: Iterable[Document], taken: dict[str, int] | None = None) -> str:
+    """The format cannot hold a document without sentences. The parts of one file share one `taken`."""
     lines = []
+    taken = {} if taken is None else taken
     for document in documents:
-        name = _one_line(document.id)
-        lines.append(f"# newdoc id = {name}")
-        sentences = itertools.count(1)
+        if not document.paragraphs:
+            continue
+        lines.append(f"# newdoc id = {_one_line(document.id)}" if document.id.strip() else "# newdoc")
+        name, numbers = _name_sentences(document.id, taken), itertools.count(1)
         for paragraph in document.paragraphs:
             lines.append("# newpar")
-            for sentence in paragraph:
-                lines.append(f"# sent_id = {name.replace(' ', '_')}-{next(sentences)}")
-                lines.append(f"# text = {_one_line(document.text[sentence[0].start : sentence[-1].end])}")
-                lines += _write_rows(sentence, document.text)
+            for sentence, following in itertools.zip_longest(paragraph, paragraph[1:]):
+                lines.append(f"# sent_id = {name}-{next(numbers)}")
+                lines += _write_sentence(sentence, following and following[0], document.text)
                 lines.append("")
-    return "\n".join([*lines, ""])
+    return unicodedata.normalize("NFC", "\n".join([*lines, ""]))
 
 
 def _one_line(text: str) -> str:
@@ -119,21 +135,33 @@ def _are_contracted(left: Row, right: Row, text: str) -> bool:
     return continues_word(left, right) if left.end >= right.start else text[left.end : right.start] == "-"
 
 
-def _write_rows(sentence: Sentence, text: str) -> list[str]:
-    lines = []
+def _touches(left: Row, right: Row | None, text: str) -> bool:
+    """Whether no space is written between two tokens. Characters that are in no token are left out."""
+    if right is None or text.startswith(" ", left.end) or unicodedata.combining(right.form[0]):
+        return False
+    gap = text[left.end : right.start]
+    return not gap or not (any(map(str.isspace, gap)) or (left.form[-1] + right.form[0]).isalnum())
+
+
+def _write_sentence(sentence: Sentence, following: Row | None, text: str) -> list[str]:
+    """The `text` comment, which must be exactly what the tokens spell, and the tokens."""
+    lines, spelled = [], []
     written = 0  # The tokens that a line or a range line has covered.
     for number, (form, lemma, tag, features, head, relation, start, end) in enumerate(sentence, 1):
         notes = "_"
+        form = form if form.isalpha() else _one_line(form)
         if number > written:
             written = number
             while written < len(sentence) and _are_contracted(sentence[written - 1], sentence[written], text):
                 end, written = sentence[written].end, written + 1
-            notes = "SpaceAfter=No" if text[end : end + 1].strip() else "_"
+            surface = "".join(text[start:end].split()) if written > number else form
+            after = sentence[written] if written < len(sentence) else following
+            is_touching = _touches(sentence[written - 1], after, text)
+            spelled.append(surface if is_touching else surface + " ")
+            notes = "SpaceAfter=No" if is_touching else "_"
             if written > number:
-                lines.append(
-                    "\t".join([f"{number}-{written}", _one_line(text[start:end]), *"_______", notes])
-                )
+                lines.append("\t".join([f"{number}-{written}", surface, *"_______", notes]))
                 notes = "_"
-        form = form if form.isalpha() else _one_line(form)
+        lemma = lemma if lemma.isalpha() else _one_line(lemma) or "_"
         lines.append(f"{number}\t{form}\t{lemma}\t{tag}\t_\t{features}\t{head}\t{relation}\t_\t{notes}")
-    return lines
+    return [f"# text = {''.join(spelled).rstrip()}", *lines]

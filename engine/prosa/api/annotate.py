@@ -1,6 +1,7 @@
 """`prosa.annotate`."""
 
 import functools
+import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from prosa.api.settings import Location, settle_language
 from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
 from prosa.corpus.decoding import decode
 from prosa.corpus.discovery import find_file
+from prosa.corpus.messages import listing
 from prosa.corpus.readers.table import groups
 from prosa.errors import InputError
 from prosa.run.executors import open_mapper
@@ -27,6 +29,8 @@ from prosa.run.work import locate
 #: Rows of strings take far more memory than `Tokens`, so batches are small.
 _BATCH_BYTES = 100_000
 _MAX_CONLLU_BYTES = 200_000_000
+
+_log = logging.getLogger("prosa")
 
 
 def annotate(
@@ -65,10 +69,15 @@ def annotate(
         locations, size, batches = corpus.inputs, corpus.size, corpus.batches(_BATCH_BYTES)
 
     def annotated() -> Iterator[bytes]:
+        taken: dict[str, int] = {}
+        empty: list[str] = []
         with open_mapper(workers, "threads") as mapper, progress.task("Annotate", size, "bytes") as advance:
             for done in mapper(function, batches):
                 advance(sum(len(document.text) for document in done))
-                yield write_conllu(done).encode()
+                empty += [document.id for document in done if not document.paragraphs]
+                yield write_conllu(done, taken).encode()
+        if empty:
+            _log.warning("CoNLL-U cannot hold a text without words. Left out: %s.", listing(empty))
 
     if output is None:
         return b"".join(annotated()).decode()
