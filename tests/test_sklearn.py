@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
@@ -83,3 +84,17 @@ def test_a_pickled_transformer_needs_no_source_file(tmp_path):
 def test_one_string_is_refused():
     with pytest.raises(ValueError, match="not one string"):
         prosa.sklearn.Indices("en").fit("Dogs bark.")
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+@pytest.mark.parametrize(
+    "once",
+    [
+        iter,
+        lambda texts: ({"essay": text} for text in texts),
+        lambda texts: pa.table({"essay": texts}).to_reader(),
+    ],
+)
+def test_input_that_can_be_read_only_once(once, output):
+    indices = prosa.sklearn.Indices("en", "words").set_output(transform=output)
+    assert np.asarray(indices.fit_transform(once(TEXTS))).tolist() == [[5], [0]]

@@ -20,7 +20,7 @@ from prosa_kernels.jit import Array
 class Indices(TransformerMixin, BaseEstimator):
     """Turns n texts into an (n, indices) array of floats, with NaN where an index is undefined.
 
-    `X` is a list, array or column of texts, or a pandas, Polars or Arrow table. The parameters are those of
+    `X` is an iterable or column of texts, or a pandas, Polars or Arrow table. The parameters are those of
     `prosa.extract`. `fit` learns nothing from the texts but their language and column, and reads the source
     and lexicons once, so a pickled pipeline needs no other file.
 
@@ -50,7 +50,18 @@ class Indices(TransformerMixin, BaseEstimator):
         self.workers = workers
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        return self._fit(self._open(X, self.text))
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self._transform(self._open(X, self.text_))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Reads `X` once, so it may be a generator."""
         corpus = self._open(X, self.text)
+        return self._fit(corpus)._transform(corpus)
+
+    def _fit(self, corpus: Corpus) -> Self:
         options = index_options(
             corpus,
             self.lang,
@@ -66,14 +77,12 @@ class Indices(TransformerMixin, BaseEstimator):
         self.text_ = corpus.text_column
         return self
 
-    def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
-
+    def _transform(self, corpus: Corpus) -> Array:
         def measure(batch: pl.DataFrame) -> Array:
             sources = batch[self.source_column].cast(pl.String) if self.source_column else None
             return self.extractor_(batch["text"], sources).values
 
-        batches = self._open(X, self.text_).batches()
+        batches = corpus.batches()
         with open_mapper(self.workers, "threads") as mapper:
             return np.concatenate([np.empty((0, len(self.extractor_.names))), *mapper(measure, batches)])
 
