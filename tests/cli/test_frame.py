@@ -111,3 +111,12 @@ def test_progress_goes_to_stderr(capsys, monkeypatch, is_terminal):
         advance(1)
     out, err = capsys.readouterr()
     assert not out and "Fitting" in err and "of 1,200 folds" in err
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_a_pipe_gets_utf8_whatever_the_locale(encoding):
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    command = [sys.executable, "-m", "prosa", "indices", "root_ttr"]
+    assert (
+        "V / √N" in subprocess.run(command, env=environment, capture_output=True, check=True).stdout.decode()
+    )

@@ -7,6 +7,7 @@ imports no heavy library at its top: `--workers` has to limit them before they l
 import atexit
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -76,6 +77,9 @@ def _prosa(
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line in this process, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe gets UTF-8, as every file does. A terminal shows an escape for a character that it lacks.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     with show_messages():
         try:
             status = typer.main.get_command(_app).main(
