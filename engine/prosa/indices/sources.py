@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from prosa.annotate.annotator import MAX_TEXT_BYTES
+from prosa.corpus.repair import repair_texts
 from prosa_kernels.indices.source_index import Source
 from prosa_kernels.jit import Array, frozen
 
@@ -51,7 +52,7 @@ class SourceCache:
         # Held while indexing, so that threads which meet a new source together do not all annotate it.
         with self._lock:
             if new := [passage for passage in passages if passage not in self._sources]:
-                for passage, source in zip(new, self._index(pl.Series(new)), strict=True):
+                for passage, source in zip(new, self._index(repair_texts(pl.Series(new))), strict=True):
                     self._sources[passage] = source
                     self._words += source.words + _FIXED_COST_IN_WORDS
             for passage in passages:
