@@ -55,9 +55,14 @@ class Matches(NamedTuple):
     text_matches: Array  # text t has matches text_matches[t] : text_matches[t + 1]
 
 
+def number_words(phrases: Sequence[Sequence[str]]) -> dict[str, int]:
+    """The symbol of each word of the phrases."""
+    return {word: symbol for symbol, word in enumerate(dict.fromkeys(w for p in phrases for w in p))}
+
+
 def compile_phrases(phrases: Sequence[Sequence[str]]) -> Phrases:
     """Compile phrases, each a sequence of normalised lower-case words. The first of equal phrases wins."""
-    symbols = {word: symbol for symbol, word in enumerate(dict.fromkeys(w for p in phrases for w in p))}
+    symbols = number_words(phrases)
     stems = {word[:-1]: s for word, s in symbols.items() if len(word) > 1 and word.endswith(WILDCARD)}
     words = {word: s for word, s in symbols.items() if stems.get(word[:-1]) != s}
 
@@ -173,7 +178,9 @@ def _longest_phrase(
 
 
 @kernel
-def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, matches: Matches) -> None:
+def _match_words(
+    phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, overlap: bool, matches: Matches
+) -> None:
     found = covered = 0
     for text in range(len(tokens.text_sentences) - 1):
         # Candidates are gathered without a branch, in the place that their matches then take.
@@ -194,16 +201,22 @@ def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, m
             if length:
                 matches.entry[found], matches.first[found], matches.length[found] = entry, word, length
                 found += 1
-                covered = word + length
+                covered = 0 if overlap else word + length
         matches.text_matches[text + 1] = found
 
 
 def match_phrases(phrases: Phrases, tokens: Tokens, ids: Array) -> Matches:
     """The matches among a batch's words. `ids` has a type id per word: `word_form`, `word_lemma` or a mix."""
+    return match_symbols(phrases, tokens, type_symbols(phrases, tokens.types), ids, overlap=False)
+
+
+def match_symbols(phrases: Phrases, tokens: Tokens, symbols: Array, ids: Array, overlap: bool) -> Matches:
+    """Word w has the symbol symbols[ids[w]]. With `overlap`, the longest phrase at every word is a match."""
     entry, first, length = np.empty((3, len(ids)), np.int32)
     offsets = np.zeros(len(tokens.text_sentences), np.int32)
-    symbols = type_symbols(phrases, tokens.types)
-    _match_words(phrases, symbols, tokens, frozen(ids), Matches(entry, first, length, offsets))
+    _match_words(
+        phrases, frozen(symbols), tokens, frozen(ids), overlap, Matches(entry, first, length, offsets)
+    )
     found = offsets[-1]
     return Matches(frozen(entry[:found]), frozen(first[:found]), frozen(length[:found]), frozen(offsets))
 

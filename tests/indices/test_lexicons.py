@@ -87,6 +87,78 @@ def test_information_units(save, name, content):
     )
 
 
+def test_entries_that_overlap_both_count_and_one_inside_another_does_not(save):
+    text = "Big red dogs bark."
+    norms = measure(save("my.csv", "word,size\nbig red,1\nred dog,4\nred,9\n"), text=text)
+    assert (norms["my_size"], norms["my_coverage"]) == (2.5, 3 / 4)
+    listed = measure(save("my.txt", "big red dog\nred dog\ndog bark\n"), text=text)
+    assert (listed["my_count"], listed["my_coverage"]) == (2, 1)
+    liwc = measure(save("my.dic", "%\n1\tx\n%\nbig red\t1\nred dogs\t1\n"), text=text)
+    assert liwc["my_x_ratio"] == 2 / 4
+
+
+def test_a_form_in_one_entry_does_not_hide_its_lemma_in_another(save):
+    assert measure(save("my.txt", "dog\ndogs bark\n"), text="Dogs sleep.")["my_count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("lang", "word", "mentions", "others"),
+    [
+        ("pt", "banco", "banquinho banquinhos bancos", "banca banquinha bancada banqueiro"),
+        ("pt", "mãe", "mae maes mães mâe mãezinha maezinha mamãe", "mão mãos mar"),
+        ("pt", "mae", "mãe mães mãezinha", "mão"),
+        ("pt", "pai", "pais paizinho papai", "país mães"),
+        ("pt", "país", "países paises", "pais pai"),
+        ("pt", "avó", "avozinha avós", "avô avozinho avo"),
+        ("pt", "avô", "avozinho avôs", "avó avozinha"),
+        ("pt", "menino", "menininho meninos", "menina meninas menininha"),
+        ("pt", "menina", "menininha meninas", "menino meninos"),
+        ("pt", "meninas", "menina", "menino"),
+        ("pt", "água", "agua aguas aguinha", "águia"),
+        ("pt", "árvore", "arvore arvores arvorezinha", ""),
+        ("pt", "louça", "louças loucinha", "louca loucas"),
+        ("pt", "cão", "cao cães caes cãozinho", "cais chão"),
+        ("pt", "avião", "aviao avioes aviãozinho", ""),
+        ("pt", "homem", "homenzinho homens", ""),
+        ("pt", "pote", "potinho", "ponte"),
+        ("pt", "ponte", "pontezinha", "pontinho pontinha"),
+        ("pt", "gala", "galas", "galinha galinhas"),
+        ("pt", "carro", "carrinho", "carinho caro"),
+        ("pt", "secretária", "secretárias", "secretaria"),
+        ("en", "cookies", "cookie", "cook"),
+        ("en", "dog", "doggy dogs", "dodge"),
+        ("en", "café", "cafe cafés", ""),
+        ("en", "rose", "roses", "rosé"),
+        ("en", "glasses", "glasses", "glass"),
+    ],
+)
+def test_a_unit_is_found_in_its_own_forms_only(save, lang, word, mentions, others):
+    options = Options(
+        lang, indices=("my_count",), lexicons=(read_lexicon(save("my.csv", f"unit,word\n{word},{word}")),)
+    )
+    forms = mentions.split() + others.split()
+    frame = {"en": "I saw the {} there.", "pt": "Ela gosta de {}."}[lang]
+    counts = Extractor(options)(pl.Series([frame.format(form) for form in forms])).frame["my_count"]
+    assert [form for form, count in zip(forms, counts, strict=True) if count] == mentions.split()
+
+
+@pytest.mark.parametrize(
+    ("lang", "entries", "text", "count"),
+    [
+        ("pt", "cama:cama", "Ele dorme na caminha.", 1),
+        ("pt", "cama:cama", "Ele caminha na rua.", 0),
+        ("pt", "fábrica:fábrica", "Ele fabrica sapatos.", 0),
+        ("pt", "vovó:vovó\nvovô:vovô", "Falei com vovo.", 0),
+        ("pt", "pote:pote de biscoito\ncaindo:caindo", "O menino caiu.", 1),
+        ("pt", "lata:pé de café", "Vi um pezinho de cafe.", 1),
+        ("pt", "casa:casa", "Eles vão casar.", 0),
+        ("en", "falling:falling", "The boy falls.", 1),
+    ],
+)
+def test_a_unit_in_its_sentence(save, lang, entries, text, count):
+    assert measure(save("my.txt", entries), text=text, lang=lang)["my_count"] == count
+
+
 def test_portuguese_units_saved_by_excel(save):
     path = save(
         "cena.csv", "Unidade;Sinônimos\r\ncolisão;batida, acidente\r\ncão;cachorro\r\n".encode("cp1252")

@@ -13,11 +13,13 @@ from prosa.annotate.draft import type_strings
 from prosa.errors import InputError
 from prosa.indices.options import Lexicon
 from prosa.indices.registry import catalogue
+from prosa.indices.variants import find_variants
+from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.indices.declare import COUNT, INCIDENCE, SHARE, TAGS, WORDS, Batch, Block, Index, Scale
 from prosa_kernels.indices.lexicon import build_cells, find_entries, tally
 from prosa_kernels.jit import Array
 from prosa_kernels.model.shapes import CONTINUES_WORD
-from prosa_kernels.phrases import WILDCARD, compile_phrases
+from prosa_kernels.phrases import WILDCARD, compile_phrases, match_phrases, number_words
 
 FAMILY = "lexicon"
 
@@ -90,11 +92,17 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
         build_cells([*entries.values()]),
         len(lexicon.columns),
     )
+    variants = None
+    if lexicon.kind == "units" and annotator.language in LANGUAGES:
+        variants = find_variants(number_words(list(entries)), load_pack(annotator.language), annotator)
 
     @block.filled_by
     def fill(batch: Batch, out: Array) -> None:
         words = np.diff(batch.tokens.text_words)[:, None]
-        matches = find_entries(phrases, batch.tokens, by_lemma=block.stage == TAGS)
+        if lexicon.kind == "liwc":  # Its ratios are shares of words, so no word may count twice.
+            matches = match_phrases(phrases, batch.tokens, batch.tokens.word_form)
+        else:
+            matches = find_entries(phrases, batch.tokens, block.stage == TAGS, variants)
         sums = tally(batch.tokens, matches, cells, width)
         if lexicon.kind == "norms":
             content = tally(batch.tokens, matches, cells, width, content_only=True)

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.hashing import MISSING
+from prosa_kernels.hashing import MISSING, HashTable, lookup_all
 from prosa_kernels.jit import Array, frozen, kernel, span
+from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.phrases import Matches, Phrases, match_phrases, type_symbols
+from prosa_kernels.phrases import Matches, Phrases, match_symbols, type_symbols
 
 
 class Cells(NamedTuple):
@@ -28,24 +29,63 @@ class Tally(NamedTuple):
     covered: Array  # per text: the words in any match
 
 
-def find_entries(phrases: Phrases, tokens: Tokens, by_lemma: bool) -> Matches:
-    """The matches by form; with `by_lemma`, a word that the table lacks is tried as its lemma."""
-    ids = tokens.word_form
+class Variants(NamedTuple):
+    """From the hash of another form of a listed word to that word's symbol."""
+
+    slips: HashTable  # forms that the dictionary lacks
+    words: HashTable  # forms that it has, which count unless they are verbs: "caminha"
+    lemmas: HashTable
+
+
+def _either(first: Array, second: Array) -> Array:
+    return np.where(first == MISSING, second, first)
+
+
+def _as_variants(tokens: Tokens, symbols: Array, variants: Variants) -> Array:
+    """Each word's symbol by its variants, then by its lemma."""
+    slips, words, lemmas = (lookup_all(table, tokens.types.hash) for table in variants)
+    tag, features = tokens.tag[tokens.word_head], tokens.morphology[tokens.word_head]
+    by_form = _either(slips[tokens.word_form], np.where(tag == tags.VERB, MISSING, words[tokens.word_form]))
+    # The treebanks can give a feminine plural the masculine as its lemma, even "pai" for "mães".
+    is_feminine = (tag == tags.NOUN) & (features & morphology.FEMININE != 0)
+    return _either(by_form, np.where(is_feminine, MISSING, _either(symbols, lemmas)[tokens.word_lemma]))
+
+
+def find_entries(phrases: Phrases, tokens: Tokens, by_lemma: bool, variants: Variants | None) -> Matches:
+    """The matches that lie inside no longer one. With `by_lemma`, a word is also tried as its lemma."""
+    symbols = type_symbols(phrases, tokens.types)
+    readings = [symbols[tokens.word_form]]
     if by_lemma:
-        ids = np.where(type_symbols(phrases, tokens.types)[ids] == MISSING, tokens.word_lemma, ids)
-    return match_phrases(phrases, tokens, ids)
+        derived = _as_variants(tokens, symbols, variants) if variants else symbols[tokens.word_lemma]
+        # "Dogs" is a listed word if "dogs bark" is an entry, and must still find "dog".
+        readings = [_either(readings[0], derived), _either(derived, readings[0])]
+        readings = readings[:1] if np.array_equal(*readings) else readings
+    positions = np.arange(len(tokens.word_form), dtype=np.int32)
+    entries, lengths = np.zeros((2, len(positions)), np.int32)
+    for reading in readings:
+        found = match_symbols(phrases, tokens, reading, positions, overlap=True)
+        is_longer = found.length > lengths[found.first]
+        entries[found.first[is_longer]] = found.entry[is_longer]
+        lengths[found.first[is_longer]] = found.length[is_longer]
+    reached = np.maximum.accumulate(np.where(lengths > 0, positions + lengths, 0))
+    first = np.flatnonzero(np.diff(reached, prepend=0))
+    columns = entries[first], first, lengths[first], np.searchsorted(first, tokens.text_words)
+    return Matches(*(frozen(column.astype(np.int32)) for column in columns))
 
 
 @kernel
 def _tally(tokens: Tokens, matches: Matches, cells: Cells, content_only: bool, sums: Tally) -> None:
     for text in range(len(sums.covered)):
+        reached = 0
         for match in span(matches.text_matches, text):
             counted = not content_only
             for word in range(matches.first[match], matches.first[match] + matches.length[match]):
                 counted |= is_content(tokens.tag[tokens.word_head[word]])
             if counted:
                 entry = matches.entry[match]
-                sums.covered[text] += matches.length[match]
+                end = matches.first[match] + matches.length[match]
+                sums.covered[text] += end - max(matches.first[match], reached)
+                reached = end
                 for cell in span(cells.offsets, entry):
                     sums.matches[text, cells.columns[cell]] += 1
                     sums.words[text, cells.columns[cell]] += matches.length[match]
