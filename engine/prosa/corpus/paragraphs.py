@@ -17,7 +17,15 @@ _ORDINALS = ("a", "o")
 
 def raised(text: str) -> str:
     """Text that is set as a superscript."""
-    return f"{_RAISE}{text}{_LOWER}"
+    return text and f"{_RAISE}{text}{_LOWER}"
+
+
+def superscripts(marked: str) -> list[str]:
+    return _SUPERSCRIPT.findall(marked.replace(_LOWER + _RAISE, ""))
+
+
+def starts_raised(marked: str) -> bool:
+    return marked.startswith(_RAISE)
 
 
 def join_paragraphs(marked: str) -> str:

@@ -9,7 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 import polars as pl
 
 from prosa.corpus.decoding import decode
+from prosa.corpus.markup import html_text
+from prosa.corpus.readers.open_document import open_document_text
 from prosa.corpus.readers.pdf import NoTextLayerError, pdf_text
+from prosa.corpus.readers.rich_text import rich_text
 from prosa.corpus.readers.table import FILE, FLAGS, Table, groups, written_frame
 from prosa.corpus.readers.word import word_text
 from prosa.corpus.storage import InputFile, TooLargeError
@@ -21,35 +24,38 @@ MAX_DOCUMENT_BYTES = 100_000_000
 #: What a document is taken to hold when its size is mostly fonts, styles and pictures.
 _USUAL_TEXT_BYTES = 16_000
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n)*?(?:---|\.\.\.)\n")
+#: A footnote with its indented lines, or its mark.
+_MARKDOWN_NOTE = re.compile(r"^\[\^[\w-]+\]:.*(?:\n++(?: {4}|\t).*)*|\[\^[\w-]+\]", re.MULTILINE)
 
 
 def _plain_text(content: bytes, name: str) -> str:
     return decode(content, name).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _web_page_text(content: bytes, name: str) -> str:
+    return html_text(_plain_text(content, name))
+
+
 def _markdown_text(content: bytes, name: str) -> str:
-    """What a reader of the rendered page sees, without fenced code and pictures."""
+    """What a reader of the rendered page sees, without fenced code, pictures and footnotes."""
     from markdown_it import MarkdownIt
 
-    source = _FRONT_MATTER.sub("", _plain_text(content, name))
+    source = _MARKDOWN_NOTE.sub("", _FRONT_MATTER.sub("", _plain_text(content, name)))
     # People indent paragraphs, which Markdown would take for code.
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["code", "html_block"])
-    breaks = {"softbreak": " ", "hardbreak": "\n"}
-    paragraphs = [
-        "".join(
-            span.content if span.type in ("text", "code_inline") else breaks.get(span.type, "")
-            for span in block.children or ()
-        ).strip()
-        for block in parser.parse(source)
-    ]
-    return "\n\n".join(filter(None, paragraphs))
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
+    parser.add_render_rule("fence", lambda *_: "")
+    return html_text(f"<body>{parser.render(source)}</body>")
 
 
 DOCUMENT_READERS: dict[str, Callable[[bytes, str], str]] = {
     ".txt": _plain_text,
     ".md": _markdown_text,
     ".markdown": _markdown_text,
+    ".html": _web_page_text,
+    ".htm": _web_page_text,
     ".docx": word_text,
+    ".odt": open_document_text,
+    ".rtf": rich_text,
     ".pdf": pdf_text,
 }
 
@@ -60,7 +66,8 @@ def document_text(file: InputFile) -> str:
 
 
 def _text_size(file: InputFile) -> int:
-    return min(file.size, _USUAL_TEXT_BYTES) if file.suffix in (".docx", ".pdf") else file.unpacked_size
+    is_mostly_text = file.suffix not in (".docx", ".odt", ".rtf", ".pdf")
+    return file.unpacked_size if is_mostly_text else min(file.size, _USUAL_TEXT_BYTES)
 
 
 class Documents(Table):
