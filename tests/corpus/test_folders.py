@@ -9,6 +9,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 
+import prosa
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
 
@@ -57,6 +58,12 @@ def test_ratings_among_essays_are_not_texts(save, tmp_path, essays, ratings):
     names = [save(f"e{n}.txt", ESSAY).name for n in range(essays)]
     save("ratings.csv", ratings)
     assert read(tmp_path)["id"].to_list() == names
+
+
+def test_a_report_and_the_parts_of_a_saved_page_are_not_texts(save, tmp_path):
+    save("a.txt", ESSAY), save("b.htm", ESSAY), save("b_files/licence-of-a-font.txt", "x")
+    prosa.extract(tmp_path / "a.txt", lang="en", indices="words", report=tmp_path / "report.html")
+    assert read(tmp_path)["id"].to_list() == ["a.txt", "b.htm"]
 
 
 def test_texts_in_both_forms_are_asked_about(save, tmp_path):

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import pickle
+import struct
 import subprocess
 import sys
 import types
@@ -267,6 +268,12 @@ def test_sheets(save):
     assert len(read(path, sheet="7b")) == len(read(path, sheet="2")) == 1
     with pytest.raises(InputError, match='no sheet "7C"'):
         read(path, sheet="7C")
+
+
+def test_a_stray_cell_of_an_xls_file_is_refused_before_it_is_loaded(save):
+    dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    with pytest.raises(InputError, match="IV65536"):
+        read(save("a.xls", b"\xd0\xcf\x11\xe0" + dimensions))
 
 
 def test_a_stray_cell_far_away_is_refused_before_it_fills_memory(save):

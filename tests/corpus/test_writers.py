@@ -109,22 +109,23 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path, monkeypatch):
 
 
 def test_arff(tmp_path):
-    write_table(FRAME, tmp_path / "essays.arff", definitions={"words": "How\nmany."})
+    rows = FRAME.select("id", "note", "flags", "words", "ratio")
+    write_table(rows, tmp_path / "essays.arff", definitions={"words": "How\nmany."})
     note = r"""'It\'s "one",\n\ttwo'"""
     assert (tmp_path / "essays.arff").read_text("utf-8").splitlines() == [
         "@relation 'essays'",
         "",
+        "@attribute 'flags' {'','empty'}",
         "% How many.",
         "@attribute 'words' numeric",
         "@attribute 'ratio' numeric",
-        "@attribute 'flags' {'','empty'}",
         f"@attribute 'note' {{{note}}}",
         "",
         "@data",
         "% '007'",
-        f"3,-0.3333333333333333,'',{note}",
+        f"'',3,-0.3333333333333333,{note}",
         "% 'ação'",
-        "?,?,'empty',?",
+        "'empty',?,?,?",
     ]
 
 

@@ -1,5 +1,6 @@
 """Which of the files in a folder, a glob or a zip are the inputs."""
 
+import contextlib
 import glob
 import logging
 import os
@@ -31,6 +32,7 @@ CLUTTER = re.compile(
 )
 _MANIFEST = "_manifest.json"
 _ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e)(\.\w+)?$", re.IGNORECASE)
+_PAGES = (".html", ".htm")
 _DIGITS = re.compile(r"[0-9]+")
 #: What Spark and Hive call the files of a table.
 _PART = re.compile(r"(^|/)(part-[0-9]|[0-9]{6}_[0-9])[^/]*$")
@@ -46,11 +48,12 @@ _TABLES_JUDGED = 20
 def choose_files(location: str, files: Sequence[InputFile], options: ReadOptions) -> list[InputFile]:
     """A folder's documents or its tables, in natural order. What is left unread is listed."""
     _refuse_logged_table(location, files)
-    # A dataset that an earlier run wrote into the folder is not input.
-    datasets = tuple(f.name.removesuffix(_MANIFEST) for f in files if f.name.endswith(f"/{_MANIFEST}"))
-    files = [file for file in files if not CLUTTER.search(file.name) and not file.name.startswith(datasets)]
+    # Neither a dataset that an earlier run wrote into the folder is input, nor the parts of a saved web page.
+    others = {f.name.removesuffix(_MANIFEST) for f in files if f.name.endswith(f"/{_MANIFEST}")}
+    others |= {f"{posixpath.splitext(f.name)[0]}_files/" for f in files if f.suffix in _PAGES}
+    files = [file for file in files if not CLUTTER.search(file.name) and not _is_within(file.name, others)]
     files.sort(key=_natural_order)
-    texts = [file for file in files if not _ABOUT_THE_DATA.search(file.name)]
+    texts = [file for file in files if not _ABOUT_THE_DATA.search(file.name) and not _is_report(file)]
     documents = [file for file in texts if file.suffix in DOCUMENT_READERS]
     tables = _tables(texts)
     if documents and tables:
@@ -65,6 +68,19 @@ def choose_files(location: str, files: Sequence[InputFile], options: ReadOptions
     if unread:
         log.warning(f"{counted(len(unread), 'file')} in {location} not read: {listing(unread, 20)}.")
     return chosen
+
+
+def _is_within(name: str, folders: set[str]) -> bool:
+    return bool(folders) and any(name[: slash.end()] in folders for slash in re.finditer("/", name))
+
+
+def _is_report(file: InputFile) -> bool:
+    """Whether Prosa wrote this page. Each of its reports has a style sheet, and so is not small."""
+    if file.suffix not in _PAGES or file.member is not None or file.size < 2000:
+        return False
+    with contextlib.suppress(InputError), file.open() as stream:
+        return " · Prosa</title>".encode() in stream.read(1000)
+    return False
 
 
 def _natural_order(file: InputFile) -> tuple[str, str]:

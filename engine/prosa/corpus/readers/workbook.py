@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks, through fastexcel."""
 
 import functools
-import io
 import logging
 import zipfile
 import zlib
@@ -15,7 +14,7 @@ from prosa.corpus.columns import fold
 from prosa.corpus.messages import first_line, listing, quoted
 from prosa.corpus.readers.header import HEAD_ROWS, column_names, filled, find_header, header_height
 from prosa.corpus.readers.table import Hints, Table, row_numbers, slices
-from prosa.corpus.readers.workbook_limits import MAX_WORKBOOK_BYTES, REMEDY, check_extent, check_package
+from prosa.corpus.readers.workbook_limits import MAX_WORKBOOK_BYTES, REMEDY, check_workbook
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
 
@@ -66,9 +65,7 @@ class _Workbook:
         self._numbers: dict[str, pl.DataFrame] = {}
         self.hidden: set[str] = set()
         try:
-            if self._content.startswith(b"PK"):
-                with zipfile.ZipFile(io.BytesIO(self._content)) as package:
-                    check_package(file.name, package)
+            check_workbook(file.name, self._content)
             self.sheets: list[str] = fastexcel.read_excel(self._content).sheet_names
         except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ExpatError) as error:
             raise InputError(f"{file.name} is damaged, has a password or is not a workbook.") from error
@@ -102,7 +99,6 @@ class _Workbook:
         try:
             reader = fastexcel.read_excel(self._content)
             loaded = reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype)
-            check_extent(self._name, loaded.total_height, loaded.width)
             if loaded.visible != "visible":
                 self.hidden.add(sheet)
             return loaded.to_polars() if loaded.width else pl.DataFrame()

@@ -4,6 +4,7 @@ A sheet is loaded as a full rectangle, which one stray value far away can make g
 """
 
 import functools
+import io
 import re
 import zipfile
 from xml.parsers import expat
@@ -19,10 +20,22 @@ _SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
 _DECLARED_CORNER = re.compile(rb'<dimension ref="[A-Z]+[0-9]+:([A-Z]+)([0-9]+)"')
 _LAST_ROW = re.compile(rb'<row r="([0-9]+)"')
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)([0-9]+)"[^>/]*>')
+#: The record in which each sheet of an .xls file gives its last row and column.
+_DIMENSIONS = re.compile(
+    rb"\x00\x02\x0e\x00..\x00\x00(..[\x00\x01]\x00).\x00(.[\x00\x01])\x00\x00", re.DOTALL
+)
 
 
-def check_package(name: str, package: zipfile.ZipFile) -> None:
-    """Look at an .xlsx or .ods file before it is loaded."""
+def check_workbook(name: str, content: bytes) -> None:
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as package:
+            _check_package(name, package)
+    else:
+        for corner in _DIMENSIONS.findall(content):
+            _check_extent(name, *(int.from_bytes(number, "little") for number in corner))
+
+
+def _check_package(name: str, package: zipfile.ZipFile) -> None:
     pictures = ("/media/", "Pictures/")
     parts = [part for part in package.infolist() if not any(p in part.filename for p in pictures)]
     _check_size(name, sum(part.file_size for part in parts))
@@ -37,7 +50,7 @@ def check_package(name: str, package: zipfile.ZipFile) -> None:
                 parser.ParseFile(xml)
 
 
-def check_extent(name: str, rows: int, columns: int) -> None:
+def _check_extent(name: str, rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(
             f"{name} has a sheet that reaches {_column_letters(columns)}{rows}, over the limit of "
@@ -66,7 +79,7 @@ def _check_excel_sheet(name: str, xml: bytes) -> None:
     for cell in _FILLED_CELL.finditer(xml):
         columns.add(cell[1])
         row = max(row, int(cell[2]))
-    check_extent(name, row, max(map(_column_number, columns)))
+    _check_extent(name, row, max(map(_column_number, columns)))
 
 
 class _OpenDocumentExtent:
@@ -93,7 +106,7 @@ class _OpenDocumentExtent:
             self._copies = self._row_copies * columns
             if any("value" in attribute or "formula" in attribute for attribute in attributes):
                 self._width = max(self._width, self._column)
-                check_extent(self._name, self._row, self._width)
+                _check_extent(self._name, self._row, self._width)
         elif tag == "text:s":
             self._add(count("text:c"))
 

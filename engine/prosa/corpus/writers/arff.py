@@ -15,7 +15,7 @@ _MAX_TEXT_CLASSES = 100
 _MAX_CLASS_LENGTH = 100
 #: Weka's learners refuse strings, and would learn from ids that were classes. So these go in comments.
 _COMMENTED = ("id", "unit_text")
-_PLACE_OF_UNIT = ("unit", "start", "end")
+_NOT_KEPT = ("flags", "unit", "start", "end")
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
@@ -32,7 +32,7 @@ class ArffWriter(Writer):
         names = [name for name in self.schema if name not in _COMMENTED]
         # Weka takes the last attribute for the class, and the user's own columns come before the indices.
         first_index = next((at for at, name in enumerate(names) if name in self.definitions), 0)
-        kept = [name for name in names[:first_index] if name not in _PLACE_OF_UNIT]
+        kept = [name for name in names[:first_index] if name not in _NOT_KEPT]
         self._attributes = [name for name in names if name not in kept] + kept
         self._classes: dict[str, set[str]] = {
             name: set() for name in names if not self.schema[name].is_numeric()
