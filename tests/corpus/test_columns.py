@@ -80,6 +80,7 @@ def test_names_stay_apart_across_files(column, tmp_path):
 
 
 def test_numbers_stay_numbers(column):
+    assert read(column(["1", "20", ""]), columns="n", keys="n", keep="n")["n"].to_list() == [1, 20, None]
     assert read(column(["3.50", "3.5"]), columns="n", keep="n")["n"].to_list() == [3.5, 3.5]
     assert read(column(["3.50", "4.00", "2.25", "NA"]), keep="n")["n"].to_list() == [3.5, 4, 2.25, None]
     assert read(column(["3.0", "2.25", "1e-05"]), keep="n")["n"].to_list() == [3, 2.25, 1e-5]

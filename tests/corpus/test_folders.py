@@ -37,6 +37,12 @@ def test_stray_documents_do_not_displace_tables(save, tmp_path, said, column, no
     assert '"notes.txt"' in said.text
 
 
+def test_a_note_with_the_name_of_a_row_does_not_make_ratings_of_a_table(save, tmp_path):
+    save("a.csv", table("id,text", [(n, ESSAY) for n in range(3)]))
+    save("1.txt", "A note.")
+    assert len(read(tmp_path)) == 3
+
+
 def test_a_broken_table_beside_a_note_is_reported(save, tmp_path):
     save("a.csv", 'id,text\n1,"never closed\n')
     save("notes.txt", "A note.")

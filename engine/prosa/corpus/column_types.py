@@ -33,7 +33,7 @@ def settle_types(sources: Iterable[Piece], labels: pl.DataFrame | None, options:
         surveys = {
             name: NumberSurvey(table.name, column)
             for name, column in own.items()
-            if column not in (source.text, source.id) and _may_be_parsed(name, table, column, options)
+            if column not in (source.text, source.id, *table.dtypes) and options.typed
         }
         if surveys:
             columns = list({survey.column for survey in surveys.values()})
@@ -49,7 +49,8 @@ def settle_types(sources: Iterable[Piece], labels: pl.DataFrame | None, options:
         # One file may have prompt 1.1 and another 1.10, while 1 and 1.0 are only two programs' habits.
         fractions = {cell for cell in spellings[name] if not cell.endswith(".0")}
         are_names = len(decimals) > 1 and name not in options.columns and loses_spelling(fractions, ".")
-        if are_names or (name in options.keys and not any(dtype.is_nested() for dtype in found)):
+        is_key = name in options.keys and (options.typed or name not in options.keep)
+        if are_names or (is_key and any(dtype.is_float() for dtype in found)):
             found.add(pl.String())
     return ColumnTypes({name: _common_type(found) for name, found in seen.items()}, decimals)
 
@@ -61,17 +62,13 @@ def with_numbers(
     surveys = {
         name: NumberSurvey(table.name, name)
         for name, column in columns.items()
-        if _may_be_parsed(name, table, column, options or ReadOptions())
+        if column not in table.dtypes and (options is None or options.typed)
     }
     return rows.with_columns(
         parse_numbers(pl.nth(rows.get_column_index(name)), mark).cast(dtype).alias(name)
         for name, (dtype, mark) in _settle(surveys, [rows], options).items()
         if dtype.is_numeric()
     )
-
-
-def _may_be_parsed(name: str, table: Table, column: str, options: ReadOptions) -> bool:
-    return options.typed and column not in table.dtypes and name not in options.keys
 
 
 def _settle(
@@ -82,7 +79,12 @@ def _settle(
             survey.add(frame)
     if options is None:
         return {name: survey.settle(None, needed=True) for name, survey in surveys.items()}
-    return {name: survey.settle(options.decimal, name in options.columns) for name, survey in surveys.items()}
+    return {
+        name: survey.settle_key()
+        if name in options.keys
+        else survey.settle(options.decimal, name in options.columns)
+        for name, survey in surveys.items()
+    }
 
 
 def _common_type(dtypes: set[pl.DataType]) -> pl.DataType:

@@ -1,6 +1,7 @@
 """Which of the files in a folder, a glob or a zip are the inputs."""
 
 import contextlib
+import functools
 import glob
 import logging
 import os
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 
-from prosa.corpus.columns import find_column, first_rows, running_texts
+from prosa.corpus.columns import first_rows, fold, running_texts
 from prosa.corpus.labels import TextNames
 from prosa.corpus.messages import counted, listing
 from prosa.corpus.options import ReadOptions
@@ -110,8 +111,8 @@ def _refuse_logged_table(location: str, files: Sequence[InputFile]) -> None:
         return
     names = "\n".join(f"/{file.name}" for file in files)
     # The log is not among the files when it is hidden, or when a glob or a partition was given.
-    local = {os.path.dirname(file.location) for file in parts if not is_remote(file.location)}
-    above = {folder for path in local for folder in _table_folders(Path(path))}
+    local = {(os.path.dirname(f.location), f.name.count("/")) for f in parts if not is_remote(f.location)}
+    above = {folder for path, depth in local for folder in _table_folders(Path(path), depth)}
     for kind, sign in _TABLE_LOGS.items():
         if re.search("/" + re.escape(sign).replace(r"\*", ".*"), names) or any(
             glob.glob(posixpath.join(glob.escape(str(folder)), sign)) for folder in above
@@ -122,10 +123,10 @@ def _refuse_logged_table(location: str, files: Sequence[InputFile]) -> None:
             )
 
 
-def _table_folders(folder: Path) -> list[Path]:
-    """A folder, and those above it while it is a partition or Iceberg's `data`."""
-    is_inner = "=" in folder.name or folder.name == "data"
-    return [folder, *(_table_folders(folder.parent) if is_inner else [folder.parent])]
+def _table_folders(folder: Path, depth: int) -> list[Path]:
+    """A folder and `depth` above it, and more while it is a partition or Iceberg's `data`."""
+    is_inner = depth > 0 or "=" in folder.name or folder.name == "data"
+    return [folder, *(_table_folders(folder.parent, depth - 1) if is_inner else [])]
 
 
 def _texts_are_in_tables(
@@ -135,7 +136,7 @@ def _texts_are_in_tables(
     if options.text and options.text.casefold() != "text":
         return True
     few = len(documents) <= _MOST_NOTES
-    names = TextNames([file.name for file in documents])
+    names = functools.cache(lambda: TextNames([file.name for file in documents]))
     rows, has_essays, holders = 0, False, []
     for file in tables[:_TABLES_JUDGED]:
         try:
@@ -146,10 +147,12 @@ def _texts_are_in_tables(
                 return True
             continue
         words = running_texts(head)
-        named = find_column("text", table.columns, table.name)
-        if (words or named) and not _names_documents(head, names, len(documents)):
+        are_essays = "text" in map(fold, table.columns) or max(words.values(), default=0) >= _ESSAY_WORDS
+        # Ratings may cover a class of which few essays are in. Among essays, one such name is chance.
+        enough = len(head) if are_essays else min(len(head), len(documents))
+        if (words or are_essays) and 2 * _count_named(head, names()) <= enough:
             rows += len(head)
-            has_essays |= bool(named) or any(average >= _ESSAY_WORDS for average in words.values())
+            has_essays |= are_essays
             holders.append(file.name)
     if not holders:
         return False
@@ -165,12 +168,8 @@ def _texts_are_in_tables(
     )
 
 
-def _names_documents(head: pl.DataFrame, names: TextNames, documents: int) -> bool:
-    """Whether some column names most of the documents, or mostly documents."""
-    for column in head.drop(ROW, strict=False):
-        if column.dtype == pl.String or column.dtype.is_integer():
-            cells = column.cast(pl.String).drop_nulls().unique()
-            found = sum(bool(names.find(cell)) for cell in cells if len(cell) < 500)
-            if 2 * found > min(len(cells), documents):
-                return True
-    return False
+def _count_named(head: pl.DataFrame, names: TextNames) -> int:
+    """The most documents that one column names."""
+    columns = (c for c in head if c.name != ROW and (c.dtype == pl.String or c.dtype.is_integer()))
+    cells = (column.cast(pl.String).drop_nulls().unique() for column in columns)
+    return max((sum(bool(names.find(cell)) for cell in each if len(cell) < 500) for each in cells), default=0)

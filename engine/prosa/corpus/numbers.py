@@ -136,6 +136,12 @@ class NumberSurvey:
         if "word" not in self.examples and len(self.spellings) < MOST_SPELLINGS:
             self.spellings.update(rows["value"].unique())
 
+    def settle_key(self) -> tuple[pl.DataType, str]:
+        """The type of a column of names. Only plain whole numbers can be parsed and still read the same."""
+        is_whole = all(re.fullmatch(_WHOLE, cell) for cell in self.spellings)
+        dtype = pl.Int64() if is_whole and not {"word", "marked"} & self.examples.keys() else pl.String()
+        return dtype if self.count else pl.Null(), "."
+
     def settle(self, decimal: str | None, needed: bool) -> tuple[pl.DataType, str]:
         """The column's type and decimal mark. A column that is only copied may stay as it was written."""
         if not self.count:
