@@ -56,7 +56,7 @@ def _worded(head: pl.DataFrame) -> dict[str, pl.Series]:
             cells = without_missing_texts(column.alias("cells").cast(pl.String))
             cells = cells.filter(cells.str.contains(r"\S"))
             times = cells.str.contains(_TIMESTAMP).sum()
-            if cells.str.contains(r"\p{L}").any() and times < 0.9 * cells.str.contains(r"\w").sum():
+            if cells.str.contains(r"\p{L}").any() and times < 0.9 * int(cells.str.contains(r"\w").sum()):
                 columns[column.name] = cells
     return columns
 
