@@ -182,6 +182,26 @@ def test_liwc_matches_forms_and_stems(save, name, content):
     )
 
 
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "kind\t<of>3/2\nlike\t(01)2/3\n",
+        "kind\t2\nkind (of)\t3\nlike\t3\n(01) like\t2\n",
+        "kind\t<of>3/2\nlike\t3\n(we) like\t2\n",
+    ],
+)
+def test_a_liwc_category_can_depend_on_the_neighbouring_word(save, entries):
+    path = save("my.dic", "%\n1\tpronoun\n2\tposemo\n3\tfiller\n%\nwe\t1\n" + entries)
+    assert measure(path, text="We like kind dogs, like, kind of, like.") == pytest.approx(
+        {"my_coverage": 6 / 8, "my_pronoun_ratio": 1 / 8, "my_posemo_ratio": 2 / 8, "my_filler_ratio": 3 / 8}
+    )
+
+
+def test_entries_that_are_no_words_are_named(save, caplog):
+    read_lexicon(save("my.txt", "dog\n:)\nwell-known\ndidn't\nhapp*\nC++\n"))
+    assert 'left out: ":)", "C++".' in caplog.text
+
+
 def test_a_lexicon_is_measured_beside_any_choice_of_indices(save):
     lexicons = (read_lexicon(save("my.txt", "dog")),)
     assert Extractor(Options(indices=("ttr",), lexicons=lexicons)).names == [

@@ -4,8 +4,11 @@ import logging
 import os
 from pathlib import PurePath
 
+from prosa.annotate import open_annotator
 from prosa.corpus import read_document, read_table
+from prosa.corpus.messages import listing
 from prosa.indices import lexicon_formats as formats
+from prosa.indices.lexicons import unmatchable
 from prosa.indices.options import Lexicon
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".lst", ".list", ".md", ".docx", ".dic")
@@ -25,6 +28,10 @@ def read_lexicon(path: str | os.PathLike[str]) -> Lexicon:
     _log.info(
         "%s: read as %s (entries: %d).", PurePath(path).name, _KINDS[lexicon.kind], len(lexicon.entries)
     )
+    if signs := unmatchable(lexicon, open_annotator()):
+        _log.warning(
+            "%s: only words are measured, so these are left out: %s.", PurePath(path).name, listing(signs)
+        )
     return lexicon
 
 

@@ -23,8 +23,9 @@ _SYNONYM_NAME = re.compile(r"(synonym|sinonimo)s?(_?\d+)?")
 _NUMBER = r"[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?"
 _SEPARATOR = re.compile(r"[,;|\n]")
 _LIWC_CATEGORY = re.compile(r"(\d+)\s+([^\t(]*[^\s(]).*")
-# "<of>131/125" and "(02 134)125/464" choose a category by the neighbouring word: the second is the usual one.
-_LIWC_CONDITION = re.compile(r"[<(][^<>()]*[>)]\d+(?:/|(?!\S))")
+# "<of>131/125" is 131 before "of", and "(02 134)125/464" is 125 after a word of those categories.
+_LIWC_CONDITION = re.compile(r"([<(])([^<>()]*)[>)](\d+)(?:/(\d+)|(?!\S))")
+_LIWC_AFTER = re.compile(r"\(([^()]+)\) +(\w.*)")
 
 
 def _name(file: str) -> str:
@@ -91,21 +92,48 @@ def from_liwc(file: str, text: str) -> Lexicon:
                 f"{file}, line {number}: expected a category's number and name, found '{line[:40]}'"
             )
         categories[match[1].lstrip("0")] = match[2]
-    pairs = []
+    pairs, conditional = [], []
     for number, line in lines[marks[1] + 1 :]:
         first, *fields = line.split("\t", 1) if "\t" in line else line.split(maxsplit=1)
-        entry, codes = [first.strip()], _LIWC_CONDITION.sub(" ", "".join(fields)).split()
+        conditions = _LIWC_CONDITION.findall("".join(fields))
+        words, codes = [first.strip()], _LIWC_CONDITION.sub(" ", "".join(fields)).split()
         while "\t" not in line and codes and not codes[0].isdecimal():
-            entry.append(codes.pop(0))
+            words.append(codes.pop(0))
         if not codes and not fields:
             raise InputError(f"{file}, line {number}: '{line[:40]}' has no category's number")
-        for code in codes:
+        entry, usual = " ".join(words), codes + [otherwise for *_, otherwise in conditions if otherwise]
+        for code in usual + [chosen for _, _, chosen, _ in conditions]:
             if code.lstrip("0") not in categories:
                 raise InputError(
                     f"{file}, line {number}: '{code[:40]}' is not among the categories at the top"
                 )
-            pairs.append((" ".join(entry), categories[code.lstrip("0")]))
-    return _grouped(file, "liwc", pairs, categories.values())
+        if after := _LIWC_AFTER.fullmatch(entry):
+            conditional.append((after[2], "(", after[1], usual))
+        else:
+            pairs += [(entry, categories[code.lstrip("0")]) for code in usual]
+        conditional += [(entry, side, context, [*codes, chosen]) for side, context, chosen, _ in conditions]
+    return _grouped(file, "liwc", pairs + _in_context(conditional, pairs, categories), categories.values())
+
+
+def _in_context(
+    conditional: list[tuple[str, str, str, list[str]]],
+    pairs: list[tuple[str, str]],
+    categories: dict[str, str],
+) -> list[tuple[str, str]]:
+    """Entries such as "(to) like" and "kind (of)". A category as the neighbour stands for its words."""
+    members: dict[str, list[str]] = {}
+    for entry, category in pairs:
+        members.setdefault(category, []).append(entry)
+    found = []
+    for entry, side, context, codes in conditional:
+        for item in context.split():
+            for neighbour in (
+                members.get(categories.get(item.lstrip("0"), ""), []) if item.isdecimal() else [item]
+            ):
+                if " " not in neighbour:
+                    written = f"({neighbour}) {entry}" if side == "(" else f"{entry} ({neighbour})"
+                    found += [(written, categories[code.lstrip("0")]) for code in codes]
+    return found
 
 
 def is_table(text: str) -> bool:

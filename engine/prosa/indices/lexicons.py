@@ -1,5 +1,6 @@
 """The indices that a user's lexicon gives."""
 
+import dataclasses
 import math
 import re
 import unicodedata
@@ -16,16 +17,21 @@ from prosa.indices.registry import catalogue
 from prosa.indices.variants import find_variants
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.indices.declare import COUNT, INCIDENCE, SHARE, TAGS, WORDS, Batch, Block, Index, Scale
-from prosa_kernels.indices.lexicon import build_cells, find_entries, tally
+from prosa_kernels.indices.lexicon import build_cells, find_entries, find_in_context, tally
 from prosa_kernels.jit import Array
 from prosa_kernels.model.shapes import CONTINUES_WORD
-from prosa_kernels.phrases import WILDCARD, compile_phrases, match_phrases, number_words
+from prosa_kernels.phrases import WILDCARD, compile_phrases, number_words
 
 FAMILY = "lexicon"
 
 _RATING = Scale("rating", -math.inf)
 _PRESENT = Scale("0 or 1", 0, 1, integer=True)
+_NEIGHBOUR = re.compile(r"^\((\w\S*)\) \S+$|^\S+ \((\w\S*)\)$")  # LIWC's "(to) like" and "kind (of)".
 _STEM_END = "q"  # Stands for the wildcard while a stem is normalised, so that "don'*" keeps its apostrophe.
+
+#: An entry's words, and which of them it speaks of: the first, the second, or the whole phrase.
+_Spelling = tuple[tuple[str, ...], int]
+_WHOLE = -1
 
 
 def slug(name: str) -> str:
@@ -84,14 +90,15 @@ def _declare(lexicon: Lexicon, reach: Stage) -> Block:
 
 def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
     block = _declare(lexicon, annotator.stage)
-    entries = _merge(lexicon, _spell(lexicon.entries, annotator))
+    spellings = _spell_entries(lexicon, annotator)
+    entries = _merge(lexicon, spellings, _WHOLE)
+    pairs = [_merge(lexicon, spellings, target) for target in (0, 1) if lexicon.kind == "liwc"]
     if not entries:
         raise InputError(f"the lexicon '{lexicon.name}' has no entry that is a word or a phrase")
-    phrases, cells, width = (
-        compile_phrases(list(entries)),
-        build_cells([*entries.values()]),
-        len(lexicon.columns),
-    )
+    phrases, width = compile_phrases(list(entries)), len(lexicon.columns)
+    cells = build_cells([row for table in (*pairs, entries) for row in table.values()])
+    pair_phrases = compile_phrases([pair for table in pairs for pair in table])
+    pair_targets = np.array([side for side, table in enumerate(pairs) for _ in table], np.int32)
     variants = None
     if lexicon.kind == "units" and annotator.language in LANGUAGES:
         variants = find_variants(number_words(list(entries)), load_pack(annotator.language), annotator)
@@ -100,7 +107,7 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
     def fill(batch: Batch, out: Array) -> None:
         words = np.diff(batch.tokens.text_words)[:, None]
         if lexicon.kind == "liwc":  # Its ratios are shares of words, so no word may count twice.
-            matches = match_phrases(phrases, batch.tokens, batch.tokens.word_form)
+            matches = find_in_context(phrases, pair_phrases, pair_targets, batch.tokens)
         else:
             matches = find_entries(phrases, batch.tokens, block.stage == TAGS, variants)
         sums = tally(batch.tokens, matches, cells, width)
@@ -119,19 +126,41 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
     return block
 
 
-def _merge(lexicon: Lexicon, spellings: list[tuple[str, ...]]) -> dict[tuple[str, ...], dict[int, float]]:
-    """Each phrase's values by column. Entries spelled alike share their categories and mean norms."""
+def _merge(
+    lexicon: Lexicon, spellings: list[_Spelling], target: int
+) -> dict[tuple[str, ...], dict[int, float]]:
+    """The values of each phrase with that target. Entries spelled alike share categories and mean norms."""
     merged: dict[tuple[str, ...], dict[int, list[float]]] = {}
-    for words, row in zip(spellings, lexicon.values, strict=True):
+    for (words, own_target), row in zip(spellings, lexicon.values, strict=True):
         for column, value in enumerate(row) if lexicon.kind == "norms" else ((column, 1) for column in row):
             if not 0 <= column < len(lexicon.columns):
                 raise InputError(f"the lexicon '{lexicon.name}' is damaged: an entry is in no column of it")
-            if words and value is not None:
+            if words and own_target == target and value is not None:
                 merged.setdefault(words, {}).setdefault(column, []).append(value)
     return {
         words: {column: sum(values) / len(values) for column, values in row.items()}
         for words, row in merged.items()
     }
+
+
+def unmatchable(lexicon: Lexicon, annotator: Annotator) -> list[str]:
+    """The entries that no text can match."""
+    doubtful = [
+        entry for entry in lexicon.entries if not entry.replace(" ", "").removesuffix(WILDCARD).isalnum()
+    ]
+    spellings = _spell_entries(dataclasses.replace(lexicon, entries=tuple(doubtful)), annotator)
+    return [entry for entry, (words, _) in zip(doubtful, spellings, strict=True) if not words]
+
+
+def _spell_entries(lexicon: Lexicon, annotator: Annotator) -> list[_Spelling]:
+    entries, targets = list(lexicon.entries), [_WHOLE] * len(lexicon.entries)
+    for row, entry in enumerate(entries if lexicon.kind == "liwc" else ()):
+        if found := _NEIGHBOUR.match(entry):
+            entries[row], targets[row] = entry.replace("(", "").replace(")", ""), int(bool(found[1]))
+    return [
+        (words if target == _WHOLE or len(words) == 2 else (), target)
+        for words, target in zip(_spell(entries, annotator), targets, strict=True)
+    ]
 
 
 def _spell(entries: Sequence[str], annotator: Annotator) -> list[tuple[str, ...]]:

@@ -9,7 +9,7 @@ from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.phrases import Matches, Phrases, match_symbols, type_symbols
+from prosa_kernels.phrases import Matches, Phrases, match_phrases, match_symbols, type_symbols
 
 
 class Cells(NamedTuple):
@@ -67,6 +67,29 @@ def find_entries(phrases: Phrases, tokens: Tokens, by_lemma: bool, variants: Var
         is_longer = found.length > lengths[found.first]
         entries[found.first[is_longer]] = found.entry[is_longer]
         lengths[found.first[is_longer]] = found.length[is_longer]
+    return _outermost(tokens, entries, lengths)
+
+
+def find_in_context(phrases: Phrases, pairs: Phrases, targets: Array, tokens: Tokens) -> Matches:
+    """The matches by form, none overlapping, in which a pair of words gives one of them another entry.
+
+    Pair p is entry p of the table, and speaks of its word targets[p]. The entries of `phrases` follow.
+    """
+    found = match_phrases(phrases, tokens, tokens.word_form)
+    if not len(targets):
+        return found
+    entries, lengths = np.zeros((2, len(tokens.word_form)), np.int32)
+    entries[found.first], lengths[found.first] = found.entry + len(targets), found.length
+    paired = match_symbols(pairs, tokens, type_symbols(pairs, tokens.types), tokens.word_form, overlap=True)
+    words = paired.first + targets[paired.entry]
+    is_single = lengths[words] <= 1
+    entries[words[is_single]], lengths[words[is_single]] = paired.entry[is_single], 1
+    return _outermost(tokens, entries, lengths)
+
+
+def _outermost(tokens: Tokens, entries: Array, lengths: Array) -> Matches:
+    """From the entry and length of the match at each word, those that no earlier match holds whole."""
+    positions = np.arange(len(lengths), dtype=np.int32)
     reached = np.maximum.accumulate(np.where(lengths > 0, positions + lengths, 0))
     first = np.flatnonzero(np.diff(reached, prepend=0))
     columns = entries[first], first, lengths[first], np.searchsorted(first, tokens.text_words)
