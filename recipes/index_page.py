@@ -37,11 +37,12 @@ Prosa has {total} indices, of which {sourced} need a source passage. `prosa indi
 - **Citation** gives the author and year by which a measure is known. The definition here is what Prosa
   computes. It was not checked against the cited work, other than the three studies below, so read that before
   you cite it.
-- **Corresponds to** names the Coh-Metrix 3.0 index, or the feature of one of three studies. The *education
-  study* classified picture descriptions by the writer's schooling, and its 76 features are given by number.
-  Features 68, 69, 72 and 73 are not properties of the text, so pass them with `--extra`; 70 and 71 come
-  from a [lexicon of information units](extracting.md#lexicons). The *difficulty study* is Balyan, McCarthy
-  & McNamara's on expository text difficulty, and the *literary study* is theirs on literary text
+- **Corresponds to** names the nearest index of Coh-Metrix 3.0 or another tool, or the feature of one of three
+  studies. It does not promise the same values: read its note, and [how far they agree](agreement.md). The
+  *education study* classified picture descriptions by the writer's schooling, and its 76 features are given
+  by number. Features 68, 69, 72 and 73 are not properties of the text, so pass them with `--extra`; 70 and 71
+  come from a [lexicon of information units](extracting.md#lexicons). The *difficulty study* is Balyan,
+  McCarthy & McNamara's on expository text difficulty, and the *literary study* is theirs on literary text
   comprehension.
 """
 _COLUMNS = (

@@ -1,6 +1,9 @@
+import re
+
 import polars as pl
 
-from prosa.indices import Extractor, Options
+from bench.references import coh_metrix_claims, compare
+from prosa.indices import Extractor, Options, catalogue
 
 
 def test_readability_follows_the_values_published_with_clear(research_data):
@@ -16,3 +19,14 @@ def test_readability_follows_the_values_published_with_clear(research_data):
     )
     assert flesch >= 0.98
     assert second_language >= 0.85
+
+
+def test_a_claim_on_coh_metrix_holds_or_has_a_note_of_its_own(research_data):
+    reference = pl.read_parquet(research_data / "references" / "cohmetrix.parquet")
+    notes = {f"`{index.name}`": index.differs for index in catalogue()}
+    for name, _, texts, *figures in compare(reference, "en", coh_metrix_claims()):
+        if texts:
+            r, ours, theirs = map(float, figures)
+            assert (r >= 0.7 and 0.85 < ours / theirs < 1.15) or re.search("Coh-Metrix|MRC", notes[name]), (
+                name
+            )

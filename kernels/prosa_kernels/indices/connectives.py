@@ -14,18 +14,23 @@ from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.phrases import Matches, Phrases, compile_phrases, expand_alternatives, match_phrases
 
-CONNECTIVES = Block(
-    "connectives",
-    TAGS,
-    pack=True,
-    differs="Prosa's own list. A word with other uses, such as `so` or `como`, counts only as a connective.",
-)
+_OWN_LIST = "Prosa's own list. A word with other uses, such as `so` or `como`, counts only as a connective."
+#: How many of each kind are found, against Coh-Metrix.
+_FEWER = {
+    "all": "Finds about three quarters as many as Coh-Metrix. ",
+    "temporal": "Finds about three fifths as many as Coh-Metrix, and follows it only loosely. ",
+    "causal": "Finds about a quarter as many as Coh-Metrix, and follows it only loosely. ",
+    "logical": "Finds about a third as many as Coh-Metrix. ",
+}
+
+CONNECTIVES = Block("connectives", TAGS, pack=True, differs=_OWN_LIST)
 ALL = CONNECTIVES.add(
     "connective_incidence",
     "Connectives per 1,000 words. A phrase such as `on the other hand` is one.",
     INCIDENCE,
     "Coh-Metrix CNCAll",
     education=(18,),
+    differs=_FEWER["all"] + _OWN_LIST,
 )
 #: For each relation: its Coh-Metrix index, and examples of each polarity.
 _RELATIONS = {
@@ -55,6 +60,7 @@ def _declare_relations() -> None:
             f"{relation.title()} connectives of either polarity per 1,000 words.",
             INCIDENCE,
             f"Coh-Metrix {corresponds}",
+            differs=_FEWER.get(relation, "") + _OWN_LIST,
         )
         for sign, polarity, example in zip("+-", ("positive", "negative"), examples, strict=True):
             column = CONNECTIVES.add(
@@ -183,7 +189,8 @@ NEGATIONS = OPERATORS.add(
     INCIDENCE,
     "Coh-Metrix DRNEG",
     education=(31,),
-    differs="Prosa's own list. `No` as an answer is not counted.",
+    differs="Prosa's own list, with `n't`, `nothing` and `nobody`, finds about 1.6 times as many as "
+    "Coh-Metrix. `No` as an answer is not counted.",
 )
 
 

@@ -66,9 +66,11 @@ _CORRESPONDS = {
     "vocd": "Coh-Metrix LDVOCD",
 }
 _DIFFERS = {
-    "ttr_content": "Counts forms, where Coh-Metrix counts lemmas.",
+    "ttr_content": "Counts forms, which follows Coh-Metrix's values more closely than lemmas do.",
     "vocd": "Fitted to the exact expectation, not to random samples, so it is the same in every run.",
     "hdd": "Divided by 42, which puts it on the scale of a TTR.",
+    "honore": "Uses the natural logarithm. With base 10, as in NILC-Metrix, values are 2.303 times smaller.",
+    "maas": "Uses the natural logarithm, and is a², not a. With base 10, values are 2.303 times larger.",
 }
 
 

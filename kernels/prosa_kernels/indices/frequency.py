@@ -15,13 +15,12 @@ _ZIPF = Scale("Zipf: log10 per billion words", 0, 9)
 _STUDY = "difficulty study, rare words"
 _BANDS = "Ranks are those of word forms in wordfreq, not of word families."
 
-FREQUENCY = Block(
-    "frequency",
-    TAGS,
-    pack=True,
-    differs="Frequencies come from wordfreq, not CELEX. Words that the dictionary lacks are left out, so a "
-    "typing error is not a rare word.",
+_WORDFREQ = (
+    "Frequencies come from wordfreq, not CELEX, and the scale differs: Zipf values are 2.5 to 3 above "
+    "Coh-Metrix's. Words that the dictionary lacks are left out, so a typing error is not a rare word."
 )
+
+FREQUENCY = Block("frequency", TAGS, pack=True, differs=_WORDFREQ)
 ALL = FREQUENCY.add("word_frequency", "Mean log frequency of words.", _ZIPF, "Coh-Metrix WRDFRQa")
 CONTENT = FREQUENCY.add(
     "content_word_frequency",
@@ -45,6 +44,7 @@ MINIMUM_CONTENT = FREQUENCY.add(
     _ZIPF,
     "Coh-Metrix WRDFRQmc",
     education=(17,),
+    differs=f"It hardly follows Coh-Metrix's values, and cannot stand in for them. {_WORDFREQ}",
 )
 FIRST_THOUSAND = FREQUENCY.add(
     "first_thousand_word_ratio",

@@ -12,8 +12,8 @@ from prosa_kernels.model.tokens import Tokens
 
 _RATING = Scale("rating", 1, 7)
 _DIFFERS = (
-    "On the Glasgow Norms' scales, not MRC's, and estimated for the words that those do not rate, which is "
-    "all of Portuguese. Looked up by form and then by lemma."
+    "On the Glasgow Norms' scales, 1 to 7, not MRC's 100 to 700, and estimated for the words that those do "
+    "not rate, which is all of Portuguese. Looked up by form and then by lemma."
 )
 #: In the order of WordData.norms.
 _NORMS = (

@@ -131,7 +131,7 @@ SECOND_LANGUAGE = FOR_LEARNERS.add(
     citation="Crossley, Greenfield & McNamara 2008",
     differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. Personal "
     "pronouns count in the frequency, which follows published values more closely. The constants were fitted "
-    "to English.",
+    "to English. It is 1 to 5 points above Coh-Metrix's values.",
 )
 
 

@@ -17,25 +17,27 @@ _CLASS_OF_TAG = np.full(len(tags.NAMES), -1, np.int8)
 _CLASS_OF_TAG[[tags.NOUN, tags.VERB, tags.ADJ, tags.ADV]] = AS_NOUN, AS_VERB, AS_ADJECTIVE, AS_ADVERB
 _SENSE_SUM, _SENSE_WORDS, _DEPTH_SUM, _DEPTH_WORDS = range(4)
 
-WORDNET = Block(
-    "semantics",
-    TAGS,
-    pack=True,
-    differs="From WordNet 3.0 and OpenWordNet-PT. Lemmas that these lack are left out.",
-)
+_SOURCE = "From WordNet 3.0 and OpenWordNet-PT. Lemmas that these lack are left out."
+
+WORDNET = Block("semantics", TAGS, pack=True, differs=_SOURCE)
 # The kernel relies on each run of columns being in the order of WordData's classes.
 SENSES = WORDNET.add("senses_per_noun", "Mean number of senses of nouns.", _SENSES, education=(37,))
 WORDNET.add("senses_per_verb", "Mean number of senses of lexical verbs.", _SENSES, education=(36,))
 WORDNET.add("senses_per_adjective", "Mean number of senses of adjectives.", _SENSES, education=(38,))
 WORDNET.add("senses_per_adverb", "Mean number of senses of adverbs.", _SENSES, education=(39,))
 ALL_SENSES = WORDNET.add(
-    "senses_per_content_word", "Mean number of senses over those four classes.", _SENSES, "Coh-Metrix WRDPOLc"
+    "senses_per_content_word",
+    "Mean number of senses over those four classes.",
+    _SENSES,
+    "Coh-Metrix WRDPOLc",
+    differs=f"The scale differs: about 1.8 times Coh-Metrix's values. {_SOURCE}",
 )
 HYPERNYMS = WORDNET.add(
     "hypernyms_per_noun",
     "Mean hypernym depth of nouns. Higher is more specific.",
     _LEVELS,
     "Coh-Metrix WRDHYPn",
+    differs=f"Common nouns only. It hardly follows Coh-Metrix's values. {_SOURCE}",
 )
 WORDNET.add(
     "hypernyms_per_verb",
@@ -43,9 +45,15 @@ WORDNET.add(
     _LEVELS,
     "Coh-Metrix WRDHYPv",
     education=(35,),
+    differs=f"About a fifth higher than Coh-Metrix's values, which it follows only loosely. {_SOURCE}",
 )
 ALL_HYPERNYMS = WORDNET.add(
-    "hypernyms_per_noun_and_verb", "Mean hypernym depth of nouns and verbs.", _LEVELS, "Coh-Metrix WRDHYPnv"
+    "hypernyms_per_noun_and_verb",
+    "Mean hypernym depth of nouns and verbs.",
+    _LEVELS,
+    "Coh-Metrix WRDHYPnv",
+    differs="The scale differs: this is a mean over nouns and verbs, where Coh-Metrix divides their sum by "
+    f"all words, so it is about 2.5 times as high. {_SOURCE}",
 )
 
 

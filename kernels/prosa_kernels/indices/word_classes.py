@@ -34,7 +34,13 @@ def _tag(name: str, what: str, corresponds: str = "", row: int = 0, differs: str
 NOUNS = _tag("noun", "Nouns, common and proper,", "Coh-Metrix WRDNOUN", 6)
 PROPER_NOUNS = _tag("proper_noun", "Proper nouns")
 VERBS = _tag("verb", "Lexical verbs", "Coh-Metrix WRDVERB", 5, "Auxiliaries and copulas are counted apart.")
-ADJECTIVES = _tag("adjective", "Adjectives", "Coh-Metrix WRDADJ", 7)
+ADJECTIVES = _tag(
+    "adjective",
+    "Adjectives",
+    "Coh-Metrix WRDADJ",
+    7,
+    "Universal Dependencies tags, which find about a tenth more than Coh-Metrix.",
+)
 ADVERBS = _tag("adverb", "Adverbs", "Coh-Metrix WRDADV", 8)
 CONTENT_WORDS = CLASSES.add(
     "content_word_incidence",
@@ -48,7 +54,8 @@ PRONOUNS = _tag(
     "Pronouns of every kind",
     "Coh-Metrix WRDPRO",
     9,
-    "Includes relative, demonstrative and indefinite pronouns; `personal_pronoun_incidence` does not.",
+    "Includes relative, demonstrative and indefinite pronouns, so it is about 1.7 times Coh-Metrix's "
+    "values. `personal_pronoun_incidence` is closer to them.",
 )
 #: Function words are counted by token, so "I'm" has a pronoun and an auxiliary.
 _FUNCTION_COLUMNS = (
@@ -198,16 +205,28 @@ POSSESSIVES = LISTED.add(
 )
 
 
-def _person(name: str, corresponds: str, note: str = "") -> int:
+def _person(name: str, corresponds: str, note: str = "", differs: str = "") -> int:
     definition = f"Personal and possessive pronouns of the {name.replace('_', ' ')} per 1,000 words. {note}"
-    return LISTED.add(f"{name}_incidence", definition.strip(), INCIDENCE, f"Coh-Metrix {corresponds}")
+    differs = f"{differs} Counts the pronoun in `we’re`, which Coh-Metrix misses before a curly apostrophe."
+    return LISTED.add(
+        f"{name}_incidence",
+        definition.strip(),
+        INCIDENCE,
+        f"Coh-Metrix {corresponds}",
+        differs=differs.strip(),
+    )
 
 
 _SEU = "Portuguese `seu`, which does not show its owner's number, is not counted."
 FIRST_SINGULAR = _person("first_person_singular", "WRDPRP1s")
 FIRST_PLURAL = _person("first_person_plural", "WRDPRP1p")
 SECOND_PERSON = _person("second_person", "WRDPRP2", "Portuguese `você` is one.")
-THIRD_SINGULAR = _person("third_person_singular", "WRDPRP3s", _SEU)
+THIRD_SINGULAR = _person(
+    "third_person_singular",
+    "WRDPRP3s",
+    _SEU,
+    "Counts `it` and `its`, which Coh-Metrix does not, so it is over twice as high.",
+)
 THIRD_PLURAL = _person("third_person_plural", "WRDPRP3p", _SEU)
 MODALS = LISTED.add(
     "modal_incidence",

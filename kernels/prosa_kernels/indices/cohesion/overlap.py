@@ -67,7 +67,8 @@ GIVENNESS = PLAIN.add(
     "Share of the content words after the first sentence whose lemma occurs in an earlier sentence.",
     SHARE,
     citation=_TAACO,
-    differs="TAACO's repeated content lemmas also count repetition within a sentence.",
+    differs="TAACO's repeated content lemmas also count repetition within a sentence, and are on another "
+    "scale: this is about 1.5 times as high.",
 )
 ARGUMENTS = _declare(
     LISTED,
@@ -75,6 +76,7 @@ ARGUMENTS = _declare(
     "Share of {} with the same noun lemma or the same personal pronoun, in any case (`he`, `him`).",
     ("CRFAO1", "CRFAOa"),
     (40, 41),
+    "Between sentences it is about a sixth higher than Coh-Metrix's values.",
 )
 STEMS = _declare(
     LISTED,

@@ -16,8 +16,8 @@ SIMILARITY = Block(
     "cohesion",
     TAGS,
     pack=True,
-    differs="Static word vectors in place of LSA, so the scale differs. A sentence or paragraph with no "
-    "known content word is skipped.",
+    differs="Static word vectors in place of LSA, so the scale differs: cosines are four to five times "
+    "Coh-Metrix's. A sentence or paragraph with no known content word is skipped.",
 )
 ADJACENT = SIMILARITY.add(
     "sentence_similarity_adjacent",
@@ -26,7 +26,12 @@ ADJACENT = SIMILARITY.add(
     "Coh-Metrix LSASS1",
 )
 ADJACENT_SD = SIMILARITY.add(
-    "sentence_similarity_adjacent_sd", "Sample SD of those cosines.", Scale("cosine"), "Coh-Metrix LSASS1d"
+    "sentence_similarity_adjacent_sd",
+    "Sample SD of those cosines.",
+    Scale("cosine"),
+    "Coh-Metrix LSASS1d",
+    differs="Static word vectors in place of LSA. It does not follow Coh-Metrix's values, and cannot stand "
+    "in for them.",
 )
 ALL = SIMILARITY.add(
     "sentence_similarity_all",
@@ -40,7 +45,7 @@ GIVEN = SIMILARITY.add(
     _COSINE,
     "Coh-Metrix LSAGN",
     differs="Word vectors in place of LSA, and a cosine with the earlier text in place of a projection on "
-    "the span of its sentences.",
+    "the span of its sentences, so the scale differs: about three times Coh-Metrix's values.",
 )
 PARAGRAPHS = SIMILARITY.add(
     "paragraph_similarity_adjacent", "Mean cosine between adjacent paragraphs.", _COSINE, "Coh-Metrix LSAPP1"

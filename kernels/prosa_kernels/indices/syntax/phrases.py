@@ -19,7 +19,8 @@ NOUN_PHRASES = PHRASES.add(
     INCIDENCE,
     "Coh-Metrix DRNP",
     education=(13,),
-    differs="One phrase for each head, where a constituency parser also counts the phrases that enclose it.",
+    differs="One phrase for each head, where a constituency parser also counts the phrases that enclose it, "
+    "so it is lower than Coh-Metrix's and follows it only loosely.",
 )
 MODIFIERS = PHRASES.add(
     "modifiers_per_noun_phrase",
@@ -27,6 +28,7 @@ MODIFIERS = PHRASES.add(
     _PER_PHRASE,
     "Coh-Metrix SYNNP",
     education=(14,),
+    differs="From Universal Dependencies trees. About a quarter lower than Coh-Metrix's values.",
 )
 POSTMODIFIERS = PHRASES.add(
     "postmodifiers_per_noun_phrase",
@@ -57,7 +59,7 @@ PREPOSITIONS_PER_CLAUSE = PHRASES.add(
 )
 RELATIVE_CLAUSES = PHRASES.add(
     "relative_clauses_per_verb",
-    "Relative clauses per verb, auxiliaries included.",
+    "Relative clauses, coordinated ones included, per verb or auxiliary.",
     Scale("per verb"),
     education=(61,),
     citation=EDUCATION_STUDY,
@@ -76,17 +78,19 @@ COORDINATE_PHRASES = PHRASES.add(
     _PER_CLAUSE,
     "L2SCA CP/C",
     citation=L2SCA,
-    differs="Counts each further conjunct rather than each coordination, and no verb phrases.",
+    differs="Not on L2SCA's scale. It divides by all clauses, where L2SCA divides by finite clauses only: "
+    "`Running fast, he bought apples and pears` is 0.5 here and 1 there. It counts each further conjunct "
+    "rather than each coordination, and no verb phrases.",
 )
 ADVERBIAL_CLAUSES = PHRASES.add(
     "adverbial_clause_incidence",
-    "Adverbial clauses per 1,000 words.",
+    "Adverbial clauses, coordinated ones included, per 1,000 words.",
     INCIDENCE,
     citation=GRAMMATICAL_COMPLEXITY,
 )
 COMPLEMENT_CLAUSES = PHRASES.add(
     "complement_clause_incidence",
-    "Clauses that are a subject or a complement, open complements included, per 1,000 words.",
+    "Clauses that are a subject or a complement, open and coordinated ones included, per 1,000 words.",
     INCIDENCE,
     citation=GRAMMATICAL_COMPLEXITY,
 )

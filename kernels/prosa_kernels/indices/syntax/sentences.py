@@ -12,6 +12,14 @@ from prosa_kernels.model.tokens import Tokens
 
 _CLAUSES = Scale("clauses")
 _PER_SENTENCE = Scale("per sentence")
+_T_UNITS = (
+    "From dependency trees. Coordinated verbs with no written subject (`Come in and sit down`) are a T-unit "
+    "each, and one in L2SCA."
+)
+_FINITE_CLAUSES = (
+    "From dependency trees. Each of several coordinated finite verbs is a clause, where L2SCA counts one, "
+    "and a fragment with no finite verb is none, where L2SCA counts one."
+)
 
 SENTENCES = Block(
     "syntax",
@@ -25,6 +33,7 @@ LEFT_EMBEDDING = SENTENCES.add(
     Scale("words"),
     "Coh-Metrix SYNLE",
     education=(15,),
+    differs="From Universal Dependencies trees. About a fifth higher than Coh-Metrix's values.",
     citation=COH_METRIX,
 )
 PASSIVE_SENTENCES = SENTENCES.add(
@@ -38,6 +47,7 @@ AGENTLESS_PASSIVES = SENTENCES.add(
     "Passives with no agent, per 1,000 words.",
     INCIDENCE,
     "Coh-Metrix DRPVAL",
+    differs="From Universal Dependencies trees, which find about 1.3 times as many as Coh-Metrix.",
     citation=COH_METRIX,
 )
 COORDINATE_OPENINGS = SENTENCES.add(
@@ -80,6 +90,7 @@ T_UNITS = SENTENCES.add(
     "one T-unit, and so is a fragment.",
     Scale("T-units", 1),
     "L2SCA T/S",
+    differs=_T_UNITS,
     citation=L2SCA,
 )
 COORDINATE_CLAUSES = SENTENCES.add(
@@ -94,6 +105,7 @@ T_UNIT_LENGTH = SENTENCES.add(
     "Mean length of a T-unit.",
     Scale("words"),
     "L2SCA MLT",
+    differs=f"{_T_UNITS} `Didn't` is one word, and two in L2SCA.",
     citation=f"Hunt 1965; {L2SCA}",
 )
 CLAUSE_LENGTH = SENTENCES.add(
@@ -102,13 +114,14 @@ CLAUSE_LENGTH = SENTENCES.add(
     Scale("words"),
     "L2SCA MLC",
     citation=L2SCA,
-    differs="From dependency trees; each of several coordinated finite verbs is a clause.",
+    differs=f"{_FINITE_CLAUSES} `Didn't` is one word, and two in L2SCA.",
 )
 SUBORDINATION = SENTENCES.add(
     "dependent_clauses_per_t_unit",
-    "Finite adverbial, complement and relative clauses per T-unit.",
+    "Finite adverbial, complement and relative clauses per T-unit, coordinated ones included.",
     _CLAUSES,
     "L2SCA DC/T",
+    differs=f"{_T_UNITS} `That she sang and we danced` is two dependent clauses, and one in L2SCA.",
     citation=L2SCA,
 )
 DEPENDENT_CLAUSES = SENTENCES.add(
@@ -116,6 +129,7 @@ DEPENDENT_CLAUSES = SENTENCES.add(
     "Share of finite clauses that are adverbial, complement or relative clauses.",
     SHARE,
     "L2SCA DC/C",
+    differs=f"{_FINITE_CLAUSES} Verbs that share a written subject are still one dependent clause.",
     citation=L2SCA,
 )
 NONFINITE_CLAUSES = SENTENCES.add(

@@ -41,7 +41,7 @@ SIMILARITY = SHAPES.add(
     "nodes match when the same relations, on the same sides of their heads, lead to them from the root.",
     SHARE,
     "Coh-Metrix SYNSTRUTa",
-    differs="Dependency trees in place of constituency trees.",
+    differs="Dependency trees in place of constituency trees, so it follows Coh-Metrix only loosely.",
 )
 
 
