@@ -13,6 +13,7 @@ import pickle
 import re
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent
+_CHECKSUM_BYTES = 4
 _OWN_IMPORT = re.compile(rb"^(?:from|import) prosa_kernels([^(\n]*(?:\([^)]*\))?)", re.MULTILINE)
 
 #: Called with a kernel's name just before it is compiled, so that a front end can explain the wait.
@@ -75,6 +77,10 @@ def _source_digest(module: Path) -> bytes:
     return hashlib.sha256(b"\0".join(_sources()[path] for path in sorted(reached))).digest()
 
 
+def _checksum(code: bytes | memoryview) -> bytes:
+    return zlib.crc32(code, 1).to_bytes(_CHECKSUM_BYTES)
+
+
 class KernelCache(NullCache):
     """Stands in for a numba dispatcher's cache."""
 
@@ -94,9 +100,11 @@ class KernelCache(NullCache):
         # Only the runtime: numba's `refresh` would import all of its compiler and SciPy's linear algebra.
         rtsys.initialize(target_context)
         if file := self._file(sig, target_context.codegen()):
-            # A missing or truncated file is a miss.
-            with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-                return CompileResult._rebuild(target_context, *pickle.loads(file.read_bytes()))
+            # A missing or damaged file is a miss: damaged machine code would crash, or give wrong values.
+            with contextlib.suppress(OSError):
+                stored = memoryview(file.read_bytes())
+                if stored[:_CHECKSUM_BYTES] == _checksum(code := stored[_CHECKSUM_BYTES:]):
+                    return CompileResult._rebuild(target_context, *pickle.loads(code))
         for listener in compile_listeners:
             listener(self._name)
         return None
@@ -107,7 +115,11 @@ class KernelCache(NullCache):
         if file := self._file(sig, cres.codegen):
             draft = file.with_name(f"{file.name}.{os.urandom(8).hex()}")
             try:
-                draft.write_bytes(serialize.dumps(cres._reduce()))
+                code = serialize.dumps(cres._reduce())
+                draft.write_bytes(_checksum(code) + code)
                 draft.replace(file)
+                # Those of killed runs. A living run that loses its draft has no need of it now.
+                for other in file.parent.glob(f"{file.name}.*"):
+                    other.unlink()
             except OSError:  # A full disk costs the next run a compilation, and nothing more.
                 draft.unlink(missing_ok=True)

@@ -64,6 +64,13 @@ def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
     for file in (tmp_path / "cache").rglob("probe.*"):
         file.write_bytes(file.read_bytes()[:100])
     assert run() == "compiling 2"
+    for file in (tmp_path / "cache").rglob("probe.*"):
+        code = file.read_bytes()
+        middle = len(code) // 2
+        file.write_bytes(code[:middle] + bytes(512) + code[middle + 512 :])
+        file.with_name(f"{file.name}.0badf00d").write_bytes(code[:100])
+    assert run() == "compiling 2"
+    assert len(list((tmp_path / "cache").rglob("*.0badf00d"))) == 2, "of three builds, one was made again"
     assert not list((tmp_path / "prosa_kernels").glob("*/*")), "nothing is written to the installation"
 
 
