@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,10 +19,21 @@ from prosa.errors import InputError
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _GZIP_RATIO = 3  # of prose, roughly
+#: One letter is a Windows drive. A `Path` turns a URL's two slashes into one, and on Windows reverses it.
+_URL = re.compile(r"([A-Za-z][\w+.:-]+):[/\\]")
 
 
 def is_remote(location: str) -> bool:
-    return location.startswith("s3://")
+    """Whether a location is on S3. Any other URL is refused here, so that none is taken for a path."""
+    if location.startswith("s3://") and location[5:6] not in ("", "/"):
+        return True
+    if url := _URL.match(location):
+        # The rest of a URL can hold a password.
+        raise InputError(
+            f"{url[1]}:// cannot be used as given: Prosa takes paths, and s3://BUCKET/... as a string. "
+            "Copy the files, or mount their store."
+        )
+    return False
 
 
 def filesystem(location: str) -> tuple[Any, str]:
