@@ -2,15 +2,20 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from typing import IO
 
 from prosa.corpus.messages import first_line
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError, ProsaError
+
+if sys.platform != "win32":
+    import fcntl
 
 Location = str | os.PathLike[str]
 
@@ -43,8 +48,11 @@ def _is_stream(path: str) -> bool:
 
 
 @contextlib.contextmanager
-def replacing(path: Location, inputs: Iterable[Location] = ()) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` when the block succeeds. Otherwise `path` is left as it was."""
+def replacing(path: Location, inputs: Iterable[Location] = (), sweep: bool = True) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` when the block succeeds. Otherwise `path` is left as it was.
+
+    With `sweep`, the drafts of it that killed runs have left are removed first.
+    """
     check_output(path, inputs)
     target = os.path.expanduser(path)
     if _is_stream(target):  # a pipe or a device, which a rename would destroy
@@ -53,19 +61,48 @@ def replacing(path: Location, inputs: Iterable[Location] = ()) -> Iterator[IO[by
         return
     target = os.path.realpath(target)
     folder, name = os.path.split(target)
-    temporary = os.path.join(folder, f".{name[:50]}.{secrets.token_hex(4)}.tmp")
-    try:
-        with reporting_failure(path):
-            with open(temporary, "xb") as file:
-                if os.path.exists(target):  # scores that were private stay so
-                    shutil.copymode(target, temporary)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(temporary, target)
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(temporary)
+    if sweep:
+        _remove_dead_drafts(folder, f".{name[:50]}.")
+    with reporting_failure(path), _draft(os.path.join(folder, f".{name[:50]}.")) as draft:
+        with open(draft, "wb") as file:
+            if os.path.exists(target):  # scores that were private stay so
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+
+
+@contextlib.contextmanager
+def _draft(prefix: str) -> Iterator[str]:
+    """The path of a new file, which is locked for as long as its run lives."""
+    path = f"{prefix}{secrets.token_hex(4)}.tmp"
+    with open(path, "xb") as holder:
+        try:
+            if sys.platform == "win32":  # which renames no open file, and removes none either
+                holder.close()
+            else:
+                with contextlib.suppress(OSError):  # Without locks, no run removes a draft.
+                    fcntl.flock(holder, fcntl.LOCK_EX)
+            if os.path.exists(path):
+                yield path
+                return
+        finally:
+            with contextlib.suppress(OSError):
+                os.unlink(path)
+    with _draft(prefix) as path:  # Another run removed the first before it was locked.
+        yield path
+
+
+def _remove_dead_drafts(folder: str, prefix: str) -> None:
+    is_draft = re.compile(re.escape(prefix) + r"[0-9a-f]{8}\.tmp").fullmatch
+    with contextlib.suppress(OSError):
+        for name in filter(is_draft, os.listdir(folder)):
+            path = os.path.join(folder, name)
+            with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+                if sys.platform != "win32":
+                    fcntl.flock(stack.enter_context(open(path, "r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+                os.unlink(path)
 
 
 @contextlib.contextmanager
