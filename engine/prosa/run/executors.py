@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from prosa.errors import InputError
+from prosa.forks import refuse_forked
 from prosa.run.cores import count_workers
 from prosa.run.pool import Pool
 from prosa.run.threads import ThreadPool
@@ -26,6 +27,7 @@ class Placement:
     address: str | None = None
 
     def __post_init__(self) -> None:
+        refuse_forked()
         count_workers(self.workers)
         if self.executor not in ("auto", "threads", "ray"):
             raise InputError(f"unknown executor '{self.executor}': use auto, threads or ray")
