@@ -1,6 +1,7 @@
 """HTML as its reader sees it, through lxml; and which angle brackets in a text are HTML at all."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _BLOCKS = _names(
     "footer form h1 h2 h3 h4 h5 h6 header hr html legend li main ol p pre section summary table td textarea "
     "th tr ul"
 )
-_UNSEEN = _names("button del head nav noscript rp rt script select style svg template xml")
+_UNSEEN = _names("del head nav noscript rp rt script select style svg template xml")
 #: Elements that need no end tag.
 _OPEN_ENDED = _names("br hr li p")
 #: Beside other HTML these are tags even when nothing closes them, as in a cell that was cut short.
@@ -61,29 +62,36 @@ def html_text(source: str) -> str:
     from lxml import etree
 
     elements = _elements(source)
-    last_comment_end = source.rfind("-->")
-
-    def escaped(bracket: re.Match[str]) -> str:
-        if bracket["declaration"]:
-            is_markup = bracket["declaration"] != "!--" or bracket.start() < last_comment_end
-        else:
-            is_markup = (bracket["name"] or "").lower() in elements
-        if not is_markup:
-            return "&lt;" + bracket[0][1:]
-        # The parser ignores an end tag that nothing opened, which would join two words.
-        return bracket[0] + " " if bracket["end"] and bracket["name"].lower() in _BLOCKS else bracket[0]
-
     # Plain text with some tags in it has its writer's line breaks.
     page = _Page(keeps_lines=not (elements & _BLOCKS and source.lstrip().startswith("<")))
     parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
-    source = _LINE_BREAK.sub(r"\1", _BRACKET.sub(escaped, source))
-    parser.feed(source.encode(errors="replace") or b" ")
+    parser.feed(_LINE_BREAK.sub(r"\1", _escaped(source, elements)).encode(errors="replace") or b" ")
     return str(parser.close())
+
+
+def _escaped(source: str, elements: set[str]) -> str:
+    """The source with no angle brackets but those of its markup."""
+    last_comment_end = source.rfind("-->")
+    unclosed: Counter[str] = Counter()
+
+    def replacement(bracket: re.Match[str]) -> str:
+        name, declaration = (bracket["name"] or "").lower(), bracket["declaration"]
+        if declaration and (declaration != "!--" or bracket.start() < last_comment_end):
+            return bracket[0]
+        if name not in elements:
+            return "&lt;" + bracket[0][1:]
+        if bracket["end"] and not unclosed[name]:
+            # The parser would search every open element for it, and then join the words around it.
+            return "<p></p>" if name in _BLOCKS else "<br>" if name == "br" else ""
+        unclosed[name] += -1 if bracket["end"] else name != "br"
+        return bracket[0]
+
+    return _BRACKET.sub(replacement, source)
 
 
 def _elements(text: str) -> set[str]:
     """The names of the tags that mark the text up."""
-    opened, closed, found = set(), set(), set()
+    opened, closed, found = set[str](), set[str](), set[str]()
     for tag in _BRACKET.finditer(text):
         name, attributes = (tag["name"] or "").lower(), tag["attributes"] or ""
         if tag["declaration"]:
@@ -95,8 +103,19 @@ def _elements(text: str) -> set[str]:
         elif name and not _is_mention(tag):
             (closed if tag["end"] else opened).add(name)
     found |= closed | (opened & _OPEN_ENDED)
+    if not any(map(_is_html, found)):
+        return set()
+    if not found & {"!", "head", "html"}:
+        found.discard("title")
     is_page = found & (_BLOCKS | {"!"}) and text.lstrip().startswith("<")
     return found and found | (_USUAL if is_page else opened & _USUAL)
+
+
+def _is_html(name: str) -> bool:
+    """A corpus's own tags, such as `<note>`, are left for --strip."""
+    from lxml.html.defs import tags
+
+    return name in tags or name in ("!", "o:p")
 
 
 def _is_mention(tag: re.Match[str]) -> bool:

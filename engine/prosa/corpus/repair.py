@@ -9,9 +9,11 @@ from prosa.corpus.markup import has_html, html_text
 #: How Windows-1252 or Latin-1 shows the later bytes of a UTF-8 character.
 _LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 #: The starts of accents, punctuation, ligatures and emoji in mojibake, the last two as a Mac shows it.
-_MOJIBAKE = f"[ÂÃÄÅÌ]{_LATER_BYTE}|â[€‚„ˆ‰†]|ðŸ|ï[»¬¿]|[\x80-\x9f]|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
+_MOJIBAKE = (
+    f"[ÂÃÄÅÌ]{_LATER_BYTE}|[a-z.,?!]Â | Ã  [a-z]|â[€‚„ˆ‰†]|ðŸ|ï[»¬¿]|[\x80-\x9f]|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
+)
 #: Portuguese in capitals, such as «IRMÃ» or "AMANHÃ É", which ftfy would take for mojibake.
-_FINAL_TILDE = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’»…–—](?![^\W_])|[–—](?=[a-z])))")
+_FINAL_TILDE = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’»…–—](?![^\W_])|[–—](?=[a-z]))|[“‘«][ÃÂ][”’»])")
 #: The last byte of a closing quote has no character in Windows-1252, so programs drop or replace it.
 _CUT_QUOTE = re.compile(f"â€(?!{_LATER_BYTE})[?\ufffd]?")
 _CELL_ESCAPE = "_x00(?:[01][0-9A-Fa-f]|20|5[Ff]|A0)_"
@@ -40,15 +42,22 @@ def _repair(text: str) -> str:
 
 
 def fix_mojibake(text: str) -> str:
-    if text.isascii() or not re.search(_MOJIBAKE, text):
+    if text.isascii() or not _is_garbled(text):
         return text
     from ftfy import fix_encoding
 
-    parts = _FINAL_TILDE.split(_CUT_QUOTE.sub("â€\x9d", text))
-    if not any(re.search(_MOJIBAKE, part) for part in parts[::2]):
+    # First as a whole, which leaves no doubt about any part; then where garbled text stands among sound.
+    text = _CUT_QUOTE.sub("â€\x9d", text)
+    text = fix_encoding(text, restore_byte_a0=False, decode_inconsistent_utf8=False, fix_c1_controls=False)
+    if not _is_garbled(text):
         return text
+    parts = _FINAL_TILDE.split(text)
     parts[::2] = map(fix_encoding, parts[::2])
     return "".join(parts)
+
+
+def _is_garbled(text: str) -> bool:
+    return bool(re.search(_MOJIBAKE, text) and re.search(_MOJIBAKE, _FINAL_TILDE.sub("", text)))
 
 
 def _without_cell_escapes(text: str) -> str:

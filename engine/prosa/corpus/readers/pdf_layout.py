@@ -217,7 +217,8 @@ class _Layout:
             return "\n"
         # Only the language's words can tell govern-ment from well-known, so the annotator decides.
         if re.search(r"[^\W\d]-$", before.text):
-            return "\n" if line.text[0].isalpha() else ""
+            goes_on = line.text[0].isalpha() and (line.text[0].islower() or before.text[-2].isupper())
+            return "\n" if goes_on else ""
         if before.text.endswith("\xad"):
             return "-\n"
         return "" if re.search(r"\w[-/–—]$", before.text) else " "

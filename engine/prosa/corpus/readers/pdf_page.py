@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import math
 import re
 import unicodedata
@@ -67,8 +68,9 @@ class Page:
         if sum(len(line.text) for line in lines if not line.in_margin) >= _SCAN_CHARACTERS:
             return False
         width, height = self._page.get_size()
-        return self._picture_area() > _SCAN_AREA * width * height
+        return self._picture_area > _SCAN_AREA * width * height
 
+    @functools.cached_property
     def _picture_area(self) -> float:
         area = 0.0
         for picture in self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
@@ -105,7 +107,7 @@ class Page:
         main = max(self._glyph(middle), first, last, key=lambda glyph: glyph.size)
         block, is_artifact, is_invisible = self._object(middle)
         # The text that OCR lays over a scan is invisible too.
-        if block is None or (is_invisible and not self._picture_area()):
+        if block is None or (is_invisible and not self._picture_area):
             return None
         parts = self._characters[start:end]
         for mark in _MARK.finditer(self._text[start:end]):
