@@ -91,7 +91,8 @@ def test_by_values_are_averaged_and_other_rows_accounted_for(fit, essays):
     (result,) = prosa.evaluate(model, new, second_rater="second").results
     assert result["left_out"] == {"in_training": 0, "unlabelled": 1, "not_scored": 2}
     parts = {part["by"]: values(part) for part in result["parts"]}
-    assert values(result)["qwk"] == pytest.approx((parts["jobs"]["qwk"] + parts["phones"]["qwk"]) / 2)
+    weighted = sum(part["rows"] * values(part)["qwk"] for part in result["parts"])
+    assert values(result)["qwk"] == pytest.approx(weighted / 27)
     assert parts["jobs"]["prmse"] is None
     assert values(result)["prmse"] == parts["phones"]["prmse"] is not None
 

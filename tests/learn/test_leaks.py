@@ -31,7 +31,8 @@ def test_shuffled_labels_score_at_chance_even_balanced_selected_and_duplicated(n
 
 
 def test_the_same_test_finds_a_leak_when_copies_are_disguised(noise):
-    frame = pl.concat([noise, noise.with_columns(pl.col("text") + " Indeed.")])
+    backwards = pl.col("text").str.split(" ").list.reverse().list.join(" ")
+    frame = pl.concat([noise, noise.with_columns(backwards)])
     options = {"features": "ngrams", "indices": "words", "folds": 4, "lang": "en"}
     assert prosa.train(frame, "label", learner="forest", **options).estimates[0]["kappa"] > 0.35
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source, split_names
-from prosa.api.study import listed
+from prosa.api.study import key_columns, listed
 from prosa.corpus import Paths, ReadOptions, open_corpus
 from prosa.errors import InputError
 from prosa.learn.evaluation.held_out import Question, on_new_rows
@@ -64,6 +64,7 @@ def evaluate(
     raters: Names = None,
     resolve: str | None = None,
     classes: Names = None,
+    scale: str | None = None,
     group: str | None = None,
     text: str | None = None,
     id: str | None = None,
@@ -95,18 +96,25 @@ def evaluate(
         asked = _choose(asked, listed(label))
     elif (len(asked) > 1 or trained.heads[0].label.raters) and not raters and not _is_piped(inputs):
         asked = _present(asked, open_corpus(inputs, reading).columns)
-    changes: dict[str, Any] = {"raters": [*split_names(raters)], "resolve": resolve}
+    # The scale that was given in training is the model's own. One given here admits other labels.
+    asked = {name: dataclasses.replace(options, scale=None) for name, options in asked.items()}
+    changes: dict[str, Any] = {"raters": [*split_names(raters)], "resolve": resolve, "scale": scale}
     changes["classes"] = ",".join(listed(classes))
     if changes := {name: value for name, value in changes.items() if value}:
         if len(asked) > 1:
             raise InputError(f"--{min(changes)} is about one label: choose it with --label")
         if classes and not trained.labels[next(iter(asked))][0].scale.classes:
             raise InputError("the model predicts numbers, not classes: drop --classes")
+        if scale and trained.labels[next(iter(asked))][0].scale.classes:
+            raise InputError("the model predicts classes, not numbers: drop --scale")
         asked = {name: dataclasses.replace(options, **changes) for name, options in asked.items()}
     questions = pair_second_raters(asked, second_rater)
     rated = [column for options in asked.values() for column in options.columns]
     wanted = [*scorer.columns, *rated, *listed(second_rater), *listed(subgroup), *listed(group)]
-    corpus = open_corpus(inputs, dataclasses.replace(reading, columns=wanted))
+    keys = [*scorer.keys, *listed(subgroup), *listed(group)]
+    if trained.columns.names_as_written:
+        keys = key_columns(keys, asked.values())
+    corpus = open_corpus(inputs, dataclasses.replace(reading, columns=wanted, keys=keys))
     if report is not None:
         check_report(report, [*corpus.inputs, *filter(None, [model.path, source])])
     with open_mapper(workers, executor, address) as mapper:

@@ -9,12 +9,14 @@ from prosa.api.settings import Location, Names, split_names
 from prosa.api.study import Study, listed
 from prosa.corpus import TABLE_SUFFIXES, Corpus, check_output, write_table
 from prosa.errors import InputError
+from prosa.learn.cells import among
 from prosa.learn.dataset import read_split
 from prosa.learn.estimates import prediction_frame
 from prosa.learn.experiment import Plan, cross_validate
 from prosa.learn.features import parse_blocks
 from prosa.learn.folds import Validation, plan_split
-from prosa.learn.learners import learner_name
+from prosa.learn.learners import LEARNERS, learner_name
+from prosa.learn.learners.trees import load_lightgbm
 from prosa.learn.presets import find_preset
 from prosa.learn.recipe import Preparation, Recipe
 from prosa.learn.selection import parse_selection
@@ -98,15 +100,22 @@ class Experiment(Study):
         return list(dict.fromkeys(recipes))
 
     def run(
-        self, inputs: Any, grid: bool, outputs: tuple[Location | None, ...] = (), columns: Names = None
+        self,
+        inputs: Any,
+        grid: bool,
+        outputs: tuple[Location | None, ...] = (),
+        columns: Names = None,
+        keys: Names = None,
     ) -> tuple[Training, Corpus]:
         """Cross-validate the whole `grid` of recipes; or one, and then fit it on all rows.
 
-        `columns` are read too.
+        `columns` are read too, and `keys` as names.
         """
         recipes = self._recipes(grid)
+        if any(LEARNERS[recipe.learner].boosts for recipe in recipes):
+            load_lightgbm()  # Before any text is read, and so that the limit on threads reaches it.
         validation = Validation(self.folds, _COMPARE_FOLDS if grid else _TRAIN_FOLDS, self.repeats, self.seed)
-        corpus = self.open(inputs, self.split, *listed(columns))
+        corpus = self.open(inputs, [*listed(self.split), *listed(columns)], listed(keys))
         protected = [*corpus.inputs, *self.other_inputs()]
         _check_outputs(outputs, self.predictions, protected)
         if self.report is not None:
@@ -123,7 +132,10 @@ class Experiment(Study):
                 ]
             else:
                 plans = [
-                    Plan(t, validation.plan(t.title, t.values, t.scale.classes, t.groups)) for t in targets
+                    Plan(
+                        t, validation.plan(t.title, t.values, t.scale.classes, t.groups, among(place, t.rows))
+                    )
+                    for t in targets
                 ]
             outcomes = cross_validate(dataset.features, plans, recipes, mapper, final=not grid)
         if self.predictions:

@@ -102,7 +102,9 @@ def explain(
     if inputs is None:
         return result
     scorer = Scorer(model.trained, unit, False, None, annotator, read_source(source), source_column)
-    reading = ReadOptions(text, id, (), scorer.columns, sheet, labels, listed(strip), listed(where), decimal)
+    reading = ReadOptions(
+        text, id, (), scorer.columns, sheet, labels, listed(strip), listed(where), decimal, keys=scorer.keys
+    )
     corpus, schema = open_corpus(inputs, reading), _schema(scorer.unit != "text")
     with contextlib.ExitStack() as stack:
         protected = [*corpus.inputs, *listed(model.path), *listed(source)]

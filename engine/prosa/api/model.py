@@ -42,6 +42,16 @@ class Model:
         self._inputs = inputs
         self._evaluation = evaluation
 
+    @functools.cached_property
+    def digest(self) -> str:
+        """Equal for equal models, whichever release opens the file."""
+        return archive.digest(self.trained)
+
+    @property
+    def ready_made(self) -> str | None:
+        """Its name, if it is one of the models that come with Prosa."""
+        return next((name for name, path in _ready_made().items() if os.fspath(path) == self.path), None)
+
     @property
     def estimates(self) -> list[dict[str, Any]]:
         """For each label, the cross-validated figures that `prosa train --json` prints."""
@@ -101,7 +111,9 @@ def load(model: "str | os.PathLike[str] | Model") -> Model:
             f"or one of {', '.join(_ready_made())}"
         ) from None
     with file:
-        return Model(read_model(file, name), path)
+        loaded = Model(read_model(file, name), path)
+        loaded.digest = archive.stored_digest(file)
+        return loaded
 
 
 def models() -> pl.DataFrame:

@@ -21,6 +21,12 @@ def listed(given: Location | Iterable[Location] | None) -> list[str]:
     return list(dict.fromkeys(os.fspath(value) for value in values if value))
 
 
+def key_columns(keys: Sequence[str], labels: Iterable[LabelOptions]) -> list[str]:
+    """The columns to read as they were written. A label's are among them only if they hold names."""
+    named = {column: options.holds_names for options in labels for column in options.columns}
+    return [column for column in (*keys, *named) if named.get(column, True)]
+
+
 class Labelled(NamedTuple):
     dataset: Dataset
     targets: list[Target]
@@ -75,17 +81,19 @@ class Study:
             for name in names or ["score"]
         ]
 
-    def open(self, inputs: Any, *others: str | None) -> Corpus:
+    def open(self, inputs: Any, others: Sequence[str] = (), keys: Sequence[str] = ()) -> Corpus:
+        """`others` are read too, and `keys` as names."""
         rated = [column for options in self.label_options for column in options.columns]
         used = [name for name in (self.by, self.source_column, *listed(self.extra)) if name]
         if leaked := {name.casefold() for name in rated} & {name.casefold() for name in used}:
             raise InputError(
                 f"'{leaked.pop()}' is the label, so it cannot also be --extra, --by or --source-column"
             )
-        wanted = [*rated, *used, *(name for name in (self.group, *others) if name)]
+        keys = [*listed(self.by), *listed(self.group), *keys]
+        wanted = [*rated, *used, *keys, *others]
         options = ReadOptions(
             self.text, self.id, listed(self.keep), wanted, self.sheet, self.labels,
-            listed(self.strip), listed(self.where), self.decimal,
+            listed(self.strip), listed(self.where), self.decimal, keys=key_columns(keys, self.label_options),
         )  # fmt: skip
         return open_corpus(inputs, options)
 
@@ -109,7 +117,7 @@ class Study:
             self.source_column,
             self.lexicon,
         )
-        extras = [Extra.infer(frame[name]) for name in listed(self.extra)]
-        columns = Columns(self.by, self.source_column, extras)
+        extras = [Extra.infer(frame[name], places(frame)) for name in listed(self.extra)]
+        columns = Columns(self.by, self.source_column, extras, names_as_written=True)
         dataset = measure_texts(frame, places(frame), extraction, columns, blocks, mapper)
         return Labelled(dataset, find_targets(dataset, labels, self.group, places(frame)), places(frame))

@@ -32,8 +32,9 @@ def train(
     """
     experiment = Experiment(label=label, **options)
     questions = pair_second_raters({each.name: each for each in experiment.label_options}, second_rater)
-    columns = listed(second_rater) + listed(subgroup)
-    training, corpus = experiment.run(inputs, grid=False, outputs=(output,), columns=columns)
+    training, corpus = experiment.run(
+        inputs, grid=False, outputs=(output,), columns=second_rater, keys=subgroup
+    )
     evaluation = functools.partial(out_of_fold, training, questions, listed(subgroup))
     model = Model(
         assemble(training),

@@ -29,10 +29,11 @@ def _with_interval(result: Result, figure: str) -> str:
 
 def _method(result: Result) -> str:
     first = result.get("per_value", [result])[0]
+    copies = f" ({result['near_copies']} near-copies kept together)" * bool(result["near_copies"])
     if "per_split" in first:
-        return f"{result['rows']} test rows"
+        return f"{result['rows']} test rows{copies}"
     repeats = f"{first['repeats']} x " if first["repeats"] > 1 else ""
-    return f"{result['rows']} rows, {repeats}{first['folds']}-fold cross-validation"
+    return f"{result['rows']} rows, {repeats}{first['folds']}-fold cross-validation{copies}"
 
 
 def _print_figures(result: Result) -> None:
@@ -43,7 +44,7 @@ def _print_figures(result: Result) -> None:
     rows = [[_FIGURES[figure], _with_interval(result, figure)] for figure in figures]
     if result.get("coverage") is not None:
         rows.append(["90% intervals cover", f"{result['coverage']:.3f}"])
-    averaged = "mean over --by values" if "per_value" in result else "estimate"
+    averaged = "weighted mean over --by values" if "per_value" in result else "estimate"
     print_titled_table(["", f"{averaged} (95% interval)"], rows, title)
     parts = {part["by"]: part for part in result.get("per_value", [])} or result.get("per_split", {})
     if len(parts) > 1 or "per_value" in result:

@@ -7,6 +7,10 @@ from prosa.cli.printing import print_json
 
 _LABEL = "People's labels, if not in the column that the model was trained on; or LABEL=COL. Repeatable."
 Label = Annotated[list[str] | None, options.option("--label", "COL", _LABEL)]
+Scale = Annotated[
+    str | None,
+    options.option("--scale", "MIN:MAX", "Count labels in this range, whatever the model's scale."),
+]
 
 
 def command(
@@ -18,6 +22,7 @@ def command(
     raters: learning.Raters = None,
     resolve: learning.Resolve = None,
     classes: learning.Classes = None,
+    scale: Scale = None,
     group: learning.Group = None,
     text: options.Text = None,
     id: options.Id = None,

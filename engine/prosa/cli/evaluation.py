@@ -40,7 +40,7 @@ def _print_figures(result: Result, titles: dict[str, str]) -> None:
     ]
     title = f"{result['label']}: {result['rows']} " + ("held-out rows" if result["out_of_fold"] else "rows")
     if len(result["parts"]) > 1:
-        title += f", mean over {len(result['parts'])} --by values"
+        title += f", mean over {len(result['parts'])} --by values, by their rows"
     if "rated_twice" in result["parts"][0]:
         title += f"; {sum(part['rated_twice'] for part in result['parts'])} rated twice"
     if left_out := [f"{rows} {_LEFT_OUT[cause]}" for cause, rows in result["left_out"].items() if rows]:

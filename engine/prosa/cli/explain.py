@@ -74,6 +74,8 @@ def _print_text(text: Result) -> None:
             f"  The model puts {_target(text)} at {text['value']:.2f}{standing}, "
             f"and at {text['baseline']:.2f} for an average training text."
         )
+        if text["rounding"]:
+            print_paragraph(f"  {text['rounding']}")
         groups = [(group["name"], group["contribution"]) for group in text["groups"]]
         if others := groups[_MOST_GROUPS:]:
             groups[_MOST_GROUPS:] = [("others", sum(share for _, share in others))]

@@ -101,6 +101,12 @@ def digest(root: Stored) -> str:
     return hashlib.sha256(_members(root)[_DOCUMENT]).hexdigest()
 
 
+def stored_digest(file: IO[bytes]) -> str:
+    """The `digest` of a model as its file has it, whatever fields later releases add."""
+    with zipfile.ZipFile(file) as archive:
+        return hashlib.sha256(archive.read(_DOCUMENT)).hexdigest()
+
+
 def write(root: Stored, file: IO[bytes]) -> None:
     members = _members(root)
     if sum(map(len, members.values())) > MAX_BYTES or len(members[_DOCUMENT]) > MAX_JSON_BYTES:

@@ -9,16 +9,14 @@ import numpy as np
 import polars as pl
 
 from prosa.corpus import FILE, ROW, place
+from prosa.corpus.numbers import MISSING, MISSING_NUMBER, to_number
 from prosa.errors import InputError
 from prosa_kernels.jit import Array
 
 #: From a row's position to its place in the user's input, such as "essays.csv, row 7".
 Place = Callable[[int], str]
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
-_MISSING_NUMBER = {"-", "–", "—", ".", "?"}
-_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
-_DECIMALS_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_ZERO_FRACTION = re.compile(r"\.0+$")
 _LARGEST = 1e15
 
 
@@ -28,22 +26,29 @@ def places(frame: pl.DataFrame) -> Place:
     return lambda row: place(files[int(row)], rows[int(row)])
 
 
-def to_number(cell: str) -> float | None:
-    """The value of `3.5`, `3,5` or ` 4 `."""
-    cell = cell.strip().replace("−", "-")
-    if not _NUMBER.fullmatch(cell) or _DECIMALS_OR_THOUSANDS.fullmatch(cell):
-        return None
-    value = float(cell.replace(",", "."))
-    return value if abs(value) < _LARGEST else None
+def among(place: Place, rows: Array) -> Place:
+    """Of some of the rows, by their positions in `rows`."""
+    return lambda row: place(int(rows[row]))
 
 
 def tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
+def name_key(cell: str) -> str:
+    """Equal for cells that differ only in case and spacing."""
+    return tidy(cell).casefold()
+
+
+def value_key(cell: str) -> str:
+    """Equal for cells with one name or one value, as `01.50` and `1,5` have."""
+    return name_key(cell) if (value := to_number(cell)) is None else f"{value + 0.0:.15g}"
+
+
 def class_name(cell: str) -> str:
-    """One spelling for `4`, `4.0` and `4,0`."""
-    return tidy(cell) if (value := to_number(cell)) is None else f"{value + 0.0:.15g}"
+    """One spelling for `4`, `4.0` and `4,0`. The class `1.10` is not `1.1`."""
+    name = tidy(cell)
+    return name if to_number(name) is None else _ZERO_FRACTION.sub("", name.replace(",", ".")) or "0"
 
 
 def class_key(cell: str) -> str:
@@ -59,17 +64,17 @@ def read_names(column: pl.Series) -> pl.Series:
         )
     written = column.cast(pl.String)
     names = {cell: tidy(cell) for cell in written.drop_nulls().unique()}
-    missing = _MISSING | (
-        _MISSING_NUMBER if any(to_number(name) is not None for name in names.values()) else set()
+    missing = MISSING | (
+        MISSING_NUMBER if any(to_number(name) is not None for name in names.values()) else set()
     )
     kept = {cell: name for cell, name in names.items() if name.casefold() not in missing}
     return written.replace_strict(kept, default=None, return_dtype=pl.String)
 
 
-def read_keys(column: pl.Series) -> pl.Series:
-    """`class_key` of each cell."""
+def read_keys(column: pl.Series, key: Callable[[str], str] = name_key) -> pl.Series:
+    """The `key` of each cell."""
     names = read_names(column)
-    keys = {name: class_key(name) for name in names.drop_nulls().unique()}
+    keys = {name: key(name) for name in names.drop_nulls().unique()}
     return names.replace_strict(keys, default=None, return_dtype=pl.String)
 
 
@@ -81,7 +86,7 @@ def read_numbers(column: pl.Series, place: Place, remedy: str) -> Array:
     else:
         names = read_names(column)
         numbers = {
-            name: to_number(name) for name in names.drop_nulls().unique() if name not in _MISSING_NUMBER
+            name: to_number(name) for name in names.drop_nulls().unique() if name not in MISSING_NUMBER
         }
         known = {name: math.inf if value is None else value for name, value in numbers.items()}
         values = names.replace_strict(known, default=None, return_dtype=pl.Float64).to_numpy()

@@ -27,11 +27,11 @@ def _losses(outcome: Outcome) -> tuple[Array, float]:
 
 
 def _p_value(outcomes: list[Outcome], best: list[Outcome]) -> float:
-    """--by values are independent samples whose mean differences are averaged."""
+    """--by values are independent samples whose mean differences are averaged by their rows."""
     samples = []
     for outcome, rival in zip(outcomes, best, strict=True):
         (own, ratio), (other, _) = _losses(outcome), _losses(rival)
-        samples.append((own - other, ratio))
+        samples.append(((own - other) * len(outcome.plan.tested), ratio))
     return metrics.corrected_t_test(samples)
 
 

@@ -18,7 +18,8 @@ from prosa.corpus.readers.table import BATCH_BYTES, ROW_BYTES
 from prosa.errors import InputError
 from prosa.indices import Extractor, Options
 from prosa.learn import folds
-from prosa.learn.cells import Place, class_name, read_keys, read_names, sample
+from prosa.learn.cells import Place, among, read_keys, read_names, sample
+from prosa.learn.copies import Copies, find_copies, source_shingles
 from prosa.learn.features import BLOCKS, MIN_WRITERS, Features, dense_features, read_extras
 from prosa.learn.labels import LabelOptions, Labels, infer_scale
 from prosa.learn.model import Columns
@@ -26,6 +27,7 @@ from prosa.learn.ngrams import KINDS, Collector, Counted, Ngrams, content_words
 from prosa.learn.scale import Scale
 from prosa.learn.screening.signals import Signals, measure_signals
 from prosa_kernels.jit import Array
+from prosa_kernels.learn.copies import Rows, shingles
 from prosa_kernels.learn.texts import hash_texts
 
 _log = logging.getLogger("prosa")
@@ -46,6 +48,7 @@ class Dataset:
     content_words: Array
     #: Equal for rows with the same words, source and --by value.
     identities: Array
+    copies: Copies
     options: Options
     columns: Columns
     versions: dict[str, Any]
@@ -56,6 +59,7 @@ class _Batch(NamedTuple):
     counted: dict[str, Counted]
     flags: pl.Series
     hashes: Array
+    shingles: Rows
     signals: Signals
     content_words: Array
 
@@ -73,7 +77,8 @@ def _measure(
     ngrams = {kind: KINDS[kind].count_all(extraction.tokens) for kind in _kinds(blocks)}
     signals = measure_signals(extractor, extraction, frame["text"], columns.sources(frame))
     content = np.diff(content_words(extraction.tokens).offsets)
-    return _Batch(features, ngrams, extraction.flags, hash_texts(extraction.tokens), signals, content)
+    hashes = hash_texts(extraction.tokens)
+    return _Batch(features, ngrams, extraction.flags, hashes, shingles(extraction.tokens), signals, content)
 
 
 def _slices(texts: pl.Series) -> list[slice]:
@@ -93,7 +98,7 @@ def measure_texts(
 ) -> Dataset:
     """Each row is taken whole, whatever `options.unit` says that it is."""
     extractor = Extractor(dataclasses.replace(options, unit="text", stage=max(options.stage, Stage.TAGS)))
-    extra_values = read_extras(columns.extras, frame, place)
+    extra_values, _ = read_extras(columns.extras, frame, place)
     needed = frame.select(*dict.fromkeys(["text", columns.source or "text"]))
     parts = ((needed[rows], extra_values[rows]) for rows in _slices(frame["text"]))
     collectors = {kind: Collector(KINDS[kind]) for kind in _kinds(blocks)}
@@ -115,8 +120,11 @@ def measure_texts(
     signals = Signals(*map(np.concatenate, zip(*(batch.signals for batch in batches), strict=True)))
     unigrams = features.ngrams["unigram"] if "unigrams" in blocks else features.ngrams.pop("unigram")
     content = np.concatenate([batch.content_words for batch in batches])
+    quoted = source_shingles(extractor.annotator, options.source, columns.sources(frame))
+    copies = find_copies(Rows.joined([batch.shingles for batch in batches]), columns.questions(frame), quoted)
     return Dataset(
-        frame, features, flags, signals, unigrams, content, identities, options, columns, extractor.versions
+        *(frame, features, flags, signals, unigrams, content, identities, copies),
+        *(options, columns, extractor.versions),
     )
 
 
@@ -129,8 +137,9 @@ class Target:
     scale: Scale
     rows: Array  # Of the dataset. The arrays below have an entry for each.
     values: Array
-    writers: Array  # Rows with one id or one text share a number.
+    writers: Array  # Rows with one id, one text or near-copies of one share a number.
     groups: Array  # So do rows with one --group value.
+    near_copies: int  # The rows that have a near-copy among the others, besides any exact one.
 
     @property
     def title(self) -> str:
@@ -154,7 +163,7 @@ def _split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
     if missing := cells["key"].null_count():
         _log.warning(f"Left out {counted(missing, 'row')} without a value in '{by}'.")
     found = cells.drop_nulls().group_by("key", maintain_order=True).agg(pl.first("name"), "index")
-    return {class_name(name): np.array(rows) for _, name, rows in found.iter_rows()}
+    return {name: np.array(rows) for _, name, rows in found.iter_rows()}
 
 
 def find_targets(
@@ -171,7 +180,8 @@ def find_targets(
     if group and (ungrouped := (given <= 0).sum()):
         _log.warning(f"No value in '{group}' on {counted(ungrouped, 'row')}: each is a group of its own.")
     parts, targets = _split_by(frame, dataset.columns.by), []
-    for options, (values, classes) in labels:
+    for options, label in labels:
+        values, classes = label.values, label.classes
         if unmatched := [name for number, name in enumerate(classes) if number not in values]:
             raise InputError(
                 f"--classes names '{unmatched[0]}', and no row of '{options.name}' is in it: check its "
@@ -187,25 +197,27 @@ def find_targets(
                 raise InputError(
                     f"{title}: only {len(rows)} rows have both a text and a label: add more rows"
                 )
-            scale, on_scale = infer_scale(title, Labels(values[rows], classes), options, _among(place, rows))
-            writers = folds.link(ids[rows], dataset.identities[rows])
-            targets.append(
-                Target(options, by, scale, rows, on_scale, writers, folds.link(writers, given[rows]))
-            )
+            scale, on_scale = infer_scale(title, label.take(rows), options, among(place, rows))
+            identities, families = dataset.identities[rows], dataset.copies.families[rows]
+            writers = folds.link(ids[rows], identities, families)
+            groups, copied = folds.link(writers, given[rows]), _count_near_copies(identities, families)
+            targets.append(Target(options, by, scale, rows, on_scale, writers, groups, copied))
             _log.info(f"{title}: {scale}; {_grouping(targets[-1], group)}")
         if not any(target.label is options for target in targets):
             raise InputError(f"no row has a text, a '{options.name}' and a '{dataset.columns.by}'")
     return targets
 
 
-def _among(place: Place, rows: Array) -> Place:
-    return lambda row: place(int(rows[row]))
+def _count_near_copies(identities: Array, families: Array) -> int:
+    rows = pl.DataFrame({"identity": identities, "family": families})
+    return rows.select((pl.col("identity").n_unique().over("family") > 1).sum()).item()
 
 
 def _grouping(target: Target, group: str | None) -> str:
     shared = f"'{group}', id or text" if group else "id or text"
     groups = target.groups.max() + 1
-    return f"{len(target.rows)} rows in {groups} groups (rows that share {shared} stay together)."
+    copies = f", as do {target.near_copies} that are near-copies of another" * bool(target.near_copies)
+    return f"{len(target.rows)} rows in {groups} groups (rows that share {shared} stay together{copies})."
 
 
 def read_split(column: pl.Series, place: Place) -> Array:

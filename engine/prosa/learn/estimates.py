@@ -26,10 +26,10 @@ def group_outcomes(outcomes: list[Outcome]) -> list[list[Outcome]]:
     return list(grouped.values())
 
 
-def _mean(figures: list[dict[str, Any]]) -> dict[str, Any]:
+def _mean(figures: list[dict[str, Any]], weights: list[int] | None = None) -> dict[str, Any]:
     """Of those figures that all have."""
     names = [name for name in figures[0] if all(name in other for other in figures)]
-    return {name: np.mean([each[name] for each in figures], axis=0) for name in names}
+    return {name: np.average([each[name] for each in figures], 0, weights) for name in names}
 
 
 def _figures(outcome: Outcome, resamples: int) -> tuple[dict[str, float], dict[str, Array]]:
@@ -67,6 +67,7 @@ def _details(outcome: Outcome) -> dict[str, Any]:
     scale, truth = plan.target.scale, plan.target.values[plan.tested]
     details: dict[str, Any] = {"task": scale.task, "scale": str(scale), "rows": len(truth)}
     details |= {"groups": len(np.unique(plan.target.groups[plan.tested]))}
+    details |= {"near_copies": plan.target.near_copies}
     details |= {"folds": plan.folds.max() + 1, "repeats": len(plan.folds)}
     if not scale.classes:
         details["coverage"] = intervals.coverage(outcome)
@@ -98,7 +99,7 @@ def _details(outcome: Outcome) -> dict[str, Any]:
 
 
 def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
-    """The result of one label and recipe, ready for JSON. --by values are averaged, never pooled."""
+    """The result of one label and recipe, ready for JSON. --by values weigh by their rows."""
     size = sum(outcome.plan.folds.size for outcome in outcomes)
     resamples = int(np.clip(_MOST_RESAMPLED_ROWS // size, 100, metrics.RESAMPLES))
     figures, replicates = map(list, zip(*(_figures(outcome, resamples) for outcome in outcomes), strict=True))
@@ -107,10 +108,11 @@ def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
         return figures | {"intervals": {name: metrics.interval(replicates[name]) for name in figures}}
 
     result: dict[str, Any] = {"label": outcomes[0].plan.target.label.name, **outcomes[0].recipe.describe()}
-    result |= with_intervals(_mean(figures), _mean(replicates))
     if outcomes[0].plan.target.by is None:
-        return metrics.defined(result | _details(outcomes[0]))
-    result["rows"] = sum(len(outcome.plan.tested) for outcome in outcomes)
+        return metrics.defined(result | with_intervals(figures[0], replicates[0]) | _details(outcomes[0]))
+    rows = [len(outcome.plan.tested) for outcome in outcomes]
+    result |= with_intervals(_mean(figures, rows), _mean(replicates, rows)) | {"rows": sum(rows)}
+    result["near_copies"] = sum(outcome.plan.target.near_copies for outcome in outcomes)
     result["per_value"] = [
         {"by": outcome.plan.target.by, **with_intervals(own, resampled), **_details(outcome)}
         for outcome, own, resampled in zip(outcomes, figures, replicates, strict=True)

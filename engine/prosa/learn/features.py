@@ -1,16 +1,19 @@
 """The features of texts before any fitting: nothing here depends on a label or on another row."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from prosa.corpus.numbers import to_number
 from prosa.errors import InputError
 from prosa.indices import Extraction
 from prosa.learn.archive import Stored
-from prosa.learn.cells import Place, read_keys, read_numbers, to_number
+from prosa.learn.cells import Place, read_keys, read_numbers, value_key
 from prosa.learn.ngrams import Ngrams, content_words
+from prosa.learn.strays import describe_wild, find_wild
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.texts import mean_vectors
 from prosa_kernels.model.word_data import VECTOR_SIZE
@@ -29,6 +32,8 @@ BLOCKS: dict[str, tuple[str, ...]] = {
 }
 VECTOR_NAMES = [f"vector:{axis}" for axis in range(VECTOR_SIZE)]
 _MOST_LEVELS = 100
+_REACH = 2  # How many times their range a number may lie from the training values.
+_REMEDY = "correct or empty the cell"
 
 
 def is_index(name: str) -> bool:
@@ -43,19 +48,38 @@ def parse_blocks(written: str) -> tuple[str, ...]:
     return tuple(block for block in BLOCKS if block in names)
 
 
+def _bounds(values: Array, column: str, place: Place) -> tuple[float | None, float | None]:
+    wild = find_wild(values)
+    if len(usual := np.unique(values[~wild & ~np.isnan(values)])) < 2:
+        return None, None
+    if wild.any():
+        logging.getLogger("prosa").warning(
+            f"{describe_wild(values, wild, column, place)}, so read as missing."
+        )
+    low, high = usual[0], usual[-1]
+    reach = _REACH * (high - low)
+    return (
+        float(np.max((values[values < low] + low) / 2, initial=low - reach)),
+        float(np.min((values[values > high] + high) / 2, initial=high + reach)),
+    )
+
+
 @dataclass(frozen=True)
 class Extra(Stored):
     """A user's column: a number, or one yes/no feature for each of `levels`."""
 
     column: str
     levels: list[str] = field(default_factory=list)
+    #: A number beyond these, such as 999 for an age, counts as missing.
+    low: float | None = None
+    high: float | None = None
 
     @classmethod
-    def infer(cls, column: pl.Series) -> "Extra":
-        counts = dict(read_keys(column).drop_nulls().value_counts(name="_rows").iter_rows())
+    def infer(cls, column: pl.Series, place: Place) -> "Extra":
+        counts = dict(read_keys(column, value_key).drop_nulls().value_counts(name="_rows").iter_rows())
         numbers = sum(rows for key, rows in counts.items() if to_number(key) is not None)
         if column.dtype.is_numeric() or 2 * numbers > sum(counts.values()):
-            return cls(column.name)
+            return cls(column.name, [], *_bounds(read_numbers(column, place, _REMEDY), column.name, place))
         levels = sorted(key for key, rows in counts.items() if rows >= MIN_WRITERS)
         if not 0 < len(levels) <= _MOST_LEVELS:
             raise InputError(
@@ -71,8 +95,8 @@ class Extra(Stored):
     def read(self, frame: pl.DataFrame, place: Place) -> Array:
         """(rows, names), NaN where the cell is empty."""
         if not self.levels:
-            return read_numbers(frame[self.column], place, "correct or empty the cell")[:, None]
-        keys = read_keys(frame[self.column])
+            return read_numbers(frame[self.column], place, _REMEDY)[:, None]
+        keys = read_keys(frame[self.column], value_key)
         return np.column_stack([(keys == level).cast(pl.Float64).to_numpy() for level in self.levels])
 
 
@@ -101,5 +125,13 @@ def dense_features(
     return Features(names, blocks, dense, {})
 
 
-def read_extras(extras: list[Extra], frame: pl.DataFrame, place: Place) -> Array:
-    return np.hstack([np.empty((len(frame), 0)), *(extra.read(frame, place) for extra in extras)])
+def read_extras(extras: list[Extra], frame: pl.DataFrame, place: Place) -> tuple[Array, Array]:
+    """(rows, names) with NaN for a number beyond its bounds, and whether each row has such a number."""
+    parts, has_wild = [np.empty((len(frame), 0))], np.zeros(len(frame), bool)
+    for extra in extras:
+        values = extra.read(frame, place)
+        if extra.low is not None and extra.high is not None:
+            wild = (values < extra.low) | (values > extra.high)
+            values, has_wild = np.where(wild, np.nan, values), has_wild | wild[:, 0]
+        parts.append(values)
+    return np.hstack(parts), has_wild

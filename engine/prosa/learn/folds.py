@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from prosa.errors import InputError
+from prosa.learn.cells import Place
+from prosa.learn.strays import name_rows
 from prosa_kernels.jit import Array
 
 _log = logging.getLogger("prosa")
@@ -79,23 +81,23 @@ class Validation:
         if not 0 <= self.seed < 2**31:
             raise InputError(f"--seed must be from 0 to {2**31 - 1}, not {self.seed}")
 
-    def plan(self, title: str, values: Array, classes: list[str], groups: Array) -> Array:
+    def plan(self, title: str, values: Array, classes: list[str], groups: Array, place: Place) -> Array:
         """(repeats, rows): each row's fold."""
         sizes = np.unique_counts(groups).counts
         if sizes.max() > _LARGEST_GROUP * len(groups):
             raise InputError(
                 f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, which leaves too "
-                "little to train on: check --group, and look for repeated ids or texts"
+                "little to train on: check --group, and look for repeated ids, texts or near-copies"
             )
         if self.folds == LEAVE_ONE_OUT:
-            _check_classes(title, values, classes, groups, 2)
+            _check_classes(title, values, classes, groups, 2, place)
             return number(groups)[None]
         folds = int(self.folds or min(self.usual, len(sizes)))
         if folds > len(sizes):
             raise InputError(
                 f"{title}: {len(sizes)} groups of rows cannot fill {folds} folds: use --folds {len(sizes)}"
             )
-        _check_classes(title, values, classes, groups, folds)
+        _check_classes(title, values, classes, groups, folds, place)
         if sizes.max() > 1.5 * len(groups) / folds and folds < len(sizes) and sizes.max() > 2:
             _log.warning(
                 f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, over a fold's share, "
@@ -105,14 +107,17 @@ class Validation:
         return np.stack([assign(strata, groups, folds, self.seed + repeat) for repeat in range(self.repeats)])
 
 
-def _check_classes(title: str, values: Array, classes: list[str], groups: Array, folds: int) -> None:
+def _check_classes(
+    title: str, values: Array, classes: list[str], groups: Array, folds: int, place: Place
+) -> None:
     for position, name in enumerate(classes):
         members = groups[values == position]
         if len(members) < folds:
             fewer = f"use --folds {len(members)}, or " if len(members) > 1 else ""
             raise InputError(
                 f"{title}: class '{name}' has {len(members)} row{'s' * (len(members) != 1)}, fewer than the "
-                f"{folds} folds: {fewer}merge it or leave it out with --classes"
+                f"{folds} folds: {fewer}merge it or leave it out with --classes, or correct "
+                f"{name_rows(values == position, place)}"
             )
         if len(np.unique(members)) == 1:
             raise InputError(
@@ -126,12 +131,13 @@ def plan_split(title: str, tested: Array, groups: Array) -> Array:
     shared = ~tested & np.isin(groups, groups[tested])
     if not tested.any() or (tested | shared).all():
         lacking = "test" if not tested.any() else "training"
-        reason = " once those that share a group, id or text with a test row are left out" * bool(
+        reason = " once those that share a group, id or wording with a test row are left out" * bool(
             shared.any()
         )
         raise InputError(f"{title}: --split leaves no {lacking} rows{reason}")
     if shared.any():
         _log.warning(
-            f"{title}: left out {shared.sum()} training rows that share a group, id or text with a test row"
+            f"{title}: left out {shared.sum()} training rows that share a group, id or text with a test row, "
+            "near-copies included"
         )
     return np.select([tested, shared], [0, UNUSED], TRAINING)[None]

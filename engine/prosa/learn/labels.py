@@ -10,10 +10,12 @@ import numpy as np
 import polars as pl
 
 from prosa.corpus.messages import counted
+from prosa.corpus.numbers import to_number
 from prosa.errors import InputError
 from prosa.learn.archive import Stored
-from prosa.learn.cells import Place, class_key, class_name, read_names, read_numbers, sample, to_number
+from prosa.learn.cells import Place, class_key, class_name, read_names, read_numbers, sample
 from prosa.learn.scale import MAX_LEVELS, Scale
+from prosa.learn.strays import describe_wild, find_misspelt, find_wild, name_rows
 from prosa_kernels.jit import Array
 
 _log = logging.getLogger("prosa")
@@ -53,12 +55,25 @@ class LabelOptions(Stored):
     def columns(self) -> list[str]:
         return self.raters or [self.name]
 
+    @property
+    def holds_names(self) -> bool:
+        """Whether a cell such as 1.10 is the name of a class, and not a quantity."""
+        if self.classes:
+            is_combined = self.raters and self.resolve != "first"
+            return not is_combined and not any(member.is_range for member in _parse_classes(self.classes))
+        return self.task == "class" and self.resolve in (None, "first")
+
 
 class Labels(NamedTuple):
     """One label of every row: numbers, or positions in `classes`. NaN where there is none."""
 
     values: Array
     classes: list[str]
+    #: (rows, raters): the marks behind numbers that come from --raters.
+    ratings: Array | None = None
+
+    def take(self, rows: Array) -> "Labels":
+        return Labels(self.values[rows], self.classes, None if self.ratings is None else self.ratings[rows])
 
 
 def read_labels(frame: pl.DataFrame, options: LabelOptions, place: Place) -> Labels:
@@ -78,13 +93,12 @@ def read_labels(frame: pl.DataFrame, options: LabelOptions, place: Place) -> Lab
         explained |= all(
             number or class_key(cell) in listed for cell, number in zip(present, numeric, strict=True)
         )
-    if all(numeric) or (any(numeric) and not explained):
+    if not options.holds_names and (all(numeric) or (any(numeric) and not explained)):
         remedy = "correct or empty the cell, or pass --task class if these are all names of classes"
-        values = _resolve(
-            np.column_stack([read_numbers(column, place, remedy) for column in columns]), options
-        )
+        ratings = np.column_stack([read_numbers(column, place, remedy) for column in columns])
+        values = _resolve(ratings, options)
         if bins is None and options.task != "class" and not _is_binary(values, options):
-            return Labels(values, [])
+            return Labels(values, [], ratings if options.raters else None)
         names = read_names(pl.Series(values))
     else:
         if options.resolve in ("mean", "sum"):
@@ -95,7 +109,23 @@ def read_labels(frame: pl.DataFrame, options: LabelOptions, place: Place) -> Lab
                 'give their order with --classes "first,second,third"'
             )
         names = pl.select(pl.coalesce(cells)).to_series()
-    return _as_classes(names, options.name) if bins is None else _binned(names, bins, options.name)
+    if bins is not None:
+        return _binned(names, bins, options.name)
+    labels = _as_classes(names, options.name)
+    if options.task != "class":
+        _refuse_misspelt(labels, options.name, place)
+    return labels
+
+
+def _refuse_misspelt(labels: Labels, label: str, place: Place) -> None:
+    keys = [*map(class_key, labels.classes)]
+    sizes = np.bincount(labels.values[~np.isnan(labels.values)].astype(int))
+    if pair := find_misspelt(Counter(dict(zip(keys, sizes.tolist(), strict=True)))):
+        slip, meant = map(keys.index, pair)
+        raise InputError(
+            f"{name_rows(labels.values == slip, place)}: '{labels.classes[slip]}' in '{label}' looks like "
+            f"a slip for '{labels.classes[meant]}': correct it, or pass --task class if it is a class"
+        )
 
 
 def _is_binary(values: Array, options: LabelOptions) -> bool:
@@ -200,8 +230,10 @@ def infer_scale(title: str, labels: Labels, options: LabelOptions, place: Place)
         return Scale(task, [labels.classes[int(number)] for number in distinct]), np.searchsorted(
             distinct, labels.values
         ).astype(np.float64)
-    if options.scale:
-        return _given_scale(labels.values, options, place), labels.values
+    scale = given_scale(labels.values, options, place) if options.scale else None
+    _refuse_wild_labels(labels, options, scale, place)
+    if scale:
+        return scale, labels.values
     low, high = float(distinct[0]), float(distinct[-1])
     most = MAX_LEVELS if options.task == "ordinal" else _MOST_INFERRED_LEVELS
     step = 0.0 if options.task == "regression" else _common_step(distinct, most)
@@ -210,6 +242,28 @@ def infer_scale(title: str, labels: Labels, options: LabelOptions, place: Place)
             f"{title}: the values do not lie on equal steps: give them with --scale MIN:MAX:STEP"
         )
     return Scale("ordinal" if step else "regression", [], low, high, step), labels.values
+
+
+def refuse_wild(values: Array, wild: Array, column: str, place: Place) -> None:
+    if wild.any():
+        raise InputError(
+            f"{describe_wild(values, wild, column, place)}: correct the cells or empty them, or pass "
+            "--scale MIN:MAX if they are real"
+        )
+
+
+def _refuse_wild_labels(labels: Labels, options: LabelOptions, given: Scale | None, place: Place) -> None:
+    """Each rater's marks on their own, since a mean would half hide a wild one."""
+    table = labels.values[:, None] if labels.ratings is None else labels.ratings
+    factor = table.shape[1] if options.resolve == "sum" else 1
+    for column, values in zip(options.columns, table.T, strict=True):
+        if options.resolve == "first":
+            values = np.where(values == labels.values, values, np.nan)
+        # A second rater may have marked only a few rows.
+        wild = find_wild(np.where(np.isnan(values), labels.values / factor, values)) & ~np.isnan(values)
+        if given:
+            wild &= (factor * values < given.low) | (factor * values > given.high)
+        refuse_wild(values, wild, column, place)
 
 
 def _common_step(distinct: Array, most: int) -> float:
@@ -222,7 +276,7 @@ def _common_step(distinct: Array, most: int) -> float:
     return 0.0
 
 
-def _given_scale(values: Array, options: LabelOptions, place: Place) -> Scale:
+def given_scale(values: Array, options: LabelOptions, place: Place) -> Scale:
     parts = [to_number(part) for part in str(options.scale).split(":")]
     low, high, step, *_ = (*(part or 0.0 for part in parts), 0.0, 0.0)
     steps = (high - low) / step if step > 0 else 0
@@ -230,10 +284,12 @@ def _given_scale(values: Array, options: LabelOptions, place: Place) -> Scale:
         raise InputError(
             f"cannot read --scale {options.scale}: write MIN:MAX:STEP, such as 1:5:0.5, or MIN:MAX"
         )
-    if len(outside := np.flatnonzero((values < low) | (values > high))):
-        row = outside[0]
+    if (outside := (values < low) | (values > high)).any():
+        row = int(outside.argmax())
+        outside[row] = False
+        others = f", as are {name_rows(outside, place, values)}" if outside.any() else ""
         raise InputError(
-            f"{place(row)}: {values[row]:g} in '{options.name}' is outside --scale {options.scale}"
+            f"{place(row)}: {values[row]:g} in '{options.name}' is outside --scale {options.scale}{others}"
         )
     if steps >= MAX_LEVELS or (options.task == "ordinal" and not step):
         raise InputError(f"--scale {options.scale} needs a step that gives at most {MAX_LEVELS} levels")

@@ -7,19 +7,22 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
+from prosa.corpus.numbers import same_names
 from prosa.indices import Options
 from prosa.learn import archive
 from prosa.learn.archive import AnyArray, Hashes, Stored, require
-from prosa.learn.cells import read_keys, tidy
+from prosa.learn.cells import name_key, read_keys, tidy, value_key
 from prosa.learn.design import Design
 from prosa.learn.explanation.profile import Profile
 from prosa.learn.features import Extra, Features
 from prosa.learn.labels import LabelOptions
+from prosa.learn.marks import Marks
 from prosa.learn.predictors import Predictor
 from prosa.learn.scale import Prediction, Scale
 from prosa.learn.screening.screen import Screen
 from prosa_kernels.hashing import hash_strings
 from prosa_kernels.jit import Array
+from prosa_kernels.learn.copies import Rows
 
 _ROWS_AT_ONCE = 2048  # Bounds the memory of a kernel's similarities.
 
@@ -31,6 +34,8 @@ class Columns(Stored):
     by: str | None = None
     source: str | None = None
     extras: list[Extra] = field(default_factory=list)
+    #: False in a file of release 0.1.0, which kept the --by value or class `01.50` as `1.5`.
+    names_as_written: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -39,6 +44,14 @@ class Columns(Stored):
 
     def sources(self, frame: pl.DataFrame) -> pl.Series | None:
         return frame[self.source].cast(pl.String) if self.source else None
+
+    def contexts(self, frame: pl.DataFrame) -> Array:
+        """One hash for rows with the same --by value."""
+        return Columns(self.by).questions(frame)
+
+    def questions(self, frame: pl.DataFrame) -> Array:
+        """One hash for rows with the same source and --by value."""
+        return self.identify(np.zeros(len(frame), np.uint64), frame)
 
     def identify(self, text_hashes: Array, frame: pl.DataFrame) -> Array:
         """One hash for rows with the same words, source and --by value."""
@@ -127,6 +140,7 @@ class TrainedModel(Stored):
     sections: dict[str, Section] = field(default_factory=dict)
     #: One for each --by value.
     screens: list[Screen] = field(default_factory=list)
+    marks: Marks | None = None
 
     @property
     def options(self) -> Options:
@@ -139,11 +153,20 @@ class TrainedModel(Stored):
             labels.setdefault(head.label.name, []).append(head)
         return labels
 
-    def has_seen(self, identities: Array) -> Array:
-        prints = fingerprint(identities, self.salt)
-        return np.searchsorted(self.fingerprints, prints, "right") > np.searchsorted(
-            self.fingerprints, prints
-        )
+    def match_by(self, cells: pl.Series) -> pl.Series:
+        """The heads' own --by value for each cell, or null."""
+        keys = read_keys(cells, name_key if self.columns.names_as_written else value_key)
+        known = {name_key(head.by): head.by for head in self.heads if head.by}
+        for key in set(keys.drop_nulls().unique()) - known.keys():
+            if len(alike := same_names(key, set(known.values()))) == 1:
+                known[key] = alike[0]
+        return keys.replace_strict(known, default=None, return_dtype=pl.String).alias(cells.name)
+
+    def has_seen(self, identities: Array, shingles: Rows, contexts: Array) -> Array:
+        """Whether each text was trained on, or is a near-copy of one that was."""
+        prints, known = fingerprint(identities, self.salt), self.fingerprints
+        seen = np.searchsorted(known, prints, "right") > np.searchsorted(known, prints)
+        return seen | self.marks.has_copies(shingles, contexts, self.salt) if self.marks else seen
 
     def check(self) -> None:
         require(self.heads, "it predicts nothing")
@@ -164,6 +187,8 @@ class TrainedModel(Stored):
                 named = {name for name in head.design.dense_names if name.startswith("extra:")}
                 require(named <= extras, "an unknown extra column")
                 head.check()
+        if self.marks:
+            self.marks.check()
         for screen in self.screens:
             screen.check({name for head in self.heads for name in head.design.dense_names})
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from prosa.corpus.numbers import to_number
 from prosa.errors import InputError
-from prosa.learn.cells import to_number
+from prosa.learn.cells import value_key
 from prosa.learn.scale import Prediction, Scale
 from prosa_kernels.jit import Array
 
@@ -28,7 +29,8 @@ class ScoreColumns:
         self.classes = list(dict.fromkeys(name for scale in scales for name in scale.classes))
         numbers = [to_number(name) for name in self.classes]
         dtype: type[pl.DataType] = pl.Int64 if all(scale.whole_numbers for scale in scales) else pl.Float64
-        if None in numbers:
+        # As a number, the class 1.10 would become 1.1.
+        if None in numbers or [*map(value_key, self.classes)] != self.classes:
             dtype = pl.String
         elif self.classes and all(float(number or 0).is_integer() for number in numbers):
             dtype = pl.Int64

@@ -17,7 +17,6 @@ from prosa.errors import InputError
 from prosa.indices import Extraction, Extractor
 from prosa.indices.units import UNIT_SCHEMA
 from prosa.learn import archive
-from prosa.learn.cells import class_key, read_keys
 from prosa.learn.features import VECTOR_NAMES, Features, dense_features, is_index, read_extras
 from prosa.learn.model import TrainedModel, fingerprint_sources
 from prosa.learn.ngrams import KINDS, Ngrams
@@ -27,6 +26,7 @@ from prosa.learn.screening.screen import DOUBTS, repeated_units
 from prosa.learn.screening.signals import Signals, needed_indices, read_signals
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
+from prosa_kernels.learn.copies import Rows, shingles
 from prosa_kernels.learn.texts import hash_texts
 
 _NO_NAMES = pl.Series(dtype=pl.String)
@@ -43,17 +43,20 @@ class Measured:
 
     extraction: Extraction
     features: Features
-    by: pl.Series | None  # As `class_key` gives it.
+    by: pl.Series | None  # As the heads name it; null if none does.
     in_training: Array
     signals: Signals
     sources: Array | None  # Their fingerprints.
     hashes: Array  # Of the words.
+    identities: Array
+    shingles: Rows
+    has_wild_extra: Array
 
     def rows_of(self, by: str | None) -> Array:
         """The units that the head of this --by value scores."""
         chosen = self.extraction.flags == ""
         if self.by is not None:
-            chosen &= self.by.eq_missing(class_key(by or ""))
+            chosen &= self.by.eq_missing(by)
         return np.flatnonzero(chosen.to_numpy())
 
 
@@ -85,8 +88,11 @@ class Scorer:
             source, source_column = trained.source, model.columns.source
         elif not trained.has_source:
             raise InputError("the model was trained without a source: drop --source and --source-column")
-        self._columns = dataclasses.replace(model.columns, source=source_column)
-        self.columns = self._columns.names
+        #: The model's columns, with the source column that was asked for.
+        self.reads = dataclasses.replace(model.columns, source=source_column)
+        self.columns = self.reads.names
+        #: Those of `columns` that are to be read as they were written.
+        self.keys = [model.columns.by] if model.columns.by else []
 
         needed = dict.fromkeys(name for head in model.heads for name in head.design.dense_names)
         self._vectors = not needed.keys().isdisjoint(VECTOR_NAMES)
@@ -133,39 +139,39 @@ class Scorer:
     def digest(self) -> str:
         """Changes with the model and with any setting that changes a score."""
         options = self.extractor.options
-        settings = [options.unit, self._per_text, options.annotator, options.source, self._columns.source]
+        settings = [options.unit, self._per_text, options.annotator, options.source, self.reads.source]
         return hashlib.sha256(json.dumps([archive.digest(self.model), settings]).encode()).hexdigest()
 
     def measure(self, batch: pl.DataFrame, extraction: Extraction | None = None) -> Measured:
         """The features of a frame of `text` and `columns`, from its `extraction` if that is at hand."""
         if extraction is None:
-            extraction = self.extractor(batch["text"], self._columns.sources(batch))
+            extraction = self.extractor(batch["text"], self.reads.sources(batch))
         rows, tokens = extraction.rows, extraction.tokens
 
         def place_of(row: int) -> str:
             return place(batch[FILE][row], batch[ROW][row]) if ROW in batch.columns else f"row {row + 1}"
 
-        extras = self._columns.extras
-        features = dense_features(
-            extraction, self._vectors, extras, read_extras(extras, batch, place_of)[rows]
-        )
+        extras = self.reads.extras
+        extra_values, wild = read_extras(extras, batch, place_of)
+        features = dense_features(extraction, self._vectors, extras, extra_values[rows])
         for kind, (keys, table) in self._known.items():
             features.ngrams[kind] = Ngrams(KINDS[kind].count_known(tokens, table, len(keys)), keys, _NO_NAMES)
         of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]
-        if self.model.columns.source and not self._columns.source:
+        if self.model.columns.source and not self.reads.source:
             of_units = of_units.with_columns(
                 pl.lit(self.extractor.options.source).alias(self.model.columns.source)
             )
+        by = self.model.match_by(of_units[self.reads.by]) if self.reads.by else None
+        of_units = of_units if by is None else of_units.with_columns(by)
         # Fingerprints hold a source only where training had one for each row.
-        identifying = (
-            self._columns if self._columns.source and self.model.columns.source else self.model.columns
-        )
-        hashes = hash_texts(tokens)
-        seen = self.model.has_seen(identifying.identify(hashes, of_units))
-        by = read_keys(of_units[self._columns.by]) if self._columns.by else None
-        sources = fingerprint_sources(self.extractor.options, self._columns, of_units, self.model.salt)
+        identifying = self.reads if self.reads.source and self.model.columns.source else self.model.columns
+        hashes, wording = hash_texts(tokens), shingles(tokens)
+        identities = identifying.identify(hashes, of_units)
+        seen = self.model.has_seen(identities, wording, identifying.contexts(of_units))
+        sources = fingerprint_sources(self.extractor.options, self.reads, of_units, self.model.salt)
+        signals = read_signals(extraction, self.language)
         return Measured(
-            extraction, features, by, seen, read_signals(extraction, self.language), sources, hashes
+            extraction, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]
         )
 
     def _add_doubts(self, flags: pl.Series, measured: Measured) -> pl.Series:
@@ -175,6 +181,7 @@ class Scorer:
                 raised[:, rows] = screen.raised(
                     extraction.tokens, measured.features, measured.signals, measured.sources, rows
                 )
+        raised[DOUBTS.index("unlike_training")] |= measured.has_wild_extra
         if self.unit != "text":
             raised[DOUBTS.index("repetitive")] |= repeated_units(
                 extraction.rows, measured.hashes, measured.signals
@@ -195,7 +202,7 @@ class Scorer:
                         table, rows, head.scale, head.predict(measured.features, rows), head.below, head.above
                     )
             if measured.by is not None:
-                known = [class_key(head.by or "") for head in heads]
+                known = [head.by for head in heads]
                 unknown |= ~measured.by.is_in(known).fill_null(False).to_numpy()
             columns += output.series(table)
         flags = add_flag(add_flag(flags, "unknown_by_value", unknown), "in_training", measured.in_training)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prosa.corpus.numbers import to_number
 from prosa.errors import InputError
-from prosa.learn.cells import to_number
 from prosa.learn.folds import stratify
 from prosa.learn.learners.svm import linear_weights
 from prosa.learn.problem import MOST_DENSE_NGRAMS, Problem

@@ -5,6 +5,7 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from prosa.learn import intervals
 from prosa.learn.dataset import Dataset
@@ -12,10 +13,13 @@ from prosa.learn.estimates import estimate, group_outcomes
 from prosa.learn.experiment import Outcome, Plan
 from prosa.learn.explanation.fitting import fit_profile
 from prosa.learn.folds import TRAINING
+from prosa.learn.marks import Marks, fit_marks
 from prosa.learn.model import TrainedModel, fingerprint
 from prosa.learn.screening.fitting import fit_screen
 from prosa.learn.screening.screen import Screen
 from prosa_kernels.jit import Array
+
+_MOST_MARKED_COPIES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,17 @@ def _members(plan: Plan) -> Array:
     return (
         np.arange(len(plan.target.rows)) if plan.splits is None else np.flatnonzero(plan.folds[0] == TRAINING)
     )
+
+
+def _marks(dataset: Dataset, rows: Array, salt: str) -> Marks:
+    """A text that was handed in a thousand times takes no more room than one with a few drafts."""
+    contexts = dataset.columns.contexts(dataset.frame)
+    texts = pl.DataFrame({"text": dataset.identities, "family": dataset.copies.families, "by": contexts})
+    distinct = texts.with_row_index()[rows].unique("text", keep="first", maintain_order=True)
+    marked = distinct.filter(pl.int_range(pl.len()).over("family", "by") < _MOST_MARKED_COPIES)
+    # In the order of their fingerprints, which tells nothing of the order of the rows.
+    order = np.argsort(fingerprint(marked["text"].to_numpy(), salt))
+    return fit_marks(dataset.copies.distinctive, marked["index"].to_numpy()[order], contexts, salt)
 
 
 def assemble(training: Training) -> TrainedModel:
@@ -58,4 +73,5 @@ def assemble(training: Training) -> TrainedModel:
         fingerprints=np.sort(fingerprint(identities, salt)),
         estimates=[estimate(group) for group in group_outcomes(training.outcomes)],
         screens=list(screens.values()),
+        marks=_marks(dataset, np.concatenate(rows), salt),
     )

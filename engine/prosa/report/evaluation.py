@@ -106,7 +106,7 @@ def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]
         + (
             f" The scale is {parts[0]['scale']}."
             if parts[0]["by"] is None
-            else " Figures are means over the parts below."
+            else " Figures are means over the parts below, weighted by their rows."
         )
         + (f" Left out: {joined(left_out)}." if left_out else ""),
         Tiles(dict(list(cells.items())[:_MOST_TILES])),

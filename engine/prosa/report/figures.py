@@ -104,7 +104,7 @@ def agreement_plots(label: str, part: Result, scores: tuple[Array, Prediction] |
         return blocks
     truth, prediction = scores
     if prediction.probabilities is None:
-        svg = plots.calibration(prediction.raw, truth, ("model's unrounded score", "mean human score"))
+        svg = plots.calibration(prediction.raw, truth, ("model's raw estimate", "mean human score"))
         caption = "Calibration: on the dashed line, a score means what it says. Bars are 95% intervals."
         errors = plots.histograms({"model minus human": prediction.raw - truth}, wide=False)
         return [*blocks, Plot(svg, caption), Plot(errors, "The errors of the unrounded scores.")]

@@ -14,7 +14,7 @@ _MEANINGS = {
     "copied_source": "Much of it is copied from the source.",
     "off_topic": "It seems to be on another topic than the training texts.",
     "unlike_training": "It is unlike the training texts, so its score is doubtful.",
-    "in_training": "The model was trained on it, so its score flatters the model.",
+    "in_training": "The model was trained on it or on a near-copy, so its score flatters the model.",
     "unknown_by_value": "The model has no part for its prompt or group.",
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from prosa.corpus.messages import counted
+from prosa.learn.explanation.rounding import describe_rounding
 from prosa.learn.score_columns import ScoreColumns
 from prosa.learn.scoring import Scorer
 from prosa.report import plots
@@ -105,12 +106,15 @@ class ScoreReport:
         for label, scales in self._scales.items():
             # A mean over several scales would mean nothing.
             if len(set(map(str, scales))) == 1 and not scales[0].classes:
-                figures = digest.describe(f"mean_{label}" if self._per_text else f"raw_{label}")
-                scale = f"SD {show(figures['SD'])}; scale {scales[0].low:g} to {scales[0].high:g}"
-                tiles[f"Mean {label}"] = Cell(figures["mean"], scale)
+                figures = digest.describe(f"mean_{label}" if self._per_text else f"predicted_{label}")
+                spread = "" if figures["SD"] is None else f"SD {show(figures['SD'])}; "
+                scale = f"{spread}scale {scales[0].low:g} to {scales[0].high:g}"
+                tiles[f"Mean {'raw ' * self._per_text}{label}"] = Cell(figures["mean"], scale)
         blocks: list[Block] = [Tiles(tiles)]
+        if not self._per_text:
+            blocks += filter(None, map(describe_rounding, self._scorer.model.labels.values()))
         if seen := digest.flags["in_training"]:
-            trained = f"The model was trained on {seen:,} of these {self._unit}s"
+            trained = f"The model was trained on {seen:,} of these {self._unit}s, or on near-copies"
             blocks.append(Alert([f"{trained}: their scores say nothing of its accuracy."]))
         return (
             [*blocks, *(plot for label in self._scales for plot in self._plots(label))] if scored else blocks
@@ -131,8 +135,8 @@ class ScoreReport:
             sureness = np.max([digest.sample(f"p_{label}_{name}") for name in columns.classes], axis=0)
             svg = plots.histograms({"probability of the class given": sureness}, wide=False)
             return [*made, Plot(svg, "How sure the model was.")]
-        svg = plots.histograms({f"unrounded {label}": digest.sample(f"raw_{label}")}, wide=False)
-        return [*made, Plot(svg, "The estimates before rounding.")]
+        svg = plots.histograms({f"raw {label}": digest.sample(f"raw_{label}")}, wide=False)
+        return [*made, Plot(svg, "The raw estimates, from which the scores are made.")]
 
     def _levels(self, label: str) -> dict[Any, str]:
         """The name of each value that `predicted_` can have."""
@@ -161,11 +165,14 @@ class ScoreReport:
         header = [*kept, *summed]
         for label in labels:
             header += [label, "probability" if self._scales[label][0].classes else "90% interval"]
+        stepped = [label for label in labels if any(scale.step for scale in self._scales[label])]
+        header += [f"raw {label}" for label in stepped]
         rows = [
             [
                 *(_brief(row[name]) for name in kept),
                 *(row[name] for name in summed),
                 *(part for label, levels in labels.items() for part in self._score(label, row, levels)),
+                *(row[f"raw_{label}"] for label in stepped),
                 Cell(row["flags"].replace(";", ", "), alert=True) if row["flags"] else "",
             ]
             for row in first.iter_rows(named=True)

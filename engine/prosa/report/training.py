@@ -50,7 +50,7 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
         "Related rows, such as those of one writer or with the same text, were held out together."
         * (part["groups"] < part["rows"]),
         "Vocabulary, scaling and feature selection were fitted on the training rows alone.",
-        f"Each value of {dataset.columns.by} had its own model, and figures are their means."
+        f"Each value of {dataset.columns.by} had its own model, and figures are means by rows."
         * bool(dataset.columns.by),
         "Intervals are 95% percentile bootstrap intervals of the held-out predictions.",
         "QWK is the quadratic weighted kappa (Cohen 1968)." * any("qwk" in result for result in results),
@@ -94,7 +94,7 @@ def _result_sections(title: str, result: Result, outcomes: list[Outcome]) -> lis
             Section(title, [*blocks, *_details(label, result, outcomes[0]), glossary(figures_of(result))])
         ]
     parts = {part["by"]: part for part in result["per_value"]}
-    table = parts_table("value", parts, "The figures above are the means of these.")
+    table = parts_table("value", parts, "The figures above are the means of these, weighted by their rows.")
     return [
         Section(title, [*blocks, table, glossary(figures_of(result))]),
         *(

@@ -16,6 +16,8 @@ from prosa_kernels.jit import Array
 
 #: For each figure, its value and then its bootstrap values.
 Figures = dict[str, Array]
+#: Among them, the number of rows.
+ROWS = "rows"
 
 _TOLERANCE = 1e-3  # Of a step.
 _CELLS_AT_ONCE = 1 << 21
@@ -106,7 +108,8 @@ def _between_raters(samples: Samples, rated: Rated, raters: Array) -> Figures:
 
 
 def _overall(samples: Samples, rated: Rated, by_length: tuple[Array, Array]) -> Figures:
-    figures = _agreement(samples, rated, rated.human, rated.predicted, rated.raw, rated.step)
+    figures = {ROWS: samples.size}
+    figures |= _agreement(samples, rated, rated.human, rated.predicted, rated.raw, rated.step)
     if rated.is_ordered:
         figures["smd"] = samples.smd(rated.human, rated.raw)
         if rated.step:
@@ -123,10 +126,11 @@ def _of_subgroups(samples: Samples, rated: Rated, subgroups: list[Subgroup]) -> 
     """`difference` is the group's mean z-score from the model, less that from people."""
     standards = [(each, samples.mean(each), samples.deviation(each)) for each in (rated.raw, rated.human)]
     for *_, rows in subgroups:
-        group, human, predicted, figures = samples.of(rows), rated.human[rows], rated.predicted[rows], {}
+        group, human, predicted = samples.of(rows), rated.human[rows], rated.predicted[rows]
+        figures = {ROWS: group.size}
         if rated.is_ordered:
             machine, people = ((group.mean(each[rows]) - mean) / sd for each, mean, sd in standards)
-            figures = {"difference": machine - people, "qwk": group.qwk(human, predicted)}
+            figures |= {"difference": machine - people, "qwk": group.qwk(human, predicted)}
         if rated.step:
             figures["exact"] = group.mean(np.abs(human - predicted) < _TOLERANCE * rated.step)
         yield figures

@@ -39,6 +39,8 @@ def report_figure(name: str, values: Array) -> dict[str, Any]:
     elif limit := _AT_MOST.get(name) or _WITHIN.get(name):
         past = (abs(value) if name in _WITHIN else value) > limit + _SLACK
     low, high = interval(values[1:])
+    # Some of many subgroups always differ by chance.
+    past = past and not (name == "difference" and low <= 0 <= high)
     return {"value": value, "low": low, "high": high, "limit": limit, "past_limit": past}
 
 

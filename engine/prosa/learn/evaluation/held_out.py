@@ -12,8 +12,9 @@ from prosa import progress
 from prosa.corpus import FLAGS
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
-from prosa.learn import intervals
-from prosa.learn.cells import Place, class_key, places, read_keys
+from prosa.learn import folds, intervals
+from prosa.learn.cells import Place, places, read_keys
+from prosa.learn.copies import find_copies, source_shingles
 from prosa.learn.dataset import Mapper, numbered
 from prosa.learn.estimates import group_outcomes
 from prosa.learn.evaluation.ratings import Ratings, read_ratings
@@ -25,6 +26,7 @@ from prosa.learn.score_columns import bounds
 from prosa.learn.scoring import Scorer
 from prosa.learn.training import Training
 from prosa_kernels.jit import Array
+from prosa_kernels.learn import copies
 
 _log = logging.getLogger("prosa")
 
@@ -39,7 +41,8 @@ class Question(NamedTuple):
 
 def _ratings(frame: pl.DataFrame, question: Question, has_classes: bool, place: Place) -> Ratings:
     ratings = read_ratings(frame, question.options, has_classes, question.second_rater, place)
-    if question.second_rater and not any(np.isfinite(rater.values).any() for rater in ratings.raters[-1:]):
+    last = [*ratings.raters.values()][-1:]
+    if question.second_rater and not any(np.isfinite(rater.values).any() for rater in last):
         raise InputError(
             f"--second-rater {question.second_rater} has no rating to compare: name another column"
         )
@@ -74,10 +77,30 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: list[s
     return summarise(labels, rows, subgroups, out_of_fold=True)
 
 
-def _score(scorer: Scorer, batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, Array]:
-    """The batch without its texts, its scores and its numbers of words."""
+class _Scored(NamedTuple):
+    frame: pl.DataFrame  # Without the texts.
+    scores: pl.DataFrame
+    words: Array
+    identities: Array
+    shingles: copies.Rows
+
+
+def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
     measured = scorer.measure(batch)
-    return batch.drop("text"), scorer.predict(measured), measured.signals.words
+    scores = scorer.predict(measured)
+    return _Scored(batch.drop("text"), scores, measured.signals.words, measured.identities, measured.shingles)
+
+
+def _groups(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame, group: str | None) -> Array:
+    """Rows that share a `group` value, by default an id, or their wording are no independent evidence."""
+    extractor = scorer.extractor
+    quoted = source_shingles(extractor.annotator, extractor.options.source, scorer.reads.sources(frame))
+    shingles = copies.Rows.joined([batch.shingles for batch in done])
+    return folds.link(
+        numbered(read_keys(frame[group]) if group else frame["id"].replace("", None)),
+        np.concatenate([batch.identities for batch in done]),
+        find_copies(shingles, scorer.reads.questions(frame), quoted).families,
+    )
 
 
 def _prediction(scores: pl.DataFrame, head: Head) -> tuple[Prediction, Array | None]:
@@ -100,20 +123,19 @@ def on_new_rows(
     group: str | None,
     mapper: Mapper = map,
 ) -> Evaluation:
-    """Rows with one `group` value, by default one id, are resampled together."""
     done = []
     with progress.task("Scoring", None) as advance:
         for result in mapper(functools.partial(_score, scorer), batches):
             done.append(result)
-            advance(len(result[0]))
-    if not sum(len(frame) for frame, _, _ in done):
+            advance(len(result.frame))
+    if not sum(len(batch.frame) for batch in done):
         raise InputError("the input has no rows")
-    frame, scores = (pl.concat([result[part] for result in done]) for part in (0, 1))
+    frame, scores = pl.concat(batch.frame for batch in done), pl.concat(batch.scores for batch in done)
     flags = frame[FLAGS].zip_with(frame[FLAGS] != "", scores["flags"]).alias("flags")
     seen = flags.str.contains("in_training").to_numpy()
-    together = numbered(read_keys(frame[group]) if group else frame["id"].replace("", None))
+    together = _groups(scorer, done, frame, group)
     by = scorer.model.columns.by
-    keys = read_keys(frame[by]) if by else None
+    keys = scorer.model.match_by(frame[by]) if by else None
     labels = []
     for question in questions:
         heads = scorer.model.labels[question.label]
@@ -122,7 +144,7 @@ def on_new_rows(
         scored = scores[f"predicted_{question.label}"].is_not_null().to_numpy()
         parts = []
         for head in heads:
-            own = True if keys is None else keys.eq_missing(class_key(head.by or "")).to_numpy()
+            own = True if keys is None else keys.eq_missing(head.by).to_numpy()
             if len(rows := np.flatnonzero(labelled & scored & ~seen & own)):
                 parts.append(ratings.beside(head.by, head.scale, rows, *_prediction(scores[rows], head)))
         left_out = {
@@ -132,14 +154,14 @@ def on_new_rows(
         }
         _account_for(question.options.name, left_out, flags.filter(labelled & ~scored), bool(parts))
         labels.append(Judged(parts, [together[rated.rows] for rated in parts], left_out))
-    rows_read = Rows(frame, np.concatenate([words for *_, words in done]), flags)
+    rows_read = Rows(frame, np.concatenate([batch.words for batch in done]), flags)
     return summarise(labels, rows_read, subgroups, out_of_fold=False)
 
 
 def _account_for(label: str, left_out: dict[str, int], unscored: pl.Series, any_left: bool) -> None:
     causes = []
     if seen := left_out["in_training"]:
-        causes.append(f"{counted(seen, 'row')} that the model was trained on")
+        causes.append(f"{counted(seen, 'row')} that the model was trained on, word for word or nearly")
     if len(unscored):
         names = unscored.str.extract_all("[^;]+").explode().drop_nulls().unique().sort()
         why = ", ".join(names) or "no model of their own"

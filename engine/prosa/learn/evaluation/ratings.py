@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from prosa.errors import InputError
-from prosa.learn.cells import Place, class_key, class_name, read_keys, read_names, read_numbers, sample
+from prosa.learn.cells import Place, among, class_key, read_keys, read_names, read_numbers, sample
 from prosa.learn.dataset import title_of
+from prosa.learn.evaluation.scales import check_labels, refuse_wild_ratings
 from prosa.learn.labels import LabelOptions, Labels, read_labels
 from prosa.learn.scale import MAX_LEVELS, Prediction, Scale
 from prosa_kernels.jit import Array
@@ -37,6 +38,8 @@ class Rated:
     #: (rows, raters) with NaN where a rater gave none, if there are two or more; and the step of their marks.
     raters: Array | None
     rater_step: float
+    #: Why the labels may not be on the model's scale.
+    doubts: list[str]
 
     @property
     def step(self) -> float:
@@ -52,23 +55,25 @@ class Ratings(NamedTuple):
 
     options: LabelOptions
     labels: Labels
-    raters: list[Labels]  # Each rater's own, if there are two or more.
+    raters: dict[str, Labels]  # Each rater's own by column, if there are two or more.
+    place: Place
 
     def beside(
         self, by: str | None, scale: Scale, rows: Array, prediction: Prediction, interval: Array | None
     ) -> Rated:
         title = title_of(self.options.name, by)
-        columns, predicted, raw = [self.labels, *self.raters], prediction.predicted, prediction.raw
+        columns, predicted, raw = [self.labels, *self.raters.values()], prediction.predicted, prediction.raw
         values, classes = np.column_stack([column.values[rows] for column in columns]), list[str]()
+        doubts = []
         if prediction.probabilities is not None:
             classes, values = _on_classes(title, scale, columns, values)
             places = _positions(scale.classes, classes)
             predicted, raw = places[predicted], prediction.probabilities @ places
-        elif outside := np.count_nonzero((values[:, 0] < scale.low) | (values[:, 0] > scale.high)):
-            _log.warning(
-                f"{title}: {outside} labels lie outside the model's scale ({scale}), and count as they are. "
-                "Empty any cell that only marks a missing score."
-            )
+        else:
+            place = among(self.place, rows)
+            for column, marks in zip(self.raters, values.T[1:], strict=True):
+                refuse_wild_ratings(column, marks, scale, self.options, place)
+            doubts = check_labels(title, values[:, 0], raw, scale, self.options, place)
         raters, step = values[:, 1:], 1.0 if classes else scale.step
         if self.options.raters and not classes and step:
             # The mean or sum of several raters has finer steps than each of them.
@@ -76,7 +81,7 @@ class Ratings(NamedTuple):
             step = gaps.min() if len(gaps) else step
         return Rated(
             *(self.options.name, by, scale, classes, rows, values[:, 0], predicted, raw, interval),
-            *(raters if self.raters else None, step),
+            *(raters if self.raters else None, step, doubts),
         )
 
 
@@ -131,7 +136,7 @@ def read_ratings(
         if not len(rated):
             return Labels(values, [])
         alone = dataclasses.replace(options, name=column, raters=[], resolve=None)
-        values[rated], classes = read_labels(frame[rated], alone, lambda row: place(int(rated[row])))
+        values[rated], classes, _ = read_labels(frame[rated], alone, among(place, rated))
         return Labels(values, classes)
 
     columns = {name.casefold(): name for name in (*options.columns, second_rater) if name}
@@ -139,7 +144,7 @@ def read_ratings(
         raise InputError(f"--second-rater {second_rater} is the label's own column: name the other rater's")
     # Bins of a sum say nothing about one rater's mark.
     several = len(columns) > 1 and not (has_classes and factor > 1)
-    return Ratings(options, labels, [*map(read_rater, columns.values())] if several else [])
+    return Ratings(options, labels, {name: read_rater(name) for name in columns.values() if several}, place)
 
 
 def read_subgroups(column: pl.Series) -> tuple[list[str], Array]:
@@ -152,4 +157,4 @@ def read_subgroups(column: pl.Series) -> tuple[list[str], Array]:
             f"{_MOST_SUBGROUPS}: name a column of categories"
         )
     positions = (cells["key"].rank("dense").cast(pl.Int64) - 1).fill_null(-1)
-    return [*map(class_name, distinct["name"])], positions.to_numpy()
+    return distinct["name"].to_list(), positions.to_numpy()

@@ -9,13 +9,13 @@ import polars as pl
 
 from prosa.learn.dataset import title_of
 from prosa.learn.evaluation import agreement
-from prosa.learn.evaluation.agreement import Figures, Subgroup
+from prosa.learn.evaluation.agreement import ROWS, Figures, Subgroup
 from prosa.learn.evaluation.figures import limit_notes, report_figure
 from prosa.learn.evaluation.ratings import Rated, read_subgroups
 from prosa.learn.metrics import defined
 from prosa_kernels.jit import Array
 
-_FEWEST_RESAMPLED = 10  # The interval of fewer rows would be far too narrow, so they get none.
+_FEWEST_JUDGED = 10  # Fewer rows get no interval, which would be far too narrow, and raise no alarm.
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,21 @@ class Judged(NamedTuple):
 
 
 def _mean(parts: list[Figures]) -> Figures:
-    """Over the parts in which each figure is defined."""
+    """Each part weighs by its rows, in the samples in which its figure is defined."""
+    if len(parts) == 1:
+        return parts[0]
     means = {}
     for name in dict.fromkeys(name for part in parts for name in part):
-        values = np.array([part[name] for part in parts if name in part])
-        known = values[np.isfinite(values[:, 0])]
-        means[name] = (known if len(known) else values).mean(axis=0)
+        values, rows = (np.array([part[key] for part in parts if name in part]) for key in (name, ROWS))
+        known = np.isfinite(values)
+        with np.errstate(invalid="ignore"):
+            means[name] = (np.where(known, values, 0) * rows).sum(axis=0) / (rows * known).sum(axis=0)
     return means
 
 
 def _reported(figures: Figures, rows: int) -> dict[str, Any]:
-    end = None if rows >= _FEWEST_RESAMPLED else 1
-    return {name: report_figure(name, values[:end]) for name, values in figures.items()}
+    unjudged = {"low": np.nan, "high": np.nan, "past_limit": False} if rows < _FEWEST_JUDGED else {}
+    return {name: report_figure(name, values) | unjudged for name, values in figures.items() if name != ROWS}
 
 
 def _subgroup(column: str, value: str, rows: int, figures: Figures) -> dict[str, Any]:
@@ -125,7 +128,7 @@ def _result(judged: Judged, rows: Rows, categories: dict[str, tuple[list[str], A
             if found
         ],
     }
-    notes = _notes(label, result)
+    notes = [doubt for rated in judged.parts for doubt in rated.doubts] + _notes(label, result)
     if len(parts) > 1:
         notes += [note for part in parts for note in _notes(title_of(label, part["by"]), part)]
     return result | {"notes": notes, "parts": parts}

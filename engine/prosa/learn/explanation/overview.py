@@ -107,6 +107,11 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     yield "topic words", sum(len(topic.keys) for topic in topics), f"For off_topic: hashed, {_SHARED}."
     fingerprints = len(model.fingerprints) + sum(len(topic.sources) for topic in topics)
     yield "fingerprints", fingerprints, "Salted hashes that recognise a training text or its source."
+    yield (
+        "marks",
+        len(model.marks.marks) if model.marks else 0,
+        "Short salted hashes of scattered word triples, which together recognise a near-copy.",
+    )
     yield "words of the source", len((options.source or "").split()), "The whole passage, as written."
     for lexicon in options.lexicons:
         yield f"entries of the lexicon {lexicon.name}", len(lexicon.entries), "In full: check its licence."

@@ -11,6 +11,7 @@ from prosa.corpus import FLAGS
 from prosa.learn.explanation.contributions import Groups, contributions, level_names, target_names
 from prosa.learn.explanation.overview import profile_of
 from prosa.learn.explanation.profile import percentiles
+from prosa.learn.explanation.rounding import explain_rounding
 from prosa.learn.explanation.wording import describe, mention, nameable
 from prosa.learn.features import Features
 from prosa.learn.metrics import defined
@@ -20,7 +21,7 @@ from prosa_kernels.jit import Array
 
 _UNUSUAL = 0.6
 _MOST_DIGITS = 7
-_UNSCORED = dict.fromkeys(("target", "levels", "value", "baseline", "percentile", "rest"))
+_UNSCORED = dict.fromkeys(("target", "levels", "value", "baseline", "percentile", "rest", "rounding"))
 
 
 def _effect(share: float, target: str) -> str:
@@ -85,6 +86,7 @@ def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iter
                 "baseline": part.baseline[row],
                 "percentile": standings[row] if len(targets) == 1 else None,
                 "rest": shares.sum() - shares[largest].sum(),
+                "rounding": explain_rounding(head, part.outputs[row]),
                 "groups": [
                     {"name": groups.names[at], "contribution": sums[at]}
                     for at in _largest(np.abs(sums), len(sums))

@@ -11,18 +11,19 @@ class Learner(NamedTuple):
     fit: Fit
     #: Whether it predicts numbers. If not, it takes the levels of an ordinal scale as classes.
     regresses: bool = True
+    boosts: bool = False  # With LightGBM.
 
 
 LEARNERS = {
-    "auto": Learner(auto.fit),
+    "auto": Learner(auto.fit, boosts=True),
     "svm-linear": Learner(svm.linear_machine(one_vs_all=False)),
     "svm-linear-ova": Learner(svm.linear_machine(one_vs_all=True)),
     "svm-rbf": Learner(on_common_ngrams(svm.rbf_machine(one_vs_all=False))),
     "svm-rbf-ova": Learner(on_common_ngrams(svm.rbf_machine(one_vs_all=True))),
     "forest": Learner(trees.fit_forest),
-    "boosting": Learner(trees.fit_boosting),
+    "boosting": Learner(trees.fit_boosting, boosts=True),
     "bagging": Learner(on_common_ngrams(trees.fit_bagging)),
-    "stacking": Learner(stacking.fit),
+    "stacking": Learner(stacking.fit, boosts=True),
     "tree": Learner(trees.fit_tree),
     "maxent": Learner(linear.fit_maximum_entropy, regresses=False),
     "neural": Learner(on_common_ngrams(network.fit)),

@@ -7,7 +7,6 @@ groups whole, decide their weights: a member that has only learnt the topics of 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import lightgbm
 import numpy as np
 from scipy.optimize import nnls
 from sklearn.linear_model import LogisticRegression
@@ -15,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from prosa.learn.learners.landmarks import fit_landmarks
 from prosa.learn.learners.linear import class_weights
 from prosa.learn.learners.ridges import dense_ridge, sparse_ridge
-from prosa.learn.learners.trees import Tree, booster_settings, join_trees, read_booster
+from prosa.learn.learners.trees import Tree, booster_settings, join_trees, load_lightgbm, read_booster
 from prosa.learn.predictors import Chain, Function, Narrowed, Predictor, Similarities, Sum, linear
 from prosa.learn.problem import Problem
 from prosa_kernels.jit import Array
@@ -75,7 +74,7 @@ def _ngram_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
 
 
 def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
-    table, targets = problem.matrix.dense[:, columns], problem.targets
+    lightgbm, table, targets = load_lightgbm(), problem.matrix.dense[:, columns], problem.targets
     settings = booster_settings(len(problem), problem.seed) | {
         "learning_rate": 0.06,
         "num_leaves": int(np.clip(len(problem) // 400, 6, 31)),

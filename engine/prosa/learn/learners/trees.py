@@ -1,12 +1,14 @@
 """Decision trees: alone, bagged, as a random forest, and boosted."""
 
+from types import ModuleType
 from typing import Any, NamedTuple
 
-import lightgbm
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from prosa.corpus.messages import first_line
+from prosa.errors import InputError
 from prosa.learn.predictors import Function, Predictor, Trees
 from prosa.learn.problem import Problem
 from prosa_kernels.jit import Array
@@ -92,6 +94,19 @@ def fit_bagging(problem: Problem) -> Predictor:
     return _fit_ensemble(problem, 25, None)
 
 
+def load_lightgbm() -> ModuleType:
+    """On demand, because its wheels need an OpenMP library that a fresh system may lack."""
+    try:
+        import lightgbm
+    except (ImportError, OSError) as error:
+        raise InputError(
+            f"LightGBM cannot be loaded ({first_line(error)}), and the learners auto, boosting and stacking "
+            "need it: install OpenMP (`brew install libomp` on a Mac, `apt install libgomp1` on Debian), "
+            "or use --learner ridge"
+        ) from None
+    return lightgbm
+
+
 def booster_settings(rows: int, seed: int) -> dict[str, Any]:
     return {
         "min_data_in_leaf": int(np.clip(rows // 25, 2, 20)),
@@ -107,7 +122,7 @@ def booster_settings(rows: int, seed: int) -> dict[str, Any]:
 
 
 def fit_boosting(problem: Problem) -> Predictor:
-    settings = booster_settings(len(problem), problem.seed)
+    lightgbm, settings = load_lightgbm(), booster_settings(len(problem), problem.seed)
     settings |= {"learning_rate": 0.06, "num_leaves": 15, "feature_fraction": 0.5}
     if problem.classes:
         settings |= {"objective": "multiclass", "num_class": problem.classes}
