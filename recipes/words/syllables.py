@@ -8,7 +8,7 @@ import numpy as np
 
 from prosa.language.word_data import types_of
 from prosa_kernels.jit import Array
-from prosa_kernels.language.syllables import LONGEST_GRAM, WEIGHT_UNIT, gram_slot, slide
+from prosa_kernels.language.syllables import EDGE, LONGEST_GRAM, WEIGHT_UNIT, gram_slot, slide
 from recipes.words.sources import is_word, own_pairs
 
 _SLOTS, _EPOCHS, _TOLERANCE, _LARGEST_STEP = 1 << 17, 20, 0.1, 0.003
@@ -54,7 +54,7 @@ def _fit_epoch(weights: Array, text: Array, offsets: Array, counts: Array, order
     for word in order:
         window, slots = np.uint64(0), []
         for position in range(offsets[word], offsets[word + 1] + 1):
-            window = slide(window, text, position, offsets[word + 1])
+            window = slide(window, text[position] if position < offsets[word + 1] else EDGE)
             slots.extend([gram_slot(window, length, _SLOTS) for length in range(1, LONGEST_GRAM + 1)])
         error = counts[word] - sum([weights[slot] for slot in slots])
         step = np.sign(error) * min(max(abs(error) - _TOLERANCE, 0) / len(slots), _LARGEST_STEP)

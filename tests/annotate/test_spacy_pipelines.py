@@ -155,3 +155,13 @@ def test_ready_docs_give_the_indices_of_their_pipeline(trained):
     from_docs = prosa.extract(list(spacy.load("en_core_web_sm").pipe(texts)), indices=chosen)
     assert from_docs.rows() == [("1", "", 13, 0.5), ("2", "empty", 0, None)]
     assert from_docs.equals(prosa.extract(texts, annotator=trained, indices=chosen))
+
+
+def test_a_pipeline_reads_the_same_words_as_the_built_in_annotator():
+    text = "1. The govern-\nment did n't fund well-\nknown schools [4].\n2. It closed them.¹"
+    for name in ("builtin", "spacy:blank:en"):
+        tokens = open_annotator(name).annotate(pl.Series([text]), Stage.WORDS)
+        strings = type_strings(tokens.types)
+        words = " ".join(strings[form] for form in tokens.word_form)
+        assert words == "the government didn't fund well-known schools it closed them"
+        assert [strings[form] for form in tokens.form[tokens.sentence_tokens[1:] - 1]] == [".", "."]

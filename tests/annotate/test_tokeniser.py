@@ -49,7 +49,15 @@ def layout(text, lang="en"):
         ("en", "@CAPS1's Generic_Name", "@caps1 's generic_name", 2),
         ("en", "U.S. Ph.D. AT&T o'clock", "u.s. ph.d. at&t o'clock", 4),
         ("en", "wow :) 😀", "wow :) 😀", 1),
-        ("en", "exam-\nple hy\u00ad\nphen", "exam - ple hyphen", 2),
+        ("en", "exam-\nple hy\u00ad\nphen", "example hyphen", 2),
+        ("en", "well-\nknown e-\nmail face-\nto-face", "well - known e-mail face - to - face", 3),
+        ("en", "diffi- \r\n\r\n  cult becu-\nase", "difficult becuase", 2),
+        ("en", "did n't didn 't DON’ T we 're don ' t", "did n't did n't do n't we 're do n't", 5),
+        ("en", "the 's' and boys' t-shirts", "the ' s ' and boys ' t - shirts", 5),
+        ("en", "memory¹² [3, 4]. m² 10²³ a[0]", "memory . | m² 10²³ a [ 0 ]", 5),
+        ("en", "8.5.a ASP.NET Node.js", "8.5.a asp.net node.js", 3),
+        ("pt", "educa-\nção disse-\nme dis-\nse guarda-\n-chuva", "educação disse me disse guarda-chuva", 4),
+        ("pt", "fá-lo-ão vendê-las-emos parti-lo-ia", "farão lo venderemos las partiria lo", 3),
         ("pt", "Do rio às casas", "de o rio a as casas", 4),
         ("pt", "disse-me fazê-lo dá-se-lhe", "disse me fazê lo dá se lhe", 3),
         ("pt", "far-se-á o guarda-chuva bem-te-vi", "fará se o guarda-chuva bem-te-vi", 4),
@@ -72,11 +80,38 @@ def test_tokens_and_words(lang, text, forms, words):
         ('"Why?" he asked. "Go!" Ann said.', '" why ? " he asked . | " go ! " ann said .'),
         ('He said "go." "No."', 'he said " go . " | " no . "'),
         ("Wait ... now... The end", "wait ... now ... | the end"),
-        ("It grew. [1] [2] It fell.", "it grew . [ 1 ] [ 2 ] | it fell ."),
-        ("1. Mix it.\n2. Bake it.", "1 . mix it . || 2 . bake it ."),
+        ("It grew. [1] [2] It fell.", "it grew . | it fell ."),
+        ("1. Mix it.\n2. Bake it.", "mix it . || bake it ."),
         ("My Title\nDogs bark at night.\nCats sleep.", "my title || dogs bark at night . || cats sleep ."),
         ("Dear Ann,\nThank you for the long letter.", "dear ann , || thank you for the long letter ."),
-        ("We need:\n- eggs\n- milk", "we need : || - eggs || - milk"),
+        ("We need:\n- eggs\n- milk", "we need : || eggs || milk"),
+        ("Things\n• eggs\n• milk", "things || eggs || milk"),
+        ("Steps\na) mix it\nb) bake it", "steps || mix it || bake it"),
+        ("I. Dogs bark.\nII. Cats do not.", "dogs bark . || cats do not ."),
+        ("Do this: (1) mix it; (2) bake it.", "do this : mix it ; bake it ."),
+        ("2.1 Methods\n\n1.Mix it.\n2 - Bake it.", "methods || mix it . || bake it ."),
+        ("A. B. Lee won.\nJ. Smith lost.", "a. b. lee won . || j. smith lost ."),
+        ("How old is he? 12. He is young.", "how old is he ? | 12 . he is young ."),
+        ("He had 1. She had 2. They shared.", "he had 1 . | she had 2 . | they shared ."),
+        ("42.", "42 ."),
+        (
+            "It opened in spring.4 It shut. Go home.2 days passed.",
+            "it opened in spring . | it shut . | go home . | 2 days passed .",
+        ),
+        ("See vol. I of it. I said no. I left.", "see vol. i of it . | i said no . | i left ."),
+        (
+            "We met Dr. He there. It is on 5th St. It's big.",
+            "we met dr. he there . | it is on 5th st. | it 's big .",
+        ),
+        ("Read e.g. The Hobbit.", "read e.g. the hobbit ."),
+        ("Dear Ann,\nthank you for the long letter.", "dear ann , || thank you for the long letter ."),
+        ("However,\nI think that the plan has failed.", "however , i think that the plan has failed ."),
+        ("In short,\n\nit failed.", "in short , it failed ."),
+        ("school is fun\n\nsport is good too", "school is fun || sport is good too"),
+        (
+            "They agreed to fund\n\n\fnew buses.\n\fThen they left.",
+            "they agreed to fund new buses . || then they left .",
+        ),
         ("We all went to the\nBahamas for a week or two.", "we all went to the bahamas for a week or two ."),
         ("One\n\n* * *\n\nTwo", "one * * * || two"),
     ],
@@ -90,7 +125,10 @@ def test_hard_wrapping_changes_nothing(width):
     paragraph = "The river ran past the old mill. Ann and I walked to London. It was a long way home. " * 5
     paragraphs = [paragraph.strip()] * 2
     wrapped = [textwrap.fill(each, width) for each in paragraphs]
-    assert layout("\n\n".join(wrapped)) == layout("\n\n".join(paragraphs))
+    indented = [textwrap.fill(each, width, initial_indent="  ") for each in paragraphs]
+    single = "\n\n".join(wrapped)
+    layouts = [single, single.replace("\n", " \r\n\r\n"), "\n".join(indented)]
+    assert {layout(text) for text in layouts} == {layout("\n\n".join(paragraphs))}
 
 
 def test_ways_of_encoding_one_text_agree():
@@ -155,6 +193,16 @@ PARTS = [
     "Dr",
     "à",
     "://",
+    "-\n",
+    "\f",
+    "’",
+    "²",
+    "•",
+    "[1]",
+    "1. ",
+    "a) ",
+    "spring.",
+    "-lo-á",
 ]
 awkward_texts = st.lists(st.sampled_from(PARTS) | st.characters(codec="utf-8"), max_size=40).map("".join)
 

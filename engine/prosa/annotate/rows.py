@@ -94,7 +94,7 @@ def draft_from_rows(documents: Sequence[Document]) -> Draft:
                     previous_end = row.end
                 for first, last in _words(sentence):
                     word_first.append(len(rows) + first)
-                    words.append(document.text[sentence[first].start : sentence[last].end])
+                    words.append(_whole_word(document.text, sentence[first : last + 1]))
                     for later in range(first + 1, last + 1):
                         bits[later] |= shapes.CONTINUES_WORD
                 rows += sentence
@@ -120,6 +120,12 @@ def draft_from_rows(documents: Sequence[Document]) -> Draft:
         text_words=arrays.pop("text_words"),
     )
     return Draft(types, layout, Segments(**arrays))
+
+
+def _whole_word(text: str, rows: Sentence) -> str:
+    written = text[rows[0].start : rows[-1].end]
+    is_cut = len(written.split()) > 1  # "govern-" and "ment" on two lines
+    return "".join(row.form for row in rows) if is_cut else written
 
 
 def _intern(types: Interner, strings: Sequence[str]) -> tuple[Array, Array]:

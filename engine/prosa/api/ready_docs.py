@@ -31,10 +31,11 @@ class MeasureDocs:
     extractor: Extractor
 
     def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
-        first = batch[ROW][0] - 1
+        first, texts = batch[ROW][0] - 1, batch["text"]
         if batch[FLAGS][0]:  # A Doc that has failed comes back alone, without its text.
-            tokens = self.docs.annotate(batch["text"], Stage.WORDS)
+            tokens = self.docs.annotate(texts, Stage.WORDS)
         else:
             tokens = self.docs.tokens(first, first + len(batch))
-        extraction = self.extractor.from_tokens(tokens, batch["text"])
+            texts = self.docs.texts[first : first + len(batch)]  # Their spans are not in repaired texts.
+        extraction = self.extractor.from_tokens(tokens, texts)
         return extraction.rows, extraction.frame

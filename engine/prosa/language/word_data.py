@@ -7,9 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from prosa.language.pack import Pack
+from prosa.language.roles import read_roles, role_table
 from prosa_kernels.hashing import hash_strings
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.language.describe import describe_types
+from prosa_kernels.language.initialisms import ROLES, Initialisms, find_initialisms
 from prosa_kernels.language.tables import Vocabulary
 from prosa_kernels.model.tokens import Types
 from prosa_kernels.model.word_data import WordData
@@ -22,11 +24,15 @@ def word_data(pack: Pack, types: Types) -> WordData:
     >>> word_data(load_pack("en"), types_of(["idea", "well-known"])).syllables.tolist()
     [3, 2]
     """
-    return described(*_load(pack), types)
+    vocabulary, ranks, vectors = _load(pack)
+    data = _allocate(len(types.hash), vectors)
+    describe_types(vocabulary, ranks, types, data)
+    find_initialisms(vocabulary, _load_initialisms(pack), types, data.initialism)
+    return WordData(*map(frozen, data))
 
 
 def described(vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types) -> WordData:
-    """`word_data` from arrays, for a pack that is still being built."""
+    """`word_data` from arrays, without initialisms, for a pack that is still being built."""
     data = _allocate(len(types.hash), vectors)
     describe_types(vocabulary, ranks, types, data)
     return WordData(*map(frozen, data))
@@ -44,10 +50,22 @@ def types_of(words: Sequence[str]) -> Types:
 
 
 @functools.cache
-def _load(pack: Pack) -> tuple[Vocabulary, Array, Array]:
+def load_vocabulary(pack: Pack) -> Vocabulary:
     numerals = json.loads((pack.folder / "words" / "numerals.json").read_text(encoding="utf-8"))
     fields = numerals | {name: pack.array(f"words/{name}") for name in Vocabulary._fields - numerals.keys()}
-    return Vocabulary(**fields), pack.array("words/ranks"), pack.array("words/vectors")
+    return Vocabulary(**fields)
+
+
+@functools.cache
+def _load(pack: Pack) -> tuple[Vocabulary, Array, Array]:
+    return load_vocabulary(pack), pack.array("words/ranks"), pack.array("words/vectors")
+
+
+@functools.cache
+def _load_initialisms(pack: Pack) -> Initialisms:
+    rows = pack.rows("initialisms")
+    longest = next(int(value) for name, value in rows if name == "doubtful_up_to")
+    return Initialisms(role_table(read_roles([row for row in rows if row[0] in ROLES], ROLES)), longest)
 
 
 def _allocate(count: int, vectors: Array) -> WordData:
@@ -56,6 +74,7 @@ def _allocate(count: int, vectors: Array) -> WordData:
         frequency=np.empty(count, np.float32),
         rank=np.empty(count, np.int32),
         syllables=np.empty(count, np.int32),
+        initialism=np.zeros((count, 2), np.int8),
         stem=np.empty(count, np.uint64),
         valence=np.empty(count, np.float32),
         norms=np.empty((count, 4), np.float32),

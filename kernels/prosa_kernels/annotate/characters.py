@@ -22,6 +22,8 @@ CODE_BITS = 21
 AMPERSAND, APOSTROPHE, AT, COLON, COMMA, DOLLAR, DOT, EXCLAMATION, HASH = b"&'@:,$.!#"
 HYPHEN, QUESTION, QUOTE, SEMICOLON, SLASH, UNDERSCORE = b'-?";/_'
 OPEN_PARENTHESIS, CLOSE_PARENTHESIS, OPEN_BRACKET, CLOSE_BRACKET = b"()[]"
+SPACE = ord(" ")
+NOTE_MARK = 1  # Stands for a character of a footnote mark. Normalising has removed any real U+0001.
 _ACCENT_REACH = 4
 
 
@@ -66,6 +68,22 @@ def decode(text: Array, at: int) -> tuple[int, int]:
     return code, at + width
 
 
+@helper
+def space_width(text: Array, at: int) -> int:
+    """The length in bytes of the white space character at `at`, or 0. The text is valid UTF-8."""
+    lead = text[at]
+    if lead <= SPACE:
+        return 1
+    if lead == 0xC2:
+        return 2 if text[at + 1] == 0xA0 or text[at + 1] == 0x85 else 0
+    if 0xE1 <= lead <= 0xE3:
+        code = (lead & 0xF) << 12 | (text[at + 1] & 0x3F) << 6 | text[at + 2] & 0x3F
+        if 0x2000 <= code <= 0x200A or code == 0x2028 or code == 0x2029 or code == 0x202F:
+            return 3
+        return 3 if code == 0x1680 or code == 0x205F or code == 0x3000 else 0
+    return 0
+
+
 @subroutine
 def _search(keys: Array, key: int) -> int:
     """The position of `key` if the sorted `keys` hold it."""
@@ -94,10 +112,12 @@ def _append(alphabet: Alphabet, code: int, origin: int, out: Characters, length:
 
 @subroutine
 def normalise(alphabet: Alphabet, text: Array, at: int, end: int, out: Characters) -> int:
-    """Fill `out` from text[at:end] and return its length."""
+    """Fill `out` from text[at:end] and return its length. Any white space becomes SPACE."""
     length = origin = wide(0)
     while at < end:
+        is_space = space_width(text, at) > 0
         code, at = decode(text, at)
+        code = SPACE if is_space else code
         if not alphabet.kind[code] & (REPLACED | COMPOSES):
             out.lower[length], out.start[length], out.end[length] = code, origin, origin + 1
             length += 1

@@ -3,9 +3,23 @@
 from typing import NamedTuple
 
 from prosa_kernels.annotate.chunks import Chunks
-from prosa_kernels.annotate.pieces import END, FORM, MAY_BE_WHOLE, NO_WORD, SHAPE, START, WORD, Pieces
+from prosa_kernels.annotate.list_items import IS_MARKER
+from prosa_kernels.annotate.marks import MARKER_END
+from prosa_kernels.annotate.pieces import (
+    CLOSES_UP,
+    END,
+    FORM,
+    MAY_BE_NOTE,
+    MAY_BE_WHOLE,
+    NO_WORD,
+    SHAPE,
+    START,
+    UNSETTLED,
+    WORD,
+    Pieces,
+)
 from prosa_kernels.annotate.spelling import IS_VERB, bits_of
-from prosa_kernels.hashing import HashTable
+from prosa_kernels.annotate.split_text import SplitText, first_shape, pieces_of
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import shapes
 
@@ -32,42 +46,58 @@ def count_pieces(chunks: Chunks, pieces: Pieces) -> int:
 
 
 @helper
-def _starts_with_verb(pieces: Pieces, chunk: int, habits: HashTable, hashes: Array) -> bool:
-    first = pieces.chunk_pieces[chunk]
-    if first == pieces.chunk_pieces[chunk + 1]:
+def _is_whole(view: SplitText, chunk: int, piece: int, stop: int) -> bool:
+    """Portuguese "nos" is "em os" before a noun phrase, and otherwise the pronoun."""
+    if piece + 2 < pieces_of(view, chunk).stop or chunk + 1 == stop:
+        return True
+    if view.chunks.spacing[chunk + 1] & shapes.BLANK_LINE_BEFORE:
+        return True
+    following = pieces_of(view, chunk + 1)
+    if not len(following):
         return False
-    return bits_of(habits, hashes[pieces.table[first, FORM]]) & IS_VERB != 0
+    return bits_of(view.habits, view.types.hash[view.pieces.table[following.start, FORM]]) & IS_VERB != 0
+
+
+@helper
+def _after_marker(view: SplitText, chunk: int) -> int:
+    """The chunk's first piece that is not part of its list marker."""
+    end, pieces = view.pieces.markers[view.chunks.id[chunk], MARKER_END], pieces_of(view, chunk)
+    for piece in pieces:
+        if view.pieces.table[piece, END] > end:
+            return piece
+    return pieces.stop
 
 
 @kernel
-def lay_out(chunks: Chunks, pieces: Pieces, habits: HashTable, hashes: Array, out: Layout) -> None:
-    table = pieces.table
+def lay_out(view: SplitText, out: Layout) -> None:
+    chunks, table = view.chunks, view.pieces.table
     token = word = 0
     out.text_tokens[0] = out.text_words[0] = 0
     for text in range(len(chunks.text_chunks) - 1):
-        spacing, stop = 0, chunks.text_chunks[text + 1]
-        for at in range(chunks.text_chunks[text], stop):
-            spacing |= chunks.spacing[at]  # A chunk of invisible characters hands its spacing on.
-            piece, last = wide(pieces.chunk_pieces[chunks.id[at]]), pieces.chunk_pieces[chunks.id[at] + 1]
-            while piece < last:
-                shape = table[piece, SHAPE]
-                out.form[token] = table[piece, FORM]
-                out.shape[token] = shape & ~MAY_BE_WHOLE | spacing
+        spacing, stop = 0, wide(chunks.text_chunks[text + 1])
+        for at in range(wide(chunks.text_chunks[text]), stop):
+            spacing |= chunks.spacing[at] & ~IS_MARKER  # A chunk without tokens hands its spacing on.
+            pieces = pieces_of(view, at)
+            piece = _after_marker(view, at) if chunks.spacing[at] & IS_MARKER else pieces.start
+            while piece < pieces.stop:
+                shape, form, step = table[piece, SHAPE], table[piece, FORM], 1
+                if shape & UNSETTLED:
+                    if shape & MAY_BE_NOTE and (
+                        at + 1 == stop or first_shape(view, at + 1) & shapes.CAPITALISED
+                    ):
+                        break
+                    if shape & CLOSES_UP and spacing == shapes.SPACE_BEFORE and token > out.text_tokens[text]:
+                        spacing = 0
+                    if shape & MAY_BE_WHOLE and _is_whole(view, at, piece, stop):
+                        form, step = table[piece, WORD], 2
+                out.form[token] = form
+                out.shape[token] = shape & ~UNSETTLED | spacing
                 out.start[token] = chunks.start[at] + table[piece, START]
                 out.end[token] = chunks.start[at] + table[piece, END]
                 out.word_form[word], out.word_first[word] = table[piece, WORD], token
                 word += table[piece, WORD] != NO_WORD
-                if shape & MAY_BE_WHOLE and (
-                    # Portuguese "nos" is "em os" before a noun phrase, and otherwise the pronoun.
-                    piece + 2 < last
-                    or at + 1 == stop
-                    or chunks.spacing[at + 1] & shapes.BLANK_LINE_BEFORE
-                    or _starts_with_verb(pieces, chunks.id[at + 1], habits, hashes)
-                ):
-                    out.form[token] = table[piece, WORD]
-                    piece += 1
                 spacing = 0
-                piece += 1
+                piece += step
                 token += 1
         if word == out.text_words[text]:
             token = out.text_tokens[text]

@@ -3,25 +3,45 @@
 from typing import NamedTuple
 
 from prosa_kernels.annotate import characters as chars
+from prosa_kernels.annotate.broken_words import mend
 from prosa_kernels.annotate.characters import Alphabet, Characters, normalise, shape_of, spell
 from prosa_kernels.annotate.interning import Strings, intern
-from prosa_kernels.annotate.spelling import CLITIC, ENDING, PREFIX, UNSURE, Spelling, bits_of, roles_of
+from prosa_kernels.annotate.marks import blank_note_marks, read_marker
+from prosa_kernels.annotate.spelling import (
+    BEFORE_NUMBER,
+    CLITIC,
+    ENDING,
+    KEEPS_FULL_STOP,
+    PREFIX,
+    UNSURE,
+    Spelling,
+    bits_of,
+    roles_of,
+)
 from prosa_kernels.annotate.words import end_of_punctuation, end_of_word, is_address, starts_word
 from prosa_kernels.hashing import MISSING, lookup
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
+from prosa_kernels.language.syllables import without_accent
 from prosa_kernels.model import shapes
 
 # Columns of Pieces.table. WORD is the whole word's type on its first piece, else NO_WORD.
 FORM, SHAPE, START, END, WORD = range(5)
 COLUMNS = 5
 NO_WORD = -1
-MAY_BE_WHOLE = 1 << 15  # In SHAPE: only the next word tells whether this is a contraction.
+# Bits of SHAPE that only the neighbouring chunks can settle.
+MAY_BE_WHOLE = 1 << 15  # The next word tells whether this is a contraction.
+MAY_BE_NOTE = 1 << 14  # The "4" of "spring.4" is a footnote mark if a sentence follows.
+CLOSES_UP = 1 << 13  # The space before a footnote mark goes with the mark: "memory [4]."
+UNSETTLED = MAY_BE_WHOLE | MAY_BE_NOTE | CLOSES_UP
 _MOST_CLITICS = 3
+_SHORTEST_NOTED_WORD = 4
+_SMALL_R = ord("r")
 
 
 class Pieces(NamedTuple):
     table: Array  # int32 (pieces, COLUMNS); START and END count code points from the start of the chunk
     chunk_pieces: Array  # int32 offsets
+    markers: Array  # int32 (chunks, MARKER_COLUMNS), see `marks`
 
 
 class _Work(NamedTuple):
@@ -101,6 +121,17 @@ def _add_host(spelling: Spelling, work: _Work, start: int, end: int, count: int)
 
 
 @helper
+def _spell_infinitive(text: Characters, start: int, end: int) -> int:
+    """Before "-lo" an infinitive loses its r and may gain an accent: "fá-lo-ão" is "farão" and "lo"."""
+    vowel = without_accent(text.lower[end - 1])
+    if vowel == _SMALL_R or vowel > 0x7F:
+        return spell(text, start, end, wide(0))
+    length = spell(text, start, end - 1, wide(0))
+    text.utf8[length], text.utf8[length + 1] = vowel, _SMALL_R
+    return length + 2
+
+
+@helper
 def _add_with_clitics(spelling: Spelling, work: _Work, start: int, end: int, count: int) -> int:
     text = work.text
     ending = host_end = _start_of_suffix(spelling, text, start, end, wide(ENDING))
@@ -111,7 +142,7 @@ def _add_with_clitics(spelling: Spelling, work: _Work, start: int, end: int, cou
     if ending == end:
         count = _add_host(spelling, work, start, host_end, count)
     else:  # The clitic stands inside its verb: "far-se-á" is "fará" and "se".
-        length = spell(text, ending + 1, end, spell(text, start, host_end, wide(0)))
+        length = spell(text, ending + 1, end, _spell_infinitive(text, start, host_end))
         count = _add_spelled(work, start, host_end, length, count)
     while host_end < ending:
         clitic_end = earlier = ending
@@ -149,13 +180,30 @@ def _add_word(spelling: Spelling, work: _Work, start: int, end: int, count: int)
 
 
 @helper
+def _may_be_note(spelling: Spelling, text: Characters, start: int, end: int) -> bool:
+    """Whether text[start:end] is a small number that follows the full stop of a word which is not short."""
+    if end - start > 2 or not text.kind[start] & text.kind[end - 1] & chars.DIGIT:
+        return False
+    stop = start - 1 - (text.lower[start - 1] == chars.QUOTE)
+    word = stop
+    while word > 0 and text.kind[word - 1] & chars.LETTER:
+        word -= 1
+    is_long = text.lower[stop] == chars.DOT and stop - word >= _SHORTEST_NOTED_WORD
+    return is_long and not roles_of(spelling, text, word, stop) & (BEFORE_NUMBER | KEEPS_FULL_STOP)
+
+
+@helper
 def _add_chunk(spelling: Spelling, work: _Work, length: int, count: int) -> int:
     text = work.text
     core_end = length
     while core_end > 0 and not text.kind[core_end - 1] & chars.ALPHANUMERIC:
         core_end -= 1
-    at, first_word = wide(0), True
+    at, first_word, first = wide(0), True, count
     while at < length:
+        if text.lower[at] == chars.NOTE_MARK:
+            at += 1
+            continue
+        piece = count
         if not starts_word(text, at):
             end = end_of_punctuation(text, at, length)
             count = _add(work, at, end, count)
@@ -169,6 +217,11 @@ def _add_chunk(spelling: Spelling, work: _Work, length: int, count: int) -> int:
             end = end_of_word(spelling, text, at)
             count = _add_word(spelling, work, at, end, count)
             first_word = False
+        if at > 0 and text.lower[at - 1] == chars.NOTE_MARK:
+            is_word = work.table[piece, WORD] != NO_WORD
+            work.table[piece, SHAPE] |= shapes.SPACE_BEFORE if is_word else CLOSES_UP
+        elif end == length and count - first > 2 and _may_be_note(spelling, text, at, end):
+            work.table[piece, SHAPE] |= MAY_BE_NOTE
         at = end
     return count
 
@@ -183,7 +236,9 @@ def split_chunks(
     for chunk in range(len(pieces.chunk_pieces) - 1):
         pieces.chunk_pieces[chunk] = count
         start, end = chunks.offsets[chunk], chunks.offsets[chunk + 1]
-        length = normalise(alphabet, chunks.text, wide(start), wide(end), text)
+        length = mend(spelling, text, normalise(alphabet, chunks.text, wide(start), wide(end), text))
+        blank_note_marks(text, length)
+        read_marker(text, length, pieces.markers[chunk])
         count = _add_chunk(spelling, work, length, count)
     pieces.chunk_pieces[-1] = count
 

@@ -6,15 +6,15 @@ from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate import spelling as lists
 from prosa_kernels.annotate.interning import Strings
 from prosa_kernels.annotate.layout import Layout
+from prosa_kernels.annotate.lines import FULL_LINE
 from prosa_kernels.annotate.spelling import bits_of
 from prosa_kernels.annotate.words import is_stop
 from prosa_kernels.hashing import HashTable
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
+from prosa_kernels.language.numerals import read_roman
 from prosa_kernels.model import shapes
 
 _NONE = -1
-_WIDEST_WRAP = 200  # bytes; editors and printers do not wrap wider
-_FULL_LINE = 0.8  # of the longest line: proportional fonts make full lines differ
 _SHORT_LINE = 0.5
 _LONGEST_GREETING = 4  # words, as in "Dear Mr. Lee,"
 
@@ -80,9 +80,7 @@ def _gap_before(view: _View, word: int) -> _Gap:
 
 @helper
 def _is_lower_case(view: _View, token: int) -> bool:
-    return (
-        view.shape[token] & (shapes.HAS_LETTER | shapes.HAS_DIGIT | shapes.CAPITALISED) == shapes.HAS_LETTER
-    )
+    return shapes.is_lower_case(view.shape[token])
 
 
 @subroutine
@@ -96,6 +94,12 @@ def _roles(view: _View, word: int) -> int:
     return bits_of(view.roles, view.hash[view.word_form[word]])
 
 
+@subroutine
+def _token_roles(view: _View, token: int) -> int:
+    """Without the word's clitics: "It's" and "disse-lhe" have the roles of "it" and "disse"."""
+    return bits_of(view.roles, view.hash[view.form[token]])
+
+
 @helper
 def _is_list_number(view: _View, word: int) -> bool:
     token = view.word_first[word]
@@ -103,13 +107,34 @@ def _is_list_number(view: _View, word: int) -> bool:
 
 
 @subroutine
-def _is_footnote(view: _View, word: int, end_token: int) -> bool:
-    """Whether the word is the number in "[12]", which belongs to the sentence before it."""
-    token = view.word_first[word]
-    if token + 1 == end_token or not _is_list_number(view, word):
+def _is_numbered(view: _View, gap: _Gap) -> bool:
+    """Whether the gap is that of "no. 5" or "vol. II"."""
+    before, shape, form = _roles(view, gap.word - 1), view.shape[gap.end], view.word_form[gap.word]
+    if not before & lists.BEFORE_NUMBER:
         return False
-    opens, closes = _first_byte(view, token - 1), _first_byte(view, token + 1)
-    return opens == chars.OPEN_BRACKET and closes == chars.CLOSE_BRACKET
+    end = wide(view.offsets[form + 1])
+    is_roman = shape & shapes.CAPITALISED and read_roman(view.text, wide(view.offsets[form]), end)[1] == end
+    # After an ordinary word, "I" is the pronoun: "I said no. I left."
+    is_numeral = (
+        shape & shapes.ALL_CAPITALS
+        or before & lists.ABBREVIATION
+        or not _roles(view, gap.word) & lists.OPENER
+    )
+    return shape & shapes.HAS_DIGIT != 0 or (is_roman != 0 and is_numeral != 0)
+
+
+@subroutine
+def _abbreviation_ends_sentence(view: _View, gap: _Gap, first_word: int) -> bool:
+    before = _roles(view, gap.word - 1)
+    if gap.word - 1 == first_word or before & lists.LEAD_IN or _is_numbered(view, gap):
+        return False
+    is_capitalised = view.shape[gap.end] & shapes.CAPITALISED != 0
+    if before & lists.TITLE:  # It stands as a noun in "Main St. It rained" and "the Dr. He was kind".
+        earlier = gap.word - 2
+        is_name = not _is_lower_case(view, view.word_first[earlier]) and earlier > first_word
+        is_noun = is_name or _roles(view, earlier) & lists.DETERMINER != 0
+        return is_noun and is_capitalised and _token_roles(view, gap.end) & lists.OPENER != 0
+    return _opens_sentence(view, gap.end) or (is_capitalised and before & lists.CLOSING != 0)
 
 
 @subroutine
@@ -121,24 +146,19 @@ def _finishes_sentence(view: _View, gap: _Gap, first_word: int, last_word: int) 
         if mark == chars.COMMA or mark == chars.SEMICOLON or mark == chars.COLON:
             return False
         closed |= mark == chars.CLOSE_PARENTHESIS or mark == chars.CLOSE_BRACKET
-    before = _roles(view, gap.word - 1)
     if gap.stop == _NONE:
-        if not view.shape[gap.start - 1] & shapes.ABBREVIATION or before & lists.TITLE:
-            return False
-        if gap.word - 1 == first_word:
-            return False
-        is_name = view.shape[gap.end] & shapes.CAPITALISED != 0
-        return _opens_sentence(view, gap.end) or (is_name and before & lists.CLOSING != 0)
+        is_abbreviated = view.shape[gap.start - 1] & shapes.ABBREVIATION != 0
+        return is_abbreviated and _abbreviation_ends_sentence(view, gap, first_word)
     is_lower_case, stop = _is_lower_case(view, gap.end), view.form[gap.stop]
     if view.text[view.offsets[stop + 1] - 1] != chars.DOT:
-        if gap.stop + 1 == gap.end:
-            return True
+        if gap.stop + 1 == gap.end:  # Dialogue without quotation marks: "Que susto! exclamou a avó."
+            return not (is_lower_case and _token_roles(view, gap.end) & lists.REPORTING)
         is_reported = gap.word < last_word and _roles(view, gap.word + 1) & lists.REPORTING != 0
         return not (is_lower_case or (is_reported and _first_byte(view, gap.stop + 1) == chars.QUOTE))
     if _length(view, stop) > 2 or (gap.stop + 1 < gap.end and _first_byte(view, gap.stop + 1) == chars.DOT):
         return not closed and _opens_sentence(view, gap.end)  # an ellipsis
     if gap.stop == gap.start:
-        if before & lists.BEFORE_NUMBER and view.shape[gap.end] & shapes.HAS_DIGIT:
+        if _is_numbered(view, gap):
             return False
         if gap.word - 1 == first_word and _is_list_number(view, first_word):
             return False
@@ -168,43 +188,48 @@ def _opens_line(view: _View, word: int) -> bool:
 
 
 @subroutine
-def _measure_lines(view: _View, first_word: int, end_word: int) -> tuple[int, bool]:
-    """The longest line, and whether the text is hard-wrapped: a full line stops in mid-sentence."""
-    longest = longest_cut = 0
-    line = _length(view, view.word_form[first_word]) + 1
-    for word in range(first_word + 1, end_word):
-        width = _length(view, view.word_form[word]) + 1
-        if _opens_line(view, word):
-            gap = _gap_before(view, word)
-            if (
-                gap.stop == _NONE
-                and not gap.is_blank
-                and gap.line == gap.end
-                and _is_lower_case(view, gap.end)
-            ):
-                longest_cut = max(longest_cut, line + width)
-            longest, line = max(longest, line), 0
-        line += width
-    longest = max(longest, line)
-    return longest, longest <= _WIDEST_WRAP and longest_cut > _FULL_LINE * longest
+def _longest_line(view: _View, first_word: int, end_word: int) -> int:
+    longest = line = 0
+    for word in range(first_word, end_word):
+        if word > first_word and _opens_line(view, word):
+            line = 0
+        line += _length(view, view.word_form[word]) + 1
+        longest = max(longest, line)
+    return longest
+
+
+@helper
+def _is_greeting(view: _View, gap: _Gap, line_start: int) -> bool:
+    """For a short line that ends in a comma: "Dear Ann," and "Regards," stand alone, "However," does not."""
+    if _roles(view, line_start) & lists.GREETING:
+        return True
+    is_pronoun_i = _length(view, view.form[gap.end]) == 1 and _opens_sentence(
+        view, view.word_first[line_start]
+    )
+    return not (_is_lower_case(view, gap.end) or is_pronoun_i)
 
 
 @subroutine
-def _ends_unfinished_line(view: _View, gap: _Gap, words: int, fullness: float, is_first: bool) -> bool:
+def _ends_unfinished_line(view: _View, gap: _Gap, line_start: int, longest: int, is_first: bool) -> bool:
     """Whether a line without a full stop is a heading, a list item or a carelessly ended paragraph."""
     if gap.line < gap.end and view.shape[gap.line + 1] & shapes.SPACE_BEFORE:
-        return True  # The next line has a bullet.
+        return True  # The next line opens with a dash.
+    width = 0  # of the line with the next word: had that word fitted, the break is deliberate
+    for word in range(line_start, gap.word + 1):
+        width += _length(view, view.word_form[word]) + 1
+    fullness = width / longest
     if gap.line > gap.start:
         mark = _first_byte(view, gap.line - 1)
         if mark == chars.COMMA or mark == chars.SEMICOLON:
-            return words <= _LONGEST_GREETING and fullness <= _FULL_LINE
+            is_short = gap.word - line_start <= _LONGEST_GREETING and fullness <= FULL_LINE
+            return is_short and (mark == chars.SEMICOLON or _is_greeting(view, gap, line_start))
     elif bits_of(view.habits, view.hash[view.form[gap.start - 1]]) & lists.DANGLES:
         return False
-    if _roles(view, gap.word - 1) & lists.TITLE:
+    if _roles(view, gap.word - 1) & (lists.TITLE | lists.LEAD_IN):
         return False
     if _is_lower_case(view, gap.end):
         return is_first and fullness < _SHORT_LINE
-    return fullness <= _FULL_LINE or _opens_sentence(view, gap.end) or _is_list_number(view, gap.word)
+    return fullness <= FULL_LINE or _opens_sentence(view, gap.end) or _is_list_number(view, gap.word)
 
 
 @kernel
@@ -223,7 +248,7 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
         out.sentence_tokens[sentence], out.sentence_words[sentence] = tokens.text_tokens[text], first_word
         sentence, paragraph = sentence + 1, paragraph + 1
         sentence_start = line_start = first_word
-        longest, is_wrapped, is_postponed = 0, False, False
+        longest = 0
         for word in range(first_word + 1, end_word):
             token = view.word_first[word]
             if token == view.word_first[word - 1] + 1 and not (
@@ -232,23 +257,12 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
                 continue
             gap = _gap_before(view, word)
             ends_paragraph = gap.is_blank
-            ends_sentence = (
-                gap.is_blank or is_postponed or _finishes_sentence(view, gap, sentence_start, end_word - 1)
-            )
-            is_postponed = (
-                ends_sentence and gap.line == _NONE and _is_footnote(view, word, tokens.text_tokens[text + 1])
-            )
-            ends_sentence = ends_sentence and not is_postponed
+            ends_sentence = gap.is_blank or _finishes_sentence(view, gap, sentence_start, end_word - 1)
             if gap.line != _NONE and not gap.is_blank:
-                if longest == 0:
-                    longest, is_wrapped = _measure_lines(view, first_word, end_word)
-                width = 0  # of the line with the next word: had that word fitted, the break is deliberate
-                for earlier in range(line_start, word + 1):
-                    width += _length(view, view.word_form[earlier]) + 1
-                if not (is_wrapped and width > _FULL_LINE * longest):
-                    ends_paragraph = ends_sentence = ends_sentence or _ends_unfinished_line(
-                        view, gap, word - line_start, width / longest, line_start == first_word
-                    )
+                longest = longest or _longest_line(view, first_word, end_word)
+                ends_paragraph = ends_sentence = ends_sentence or _ends_unfinished_line(
+                    view, gap, line_start, wide(longest), line_start == first_word
+                )
             if gap.line != _NONE or gap.is_blank:
                 line_start = word
             if ends_paragraph:

@@ -2,7 +2,7 @@
 
 from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.characters import ALPHANUMERIC, DIGIT, DOT, LETTER, MARK, UPPER, Characters
-from prosa_kernels.annotate.spelling import ABBREVIATION, CLOSING, DOMAIN, TITLE, Spelling, roles_of
+from prosa_kernels.annotate.spelling import ABBREVIATION, DOMAIN, KEEPS_FULL_STOP, Spelling, roles_of
 from prosa_kernels.jit import helper, subroutine
 
 _CAPITAL_I, _WWW, _GRIN, _TONGUE = b"iwdp"
@@ -34,10 +34,8 @@ def is_address(spelling: Spelling, text: Characters, start: int, end: int) -> bo
         elif lower[at] == DOT and text.kind[at + 1] & ALPHANUMERIC:
             if mailbox or (at == start + 3 and lower[start] == lower[start + 1] == lower[start + 2] == _WWW):
                 return True
-            if (
-                not text.kind[at + 1] & UPPER
-                and roles_of(spelling, text, at, _end_of_run(text, at + 1)) & DOMAIN
-            ):
+            is_capitalised = text.kind[at + 1] & UPPER and not text.kind[at - 1] & text.kind[at + 2] & UPPER
+            if not is_capitalised and roles_of(spelling, text, at, _end_of_run(text, at + 1)) & DOMAIN:
                 return True
     return False
 
@@ -79,6 +77,17 @@ def _end_of_initials(text: Characters, start: int) -> int:
     return at if at - start > 2 else start
 
 
+@helper
+def _has_item_letter(text: Characters, start: int, end: int) -> bool:
+    """Whether text[start:end] is the number of a section such as "8.5.a"."""
+    if text.lower[end] != DOT or text.kind[end + 1] & (LETTER | UPPER) != LETTER:
+        return False
+    is_section = False
+    for at in range(start + 1, end):
+        is_section |= text.lower[at] == DOT
+    return is_section and text.kind[end - 1] & DIGIT != 0 and not text.kind[end + 2] & ALPHANUMERIC
+
+
 @subroutine
 def end_of_word(spelling: Spelling, text: Characters, start: int) -> int:
     at = _end_of_initials(text, start)
@@ -86,6 +95,8 @@ def end_of_word(spelling: Spelling, text: Characters, start: int) -> int:
         at = _end_of_run(text, start + 1)
     while (text.lower[at - 1] != DOT or text.lower[at] == chars.APOSTROPHE) and _joins(text, at):
         at = _end_of_run(text, at + 1)
+    if _has_item_letter(text, start, at):
+        at += 2
     if text.lower[at] == chars.DOLLAR and at - start <= 2 and text.kind[at - 1] & UPPER:  # R$, US$
         return at + 1
     if text.lower[at] != DOT or text.lower[at + 1] == DOT or at - start > _LONGEST_ABBREVIATION:
@@ -94,9 +105,7 @@ def end_of_word(spelling: Spelling, text: Characters, start: int) -> int:
     if longer > at + 1 and roles_of(spelling, text, start, longer) & ABBREVIATION:
         return longer + (text.lower[longer] == DOT)
     is_initial = at - start == 1 and text.kind[start] & UPPER and text.lower[start] != _CAPITAL_I
-    return (
-        at + 1 if is_initial or roles_of(spelling, text, start, at) & (ABBREVIATION | TITLE | CLOSING) else at
-    )
+    return at + 1 if is_initial or roles_of(spelling, text, start, at) & KEEPS_FULL_STOP else at
 
 
 @subroutine

@@ -3,6 +3,7 @@
 from prosa_kernels.indices.citations import COH_METRIX_PORT
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
 from prosa_kernels.indices.moments import standard_deviation
+from prosa_kernels.indices.word_syllables import word_syllables
 from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
@@ -123,7 +124,7 @@ def _syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         total = squares = polysyllables = 0
         for word in span(tokens.text_words, text):
-            count = syllables[tokens.word_form[word]]
+            count = syllables[word]
             total += count
             squares += count * count
             polysyllables += count >= POLYSYLLABLE
@@ -135,7 +136,7 @@ def _syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
 
 @SYLLABLES.filled_by
 def _fill_syllables(batch: Batch, out: Array) -> None:
-    _syllables(batch.tokens, batch.word_data.syllables, out)
+    _syllables(batch.tokens, batch.shared(word_syllables), out)
 
 
 CONTENT = Block("descriptive", TAGS, pack=True, citation=COH_METRIX_PORT)
@@ -153,11 +154,11 @@ def _content_syllables(tokens: Tokens, syllables: Array, out: Array) -> None:
         total = words = 0
         for word in span(tokens.text_words, text):
             content = is_content(tokens.tag[tokens.word_head[word]])
-            total += content * syllables[tokens.word_form[word]]
+            total += content * syllables[word]
             words += content
         out[text, CONTENT_SYLLABLES] = total / words
 
 
 @CONTENT.filled_by
 def _fill_content_syllables(batch: Batch, out: Array) -> None:
-    _content_syllables(batch.tokens, batch.word_data.syllables, out)
+    _content_syllables(batch.tokens, batch.shared(word_syllables), out)

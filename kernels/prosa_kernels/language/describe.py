@@ -11,6 +11,7 @@ from prosa_kernels.language.syllables import (
     has_vowel,
     is_continuation,
     is_vowel,
+    unaccented_hash,
 )
 from prosa_kernels.language.tables import (
     CLITIC,
@@ -75,16 +76,40 @@ def _inflected(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tup
     return flags, row
 
 
+@helper
+def _is_loanword(vocabulary: Vocabulary, text: Array, start: int, end: int) -> bool:
+    """Whether it has an accent, in a language whose syllable model knows none."""
+    for position in range(start, end if len(vocabulary.syllable_weights) else start):
+        if text[position] >= 0x80:
+            return True
+    return False
+
+
 @subroutine
-def _read_letters(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Reading:
+def _loanword_syllables(vocabulary: Vocabulary, text: Array, start: int, end: int) -> int:
+    """The pronouncing dictionary lists "naive" and "facade" without accents, but "resume" is another word."""
+    key, has_heard_e = unaccented_hash(text, start, end)
+    listed = wide(word_at(vocabulary.words, find(vocabulary.words, key))["syllables"])
+    if listed and not has_heard_e:
+        return listed
+    return max(listed, guess_syllables(vocabulary.syllable_weights, text, start, end))
+
+
+@subroutine
+def look_up(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Reading:
+    """What is known of a listed word, or of an inflected form of one."""
     words = vocabulary.words
     row = find(words, hash_bytes(text, start, end))
+    is_loanword = _is_loanword(vocabulary, text, start, end)
+    syllables = _loanword_syllables(vocabulary, text, start, end) if is_loanword else 0
     if row != MISSING:
         word = words[row]
-        return _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
+        return _Reading(
+            wide(word["flags"]), wide(word["frequency"]), syllables or wide(word["syllables"]), row
+        )
     flags, row = _inflected(vocabulary, text, start, end)
     flags |= word_at(words, row)["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
-    syllables = guess_syllables(vocabulary.syllable_weights, text, start, end)
+    syllables = syllables or guess_syllables(vocabulary.syllable_weights, text, start, end)
     return _Reading(flags, RAREST * (flags & WELL_SPELLED), syllables, row)
 
 
@@ -101,7 +126,7 @@ def _read_part(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Re
         or not (host == end - 1 or word_at(words, find(words, hash_bytes(text, host, end)))["role"] & ENDING)
     ):
         host = end
-    flags, frequency, syllables, row = _read_letters(vocabulary, text, start, host)
+    flags, frequency, syllables, row = look_up(vocabulary, text, start, host)
     if host < end - 1:
         syllables += ending_syllables(text, start, host)
     return _Reading(flags, frequency, syllables, row)
@@ -184,12 +209,15 @@ def describe_types(vocabulary: Vocabulary, ranks: Array, types: Types, data: Wor
         row = meaning = wide(data.rank[entry])
         word = word_at(words, row)
         reading = _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
+        start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
         if types.letters[entry] == 0:
             reading = _Reading(0, 0, 1, row)
         elif row == MISSING:
-            start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
             reading, meaning = _compose(vocabulary, types.text, start, end)
             word = word_at(words, reading.row)
+        elif end - start != types.letters[entry] and _is_loanword(vocabulary, types.text, start, end):
+            syllables = _compose(vocabulary, types.text, start, end)[0].syllables
+            reading = _Reading(reading.flags, reading.frequency, syllables, row)
         data.flags[entry] = reading.flags
         data.frequency[entry] = reading.frequency * FREQUENCY_STEP if reading.frequency else _NAN
         data.rank[entry] = ranks[reading.frequency]

@@ -1,8 +1,8 @@
 """Numerals, such as 1990, 3.5 and 46,586."""
 
-from prosa_kernels.jit import Array, helper
+from prosa_kernels.jit import Array, helper, subroutine
 
-_ZERO, _ONE, _EIGHT, _NINE, _COMMA, _FULL_STOP = b"0189,."
+_ZERO, _ONE, _EIGHT, _NINE, _COMMA, _FULL_STOP, _I, _V, _X = b"0189,.ivx"
 
 
 @helper
@@ -22,3 +22,15 @@ def read_numeral(text: Array, start: int, end: int) -> tuple[int, bool]:
     while stop < end and (is_digit(text[stop]) or text[stop] == _COMMA or text[stop] == _FULL_STOP):
         stop += 1
     return stop, teen or text[start] == _EIGHT
+
+
+@subroutine
+def read_roman(codes: Array, start: int, limit: int) -> tuple[int, int]:
+    """The value of the letters i, v and x from `start` on, and where they end."""
+    value = previous = 0
+    at = start
+    while at < limit and (codes[at] == _I or codes[at] == _V or codes[at] == _X):
+        digit = 1 if codes[at] == _I else 5 if codes[at] == _V else 10
+        value += digit - 2 * previous if previous < digit else digit
+        previous, at = digit, at + 1
+    return value, at

@@ -1,15 +1,16 @@
 """Spoken syllables of a run of letters that no dictionary lists."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
 
-from prosa_kernels.hashing import finish
+from prosa_kernels.hashing import SEED, Hash, absorb, finish
 from prosa_kernels.jit import Array, frozen, helper, subroutine, wide
 
 _LATIN_1_LEAD, _LATIN_1_SHIFT, _CONTINUATION, _LEAD = 0xC3, 0x40, 0x80, 0xC0
-_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _U, _X, _Y, _Z = b"acdeghinoqrsuxyz"
-_CEDILLA = ord("ç")
+_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _T, _U, _X, _Y, _Z = b"acdeghinoqrstuxyz"
+_CEDILLA, _ACUTE_E, _DOTTED_E, _DOTTED_I = map(ord, "çéëï")
 
 CONSONANT, CODA, WEAK, STRONG, NASAL = range(5)
 
@@ -27,6 +28,13 @@ def _letter_kinds() -> Array:
 
 
 _KIND = _letter_kinds()
+#: By Latin-1 code.
+_PLAIN = frozen(np.array([ord(unicodedata.normalize("NFD", chr(code))[0]) for code in range(256)], np.uint8))
+
+
+@helper
+def without_accent(code: int) -> int:
+    return _PLAIN[code] if code < len(_PLAIN) else code
 
 
 @helper
@@ -100,13 +108,13 @@ def portuguese_syllables(text: Array, start: int, end: int) -> int:
 #: English syllables are a sum of learned weights, one for each letter n-gram up to this length.
 LONGEST_GRAM = 5
 WEIGHT_UNIT = 64
-_EDGE = 1
+EDGE = 1  # Follows the last letter; zeros precede the first.
 
 
 @helper
-def slide(window: Any, text: Array, position: int, end: int) -> Any:
-    """The last eight bytes up to `position`. A mark follows the last letter; zeros precede the first."""
-    return np.uint64(window) << np.uint64(8) | np.uint64(text[position] if position < end else _EDGE)
+def slide(window: Any, letter: int) -> Any:
+    """The last eight letters."""
+    return np.uint64(window) << np.uint64(8) | np.uint64(letter)
 
 
 @helper
@@ -115,14 +123,44 @@ def gram_slot(window: Any, length: int, slots: int) -> Any:
     return np.int64(finish(gram)) & (slots - 1)
 
 
+@helper
+def _weigh(weights: Array, window: Any) -> int:
+    total = 0
+    for length in range(1, LONGEST_GRAM + 1):
+        total += weights[gram_slot(window, length, len(weights))]
+    return total
+
+
 @subroutine
 def english_syllables(weights: Array, text: Array, start: int, end: int) -> int:
-    total, window = WEIGHT_UNIT // 2, np.uint64(0)
-    for position in range(start, end + 1):
-        window = slide(window, text, position, end)
-        for length in range(1, LONGEST_GRAM + 1):
-            total += weights[gram_slot(window, length, len(weights))]
-    return total // WEIGHT_UNIT
+    """The model knows no accents, so a loanword is spelled as it sounds: "café" as "cafay"."""
+    total, window, previous = WEIGHT_UNIT // 2, np.uint64(0), 0
+    for position in range(start, end):
+        letter = _letter(text, position, end)
+        if is_continuation(text[position]) or (previous == _ACUTE_E and letter == _E):
+            continue
+        if (letter == _DOTTED_E or letter == _DOTTED_I) and _KIND[previous] >= WEAK:
+            window = slide(window, wide(_T))  # Any consonant parts the two vowels.
+            total += _weigh(weights, window)
+        sound = wide(without_accent(letter) or text[position])
+        if letter == _ACUTE_E or letter == _DOTTED_E:
+            window, sound = slide(window, wide(_A)), wide(_Y)
+            total += _weigh(weights, window)
+        window, previous = slide(window, sound), letter
+        total += _weigh(weights, window)
+    return (total + _weigh(weights, slide(window, wide(EDGE)))) // WEIGHT_UNIT
+
+
+@subroutine
+def unaccented_hash(text: Array, start: int, end: int) -> tuple[Hash, bool]:
+    """The hash of a word without its accents, and whether it has an e that only its accent makes heard."""
+    state, has_heard_e = SEED, False
+    for position in range(start, end):
+        if not is_continuation(text[position]):
+            letter = _letter(text, position, end)
+            state = absorb(state, without_accent(letter))
+            has_heard_e |= (letter == _ACUTE_E or letter == _DOTTED_E) and end - position <= 4
+    return finish(state), has_heard_e
 
 
 @helper

@@ -1,5 +1,7 @@
 """Bits that say how a token was written, which its lower-cased form no longer shows."""
 
+from prosa_kernels.jit import helper
+
 CAPITALISED = 1 << 0  # The first letter is upper case.
 ALL_CAPITALS = 1 << 1  # Two or more letters, all upper case.
 INNER_CAPITAL = 1 << 2  # An upper-case letter after the first.
@@ -13,3 +15,8 @@ CONTINUES_WORD = 1 << 9  # A later token of its word: "n't", the "-" and "known"
 SPACE_BEFORE = 1 << 10  # Follows white space, or opens its text.
 LINE_BEFORE = 1 << 11  # That white space holds a line break.
 BLANK_LINE_BEFORE = 1 << 12  # It holds two or more.
+
+
+@helper
+def is_lower_case(shape: int) -> bool:
+    return shape & (HAS_LETTER | HAS_DIGIT | CAPITALISED) == HAS_LETTER

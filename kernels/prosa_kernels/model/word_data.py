@@ -27,6 +27,9 @@ class WordData(NamedTuple):
     frequency: Array  # float32 Zipf value, log10 of occurrences per billion words; NaN when unknown
     rank: Array  # int32, 1 for the language's commonest word; 0 when unknown
     syllables: Array  # int32, at least 1 for any word
+    # int8 (types, 2): the syllables of the type in capitals, whole and without a plural s, if it is read
+    # by letters. Negative if it may be a plain word in a passage in capitals ("US"); else 0.
+    initialism: Array
     stem: Array  # uint64 hash of the stem; the type's own hash when unknown
     valence: Array  # float32 from -4 to 4; NaN when not rated
     norms: Array  # float32 (types, 4) on 1-7 scales; NaN when unknown

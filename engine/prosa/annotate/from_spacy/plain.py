@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,13 +11,16 @@ import polars as pl
 
 from prosa.annotate.annotator import Stage
 from prosa.annotate.builtin import BuiltinAnnotator
-from prosa.annotate.draft import alphabet
+from prosa.annotate.draft import alphabet, type_strings
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.jit import Array
+from prosa_kernels.model import shapes
+from prosa_kernels.model.tokens import Tokens
 
 # spaCy's tokeniser is quadratic in a run without spaces, and its parser's memory grows with the passage.
 _LONGEST_RUN = 200
 _LONGEST_PASSAGE = 10_000
+_CUT = re.compile(r"([-‐]?)\s+")
 
 
 class Outline(NamedTuple):
@@ -26,6 +30,8 @@ class Outline(NamedTuple):
     sentences: list[int]
     #: Both edges of the punctuation between two words, as in "today.She".
     word_edges: frozenset[int]
+    #: What is not text: list markers, footnote marks, and the break in a word that is cut in two.
+    omitted: frozenset[int]
 
 
 class Passage(NamedTuple):
@@ -50,15 +56,40 @@ def outlines(texts: pl.Series, language: str) -> Iterator[Outline]:
         return (values[first:end].tolist() for first, end in itertools.pairwise(offsets))
 
     words = per_text(tokens.start[tokens.word_first], tokens.text_words)
-    for text, own_paragraphs, own_sentences, own_words in zip(
-        texts,
-        per_text(paragraphs, tokens.text_paragraphs),
-        per_text(sentences, tokens.text_sentences),
-        words,
-        strict=True,
+    strings = type_strings(tokens.types)
+    for row, (text, own_paragraphs, own_sentences, own_words) in enumerate(
+        zip(
+            texts,
+            per_text(paragraphs, tokens.text_paragraphs),
+            per_text(sentences, tokens.text_sentences),
+            words,
+            strict=True,
+        )
     ):
         edges = _edges(text, own_words) if language in LANGUAGES else ()
-        yield Outline(own_paragraphs, own_sentences, frozenset(edges))
+        yield Outline(
+            own_paragraphs, own_sentences, frozenset(edges), frozenset(_omitted(text, tokens, row, strings))
+        )
+
+
+def _omitted(text: str, tokens: Tokens, row: int, strings: list[str]) -> Iterator[int]:
+    own = slice(*tokens.text_tokens[row : row + 2])
+    previous = 0
+    columns = (tokens.start, tokens.end, tokens.shape, tokens.form)
+    for start, end, shape, form in zip(*(column[own].tolist() for column in columns), strict=True):
+        if shape & shapes.CONTINUES_WORD:
+            yield from (at for at in range(previous, start) if text[at].isspace())
+        else:
+            yield from (
+                at
+                for at in range(previous, start)
+                if not (text[at].isspace() and shape & shapes.SPACE_BEFORE)
+            )
+        for cut in _CUT.finditer(text, start, end):
+            kept = "-" in strings[form] and bool(cut[1])
+            yield from range(cut.start() + kept, cut.end())
+        previous = end
+    yield from range(previous, len(text)) if previous else ()
 
 
 def _edges(text: str, word_starts: list[int]) -> Iterator[int]:
@@ -92,6 +123,10 @@ def passages(text: str, outline: Outline) -> Iterator[Passage]:
     ends: list[int] = []
     run = 0
     for at, written in enumerate(text):
+        if at in outline.omitted:
+            if written.isspace() and run and text[at + 1 : at + 2].isalpha():
+                ends[-1] = at + 1  # The parts of a word have to touch.
+            continue
         is_long = len(characters) > _LONGEST_PASSAGE * (1 if at in sentences else 2)
         if characters and (at in paragraphs or is_long):
             yield Passage("".join(characters).rstrip(), starts, ends)

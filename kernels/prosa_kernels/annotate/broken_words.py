@@ -1,0 +1,169 @@
+"""Words that white space cuts in two: "govern-" at the end of a line, and "did n't" in tokenised text."""
+
+from prosa_kernels.annotate import characters as chars
+from prosa_kernels.annotate.characters import SPACE, Characters, spell
+from prosa_kernels.annotate.spelling import CLITIC, PREFIX, Spelling, bits_of, roles_of
+from prosa_kernels.hashing import SEED, HashTable, absorb, finish
+from prosa_kernels.jit import Array, helper, subroutine, wide
+from prosa_kernels.language.describe import look_up
+from prosa_kernels.language.numerals import is_digit
+from prosa_kernels.model.word_data import WELL_SPELLED
+
+_SMALL_A, _SMALL_Z = b"az"
+_TO_LOWER_CASE = 0x20
+_LATIN_1_LEAD, _PUNCTUATION_LEAD = 0xC3, 0xE2
+WIDEST_WRAP = 200  # Editors and printers do not wrap wider.
+NARROWEST_WRAP = 25
+_LONGEST_CITATION = 40
+_LONGEST_PART = 40
+_COMMON = 300  # Zipf 3, as packs store it
+
+
+@helper
+def _is_ascii_letter(byte: int) -> bool:
+    return _SMALL_A <= byte | _TO_LOWER_CASE <= _SMALL_Z
+
+
+@helper
+def _apostrophe_width(text: Array, at: int) -> int:
+    """The length in bytes of a straight or curly apostrophe at `at`, or 0."""
+    if text[at] == _PUNCTUATION_LEAD:
+        return 3 if text[at + 1] == 0x80 and text[at + 2] == 0x99 else 0
+    return 1 if text[at] == chars.APOSTROPHE else 0
+
+
+@subroutine
+def _wraps_word(text: Array, start: int, stop: int, after: int, end: int, is_wrap_wide: bool) -> bool:
+    """Whether the line ends in a word's hyphen, and the next line starts with the rest of that word."""
+    if stop - start > 2 and text[stop - 2] == 0xC2 and text[stop - 1] == 0xAD:
+        return True  # a soft hyphen
+    is_typographic = stop - start > 3 and text[stop - 3] == _PUNCTUATION_LEAD and text[stop - 2] == 0x80
+    hyphen = stop - 3 if is_typographic and text[stop - 1] == 0x90 else stop - 1
+    if hyphen == start or (hyphen == stop - 1 and text[hyphen] != chars.HYPHEN):
+        return False
+    before = text[hyphen - 1]
+    is_accented = hyphen - start > 1 and text[hyphen - 2] == _LATIN_1_LEAD
+    if not (_is_ascii_letter(before) or is_accented or is_digit(before) or before & 0xC0 == 0x80):
+        return False
+    after += text[after] == chars.HYPHEN and after + 1 < end  # Portuguese repeats a compound's hyphen.
+    first = text[after]
+    if _SMALL_A <= first <= _SMALL_Z or (first == _LATIN_1_LEAD and text[after + 1] >= 0x9F):
+        return True
+    # After a short line or a whole paragraph, a capital starts something new: "Reasons-".
+    return is_wrap_wide and (_is_ascii_letter(first) or first == _LATIN_1_LEAD or is_digit(first))
+
+
+@subroutine
+def _is_loose_clitic(text: Array, start: int, stop: int, after: int, end: int, roles: HashTable) -> bool:
+    """Whether a clitic such as "n't" begins after the white space, or has that space inside it."""
+    if text[stop - 1] == chars.APOSTROPHE or (stop - start > 3 and _apostrophe_width(text, stop - 3) == 3):
+        apostrophe = stop - 1 if text[stop - 1] == chars.APOSTROPHE else stop - 3
+    else:
+        apostrophe = after if _apostrophe_width(text, after) else after + 1
+    if apostrophe == start or apostrophe == end or not _apostrophe_width(text, apostrophe):
+        return False
+    last = apostrophe - 1
+    while last > start and text[last] <= SPACE:
+        last -= 1
+    if not _is_ascii_letter(text[last]) or (apostrophe > after and not _is_ascii_letter(text[stop - 1])):
+        return False
+    at = apostrophe + _apostrophe_width(text, apostrophe)
+    while at < end and text[at] <= SPACE:
+        at += 1
+    alone = absorb(SEED, chars.APOSTROPHE)
+    with_letter = absorb(absorb(SEED, text[last] | _TO_LOWER_CASE), chars.APOSTROPHE)
+    while at < end and _is_ascii_letter(text[at]):
+        alone = absorb(alone, text[at] | _TO_LOWER_CASE)
+        with_letter = absorb(with_letter, text[at] | _TO_LOWER_CASE)
+        at += 1
+    if at < end and (  # a quoted letter, or the start of another word
+        _apostrophe_width(text, at) or text[at] == chars.HYPHEN or text[at] == _LATIN_1_LEAD
+    ):
+        return False
+    if bits_of(roles, finish(with_letter)) & CLITIC:
+        return True
+    return apostrophe <= after and bits_of(roles, finish(alone)) & CLITIC != 0
+
+
+@subroutine
+def _is_inside_citation(text: Array, start: int, stop: int) -> bool:
+    """Whether the chunk stops after a comma in "[4, 5]"."""
+    for at in range(stop - 2, max(start, stop - _LONGEST_CITATION) - 1, -1):
+        if text[at] == chars.OPEN_BRACKET:
+            return True
+        if not (
+            is_digit(text[at]) or text[at] == chars.COMMA or text[at] == chars.HYPHEN or text[at] <= SPACE
+        ):
+            break
+    return False
+
+
+@helper
+def goes_on(
+    text: Array, start: int, stop: int, after: int, end: int, breaks: int, line_width: int, roles: HashTable
+) -> bool:
+    """Whether the chunk text[start:stop] goes on at `after`, past white space with so many line breaks."""
+    last, first = text[stop - 1], text[after]
+    if breaks and _wraps_word(text, start, stop, after, end, NARROWEST_WRAP <= line_width <= WIDEST_WRAP):
+        return True
+    second = text[min(after + 1, end - 1)]
+    near_apostrophe = (
+        (last == chars.APOSTROPHE) | (first == chars.APOSTROPHE) | (second == chars.APOSTROPHE)
+        | (last == 0x99) | (first == _PUNCTUATION_LEAD) | (second == _PUNCTUATION_LEAD)
+    )  # fmt: skip
+    if near_apostrophe:
+        return breaks < 2 and _is_loose_clitic(text, start, stop, after, end, roles)
+    return (last == chars.COMMA) & is_digit(first) and _is_inside_citation(text, start, stop)
+
+
+@subroutine
+def _zipf(spelling: Spelling, text: Characters, start: int, cut: int, resume: int, end: int) -> int:
+    """The stored frequency of text[start:cut] + text[resume:end]; 0 if that is no well-spelled word."""
+    length = spell(text, resume, end, spell(text, start, cut, wide(0)))
+    reading = look_up(spelling.vocabulary, text.utf8, wide(0), length)
+    return max(1, reading.frequency) if reading.flags & WELL_SPELLED else 0
+
+
+@subroutine
+def _keeps_hyphen(spelling: Spelling, text: Characters, hyphen: int, resume: int) -> bool:
+    """Whether a hyphen at the end of a line is the word's own. The next line starts at `resume`."""
+    start, end = hyphen, resume
+    while start > max(0, hyphen - _LONGEST_PART) and text.kind[start - 1] & chars.LETTER:
+        start -= 1
+    while end < resume + _LONGEST_PART and text.kind[end] & chars.LETTER:
+        end += 1
+    is_capital = text.kind[resume] & chars.UPPER != 0 and not text.kind[hyphen - 1] & chars.UPPER
+    if start == hyphen or end == resume or is_capital:
+        return True
+    is_prefix = roles_of(spelling, text, start, hyphen) & PREFIX != 0
+    joined = _zipf(spelling, text, start, hyphen, resume, end)
+    if hyphen - start == 1 or (joined < _COMMON and _zipf(spelling, text, start, hyphen + 1, resume, end)):
+        return True
+    if joined:
+        return False
+    # What is neither a word nor a compound is a name or a slip, which a machine has hyphenated.
+    left, right = _zipf(spelling, text, start, hyphen, end, end), _zipf(spelling, text, resume, end, end, end)
+    if text.lower[end] == chars.HYPHEN or (start > 0 and text.lower[start - 1] == chars.HYPHEN):
+        return True
+    return (is_prefix or left >= _COMMON) and right >= (1 if end - resume > 4 else _COMMON)
+
+
+@subroutine
+def mend(spelling: Spelling, text: Characters, length: int) -> int:
+    """Drop the white space inside a normalised chunk, and hyphens that only mark the end of a line."""
+    kept = at = 0
+    while at < length:
+        if text.lower[at] != SPACE:
+            text.lower[kept], text.kind[kept] = text.lower[at], text.kind[at]
+            text.start[kept], text.end[kept] = text.start[at], text.end[at]
+            kept, at = kept + 1, at + 1
+            continue
+        while text.lower[at] == SPACE:
+            at += 1
+        if kept > 1 and text.lower[kept - 1] == chars.HYPHEN:
+            if text.lower[at] == chars.HYPHEN:
+                at += 1
+            elif not _keeps_hyphen(spelling, text, wide(kept - 1), wide(at)):
+                kept -= 1
+    text.lower[kept] = text.kind[kept] = 0
+    return kept

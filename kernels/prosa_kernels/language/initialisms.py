@@ -1,0 +1,76 @@
+"""The syllables of a word in capitals that is read letter by letter: "FBI", but not "NASA"."""
+
+from typing import NamedTuple
+
+from prosa_kernels.hashing import HashTable, hash_bytes, lookup
+from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
+from prosa_kernels.language.numerals import read_roman
+from prosa_kernels.language.syllables import has_vowel, is_vowel
+from prosa_kernels.language.tables import Vocabulary, find, word_at
+from prosa_kernels.model.tokens import Types
+from prosa_kernels.model.word_data import NEEDS_CAPITAL, WELL_SPELLED
+
+# The roles of lists/initialisms.tsv, which explains them.
+ROLES = ("onset", "coda", "spelled", "doubtful", "spoken", "two_syllables", "three_syllables")
+ONSET, CODA, SPELLED, DOUBTFUL, SPOKEN, TWO_SYLLABLES, THREE_SYLLABLES = (
+    1 << bit for bit in range(len(ROLES))
+)
+
+_LONGEST = 6
+_A, _S, _Z = b"asz"
+
+
+class Initialisms(NamedTuple):
+    roles: HashTable
+    doubtful_up_to: int
+
+
+@subroutine
+def _roles(rules: Initialisms, text: Array, start: int, end: int) -> int:
+    return max(lookup(rules.roles, hash_bytes(text, start, end)), 0)
+
+
+@helper
+def _can_be_spoken(rules: Initialisms, text: Array, start: int, end: int) -> bool:
+    first, last = start, end - (text[end - 1] == _S)
+    while first < end and not is_vowel(text, first, end):
+        first += 1
+    if first == end:
+        return False
+    coda = last
+    while not is_vowel(text, coda - 1, end):
+        coda -= 1
+    opens = first - start < 2 or _roles(rules, text, start, first) & ONSET != 0
+    return opens and (last - coda < 2 or _roles(rules, text, coda, last) & CODA != 0)
+
+
+@subroutine
+def _by_letters(vocabulary: Vocabulary, rules: Initialisms, text: Array, start: int, end: int) -> int:
+    """As WordData.initialism has it."""
+    if not 2 <= end - start <= _LONGEST or read_roman(text, start, end)[1] == end:
+        return 0
+    roles = _roles(rules, text, start, end)
+    flags = word_at(vocabulary.words, find(vocabulary.words, hash_bytes(text, start, end)))["flags"]
+    is_ordinary = flags & (WELL_SPELLED | NEEDS_CAPITAL) == WELL_SPELLED
+    if roles & SPOKEN or (is_ordinary and not roles & (SPELLED | DOUBTFUL) and has_vowel(text, start, end)):
+        return 0
+    syllables = 0
+    for at in range(start, end):
+        if not _A <= text[at] <= _Z:
+            return 0
+        name = _roles(rules, text, at, at + 1)
+        syllables += 3 if name & THREE_SYLLABLES else 2 if name & TWO_SYLLABLES else 1
+    if roles & DOUBTFUL:
+        return -syllables
+    if roles & SPELLED or end - start == 2 or not _can_be_spoken(rules, text, start, end):
+        return syllables
+    return -syllables if end - start <= rules.doubtful_up_to else 0
+
+
+@kernel
+def find_initialisms(vocabulary: Vocabulary, rules: Initialisms, types: Types, out: Array) -> None:
+    for entry in range(len(types.hash)):
+        start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
+        out[entry, 0] = _by_letters(vocabulary, rules, types.text, start, end)
+        is_plural = end > start and types.text[end - 1] == _S
+        out[entry, 1] = _by_letters(vocabulary, rules, types.text, start, end - 1) if is_plural else 0
