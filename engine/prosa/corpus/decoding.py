@@ -15,7 +15,13 @@ from prosa.errors import InputError
 #: The most characters in one line or cell of a table.
 MAX_FIELD = 50_000_000
 #: What no writing holds: control characters, signs within a word, and a long run of accented letters.
-_GARBAGE = re.compile(r"[\x80-\x9f]|[\0-\x08].*[\0-\x08]|[a-z][‚ƒ†‡ˆ‰‹›¢ÆŽÕ]+[a-z]|(?:([À-ÿ])(?!\1)){6}")
+#: Starting with one class of characters makes the search several times faster.
+_GARBAGE = re.compile(
+    r"""[\0-\x08\x80-ÿ‚ƒ†‡ˆ‰‹›Ž]
+    (?: (?<=[\x80-\x9f]) | (?<=[\0-\x08]).*[\0-\x08]
+      | (?<=[a-z][‚ƒ†‡ˆ‰‹›¢ÆŽÕ])Æ?[a-z] | (?:([À-ÿ])(?!\1)){5} )""",
+    re.VERBOSE,
+)
 
 
 def decode(content: bytes, name: str) -> str:
@@ -58,11 +64,12 @@ def _readable(line: str) -> str:
     try:
         line.encode()
     except UnicodeEncodeError:
-        from ftfy import guess_bytes
+        import ftfy.bad_codecs  # noqa: F401  (It registers the codec.)
 
-        # Without its line break, as ftfy would take a lone CR for the sign of an old Mac.
-        body = line.rstrip("\r\n")
-        line = fix_mojibake(guess_bytes(body.encode(errors="surrogateescape"))[0]) + line[len(body) :]
+        content = line.encode(errors="surrogateescape")
+        is_partly_utf_8 = len(line) < len(content)
+        line = content.decode("sloppy-windows-1252")
+        line = fix_mojibake(line) if is_partly_utf_8 else line
         if _GARBAGE.search(line):
             raise
     return line.removeprefix("\ufeff")

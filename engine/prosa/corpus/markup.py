@@ -103,12 +103,12 @@ def _elements(text: str) -> set[str]:
         elif name and not _is_mention(tag):
             (closed if tag["end"] else opened).add(name)
     found |= closed | (opened & _OPEN_ENDED)
-    if not any(map(_is_html, found)):
-        return set()
     if not found & {"!", "head", "html"}:
         found.discard("title")
+    if not any(map(_is_html, found)):
+        return set()
     is_page = found & (_BLOCKS | {"!"}) and text.lstrip().startswith("<")
-    return found and found | (_USUAL if is_page else opened & _USUAL)
+    return found | (_USUAL if is_page else opened & _USUAL)
 
 
 def _is_html(name: str) -> bool:

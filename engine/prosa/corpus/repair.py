@@ -1,6 +1,7 @@
 """Undoes what a text went through on its way here: HTML, mojibake and a workbook's escapes."""
 
 import re
+from collections.abc import Callable
 
 import polars as pl
 
@@ -9,17 +10,17 @@ from prosa.corpus.markup import has_html, html_text
 #: How Windows-1252 or Latin-1 shows the later bytes of a UTF-8 character.
 _LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 #: The starts of accents, punctuation, ligatures and emoji in mojibake, the last two as a Mac shows it.
-_MOJIBAKE = (
-    f"[ÂÃÄÅÌ]{_LATER_BYTE}|[a-z.,?!]Â | Ã  [a-z]|â[€‚„ˆ‰†]|ðŸ|ï[»¬¿]|[\x80-\x9f]|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
-)
+_MOJIBAKE = f"[ÂÃÄÅÌ]{_LATER_BYTE}|[a-z.,?!]Â | Ã  [a-z]|â[€‚„ˆ‰†]|ðŸ|í\xa0[¼-¾]|ï[»¬¿]|[\x80-\x9f]|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
 #: Portuguese in capitals, such as «IRMÃ» or "AMANHÃ É", which ftfy would take for mojibake.
 _FINAL_TILDE = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’»…–—](?![^\W_])|[–—](?=[a-z]))|[“‘«][ÃÂ][”’»])")
 #: The last byte of a closing quote has no character in Windows-1252, so programs drop or replace it.
 _CUT_QUOTE = re.compile(f"â€(?!{_LATER_BYTE})[?\ufffd]?")
 _CELL_ESCAPE = "_x00(?:[01][0-9A-Fa-f]|20|5[Ff]|A0)_"
+_TAG = "<[A-Za-z/!?]"
 _ENTITY = "&#?[0-9A-Za-z]{1,24};"
-#: Whatever could need repair, and little else: clean texts cost only this search.
-_SUSPECT = f"<[A-Za-z/!?]|{_ENTITY}|{_CELL_ESCAPE}|{_MOJIBAKE}"
+#: How any damage starts. Clean texts cost only this search, which runs thirty times faster while it is a few
+#: dozen plain strings: no class may have over ten characters.
+_SUSPECT = "[<&]|_x00|[ÂÃÄÅÌð√]|â[€‚„ˆ‰†\x80]|ï[»¬¿]|í\xa0|[\x85\x91-\x97]"
 #: Each export may have escaped or garbled the text once more.
 _MOST_LAYERS = 4
 
@@ -30,19 +31,24 @@ def repair_texts(texts: pl.Series) -> pl.Series:
     if not suspects.any():
         return texts
     rows = suspects.arg_true()
-    return texts.clone().scatter(rows, [_repair(text) for text in texts.gather(rows)])
-
-
-def _repair(text: str) -> str:
+    damaged = texts.gather(rows)
     for _ in range(_MOST_LAYERS):
-        before, text = text, _without_markup(fix_mojibake(_without_cell_escapes(text)))
-        if text == before:
+        before = damaged
+        damaged = _mended(damaged, _CELL_ESCAPE, _without_cell_escapes)
+        damaged = _mended(damaged, _MOJIBAKE, fix_mojibake)
+        damaged = _mended(damaged, f"{_TAG}|{_ENTITY}", _without_markup)
+        if damaged.equals(before):
             break
-    return text
+    return texts.clone().scatter(rows, damaged)
+
+
+def _mended(texts: pl.Series, sign: str, mend: Callable[[str], str]) -> pl.Series:
+    rows = texts.str.contains(sign).arg_true()
+    return texts.clone().scatter(rows, list(map(mend, texts.gather(rows)))) if len(rows) else texts
 
 
 def fix_mojibake(text: str) -> str:
-    if text.isascii() or not _is_garbled(text):
+    if not _is_garbled(text):
         return text
     from ftfy import fix_encoding
 
@@ -62,8 +68,6 @@ def _is_garbled(text: str) -> bool:
 
 def _without_cell_escapes(text: str) -> str:
     """A workbook stores a control character as its code, which many programs export as it stands."""
-    if not re.search(_CELL_ESCAPE, text):
-        return text
     text = re.sub(_CELL_ESCAPE, lambda escape: chr(int(escape[0][2:6], 16)), text)
     return re.sub(r"\r+\n?", "\n", text)
 
