@@ -200,7 +200,7 @@ def is_table(file: InputFile, hints: Hints, piped: bool) -> bool:
         return not is_prose and merit.share == 1 and (piped or is_headed)
     if merit.expected:
         return piped or merit.regular
-    # In prose, a space follows each comma.
-    spaced = [any(cell.startswith(" ") for cell in cells[1:]) for cells in (names, *trial.body)]
+    # In prose, a space or a closing quote follows each comma.
+    spaced = [any(cell.startswith((" ", "”", "’")) for cell in cells[1:]) for cells in (names, *trial.body)]
     is_prose = spaced[0] or "skipinitialspace" in trial.dialect
     return piped and not is_prose and (merit.plausible or (merit.share == 1 and not any(spaced)))
