@@ -69,7 +69,7 @@ def test_ratings_among_essays_are_not_texts(save, tmp_path, essays, ratings):
 def test_a_report_and_the_parts_of_a_saved_page_are_not_texts(save, tmp_path):
     save("a.txt", ESSAY), save("b.htm", ESSAY), save("b_files/licence-of-a-font.txt", "x")
     prosa.extract(tmp_path / "a.txt", lang="en", indices="words", report=tmp_path / "report.html")
-    assert set(read(tmp_path)["id"]) - {"b.htm"} == {"a.txt"}
+    assert read(tmp_path)["id"].to_list() == ["a.txt", "b.htm"]
 
 
 def test_texts_in_both_forms_are_asked_about(save, tmp_path):

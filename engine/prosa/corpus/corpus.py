@@ -31,6 +31,7 @@ from prosa.corpus.readers.memory import FrameTable, to_frame
 from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Hints, Table
 from prosa.corpus.storage import InputFile
 from prosa.errors import InputError
+from prosa.forks import refuse_forked
 
 log = logging.getLogger("prosa")
 T = TypeVar("T")
@@ -47,6 +48,7 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
     `Path` objects, a list of texts, or a pandas, Polars or Arrow table or column. A corpus that is open
     already is returned as it is.
     """
+    refuse_forked()
     if isinstance(inputs, Corpus):
         return inputs
     options = options or ReadOptions()
@@ -71,6 +73,7 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
 
 def read_table(path: str | os.PathLike[str], sheet: str | None = None, header: bool = True) -> pl.DataFrame:
     """A whole table, with its columns of numbers parsed. Without a header they are column_1, column_2..."""
+    refuse_forked()
     table = open_table(find_file(path), Hints(sheet=sheet, header=header))
     rows = table.read(table.columns)
     return with_numbers(table, rows, {name: name for name in table.columns}, None).drop(ROW)
