@@ -11,6 +11,7 @@ from prosa.errors import InputError
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*))?")
 _NUMBER = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 _FIELDS = 10
+_CUT = re.compile(r"[-‐\xad]\s*[\r\n\f]\s*")  # A word that is hyphenated at the end of a line.
 
 
 class _DocumentBuilder:
@@ -121,7 +122,7 @@ def write_conllu(documents: Iterable[Document], taken: dict[str, int] | None = N
             lines.append("# newpar")
             for sentence, following in itertools.zip_longest(paragraph, paragraph[1:]):
                 lines.append(f"# sent_id = {name}-{next(numbers)}")
-                lines += _write_sentence(sentence, following and following[0], document.text)
+                lines += _write_sentence(sentence, following[0] if following else None, document.text)
                 lines.append("")
     return unicodedata.normalize("NFC", "\n".join([*lines, ""]))
 
@@ -132,7 +133,17 @@ def _one_line(text: str) -> str:
 
 def _are_contracted(left: Row, right: Row, text: str) -> bool:
     """Whether two tokens share a range line, as those of "do", "disse-me" and "didn't" do."""
-    return continues_word(left, right) if left.end >= right.start else text[left.end : right.start] == "-"
+    if left.end >= right.start:
+        return continues_word(left, right)
+    return text[left.end : right.start].rstrip() == "-"
+
+
+def _surface(rows: Sentence, text: str) -> str:
+    """The written word of a range line, in which the format allows no space."""
+    written = text[rows[0].start : rows[-1].end]
+    if any(_CUT.search(row.form) for row in rows) or rows[0].start == rows[-1].start:
+        written = _CUT.sub("", written)
+    return "".join(written.split())
 
 
 def _touches(left: Row, right: Row | None, text: str) -> bool:
@@ -147,14 +158,14 @@ def _write_sentence(sentence: Sentence, following: Row | None, text: str) -> lis
     """The `text` comment, which must be exactly what the tokens spell, and the tokens."""
     lines, spelled = [], []
     written = 0  # The tokens that a line or a range line has covered.
-    for number, (form, lemma, tag, features, head, relation, start, end) in enumerate(sentence, 1):
+    for number, (form, lemma, tag, features, head, relation, _, _) in enumerate(sentence, 1):
         notes = "_"
-        form = form if form.isalpha() else _one_line(form)
+        form = form if form.isalpha() else _one_line(_CUT.sub("-" if "-" in lemma else "", form))
         if number > written:
             written = number
             while written < len(sentence) and _are_contracted(sentence[written - 1], sentence[written], text):
-                end, written = sentence[written].end, written + 1
-            surface = "".join(text[start:end].split()) if written > number else form
+                written += 1
+            surface = _surface(sentence[number - 1 : written], text) if written > number else form
             after = sentence[written] if written < len(sentence) else following
             is_touching = _touches(sentence[written - 1], after, text)
             spelled.append(surface if is_touching else surface + " ")
