@@ -1,4 +1,4 @@
-"""Finding listed words and phrases in a batch: leftmost, longest, and never across punctuation.
+"""Finding listed words and phrases in a batch: the longest at each word, and never across punctuation.
 
 Each word of a list is a symbol, and the phrases form a trie of symbols. A word that ends in `*` is a stem,
 which stands for every word that begins with it. Each type of a batch is looked up once, so a word that is
@@ -178,9 +178,7 @@ def _longest_phrase(
 
 
 @kernel
-def _match_words(
-    phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, overlap: bool, matches: Matches
-) -> None:
+def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, matches: Matches) -> None:
     found = covered = 0
     for text in range(len(tokens.text_sentences) - 1):
         # Candidates are gathered without a branch, in the place that their matches then take.
@@ -201,24 +199,61 @@ def _match_words(
             if length:
                 matches.entry[found], matches.first[found], matches.length[found] = entry, word, length
                 found += 1
-                covered = 0 if overlap else word + length
+                covered = word + length
         matches.text_matches[text + 1] = found
 
 
 def match_phrases(phrases: Phrases, tokens: Tokens, ids: Array) -> Matches:
     """The matches among a batch's words. `ids` has a type id per word: `word_form`, `word_lemma` or a mix."""
-    return match_symbols(phrases, tokens, type_symbols(phrases, tokens.types), ids, overlap=False)
+    matches = _room_for_matches(tokens)
+    _match_words(phrases, type_symbols(phrases, tokens.types), tokens, frozen(ids), matches)
+    return _trimmed(matches)
 
 
-def match_symbols(phrases: Phrases, tokens: Tokens, symbols: Array, ids: Array, overlap: bool) -> Matches:
-    """Word w has the symbol symbols[ids[w]]. With `overlap`, the longest phrase at every word is a match."""
-    entry, first, length = np.empty((3, len(ids)), np.int32)
-    offsets = np.zeros(len(tokens.text_sentences), np.int32)
-    _match_words(
-        phrases, frozen(symbols), tokens, frozen(ids), overlap, Matches(entry, first, length, offsets)
-    )
+def _room_for_matches(tokens: Tokens) -> Matches:
+    entry, first, length = np.empty((3, len(tokens.word_form)), np.int32)
+    return Matches(entry, first, length, np.zeros(len(tokens.text_sentences), np.int32))
+
+
+def _trimmed(matches: Matches) -> Matches:
+    entry, first, length, offsets = matches
     found = offsets[-1]
     return Matches(frozen(entry[:found]), frozen(first[:found]), frozen(length[:found]), frozen(offsets))
+
+
+@kernel
+def _match_overlapping(
+    phrases: Phrases, readings: Array, tokens: Tokens, words: Array, matches: Matches
+) -> None:
+    found = reached = 0
+    for word in range(len(words)):
+        first, second = readings[0, word], readings[1, word]
+        readings[0, word] = second if first == MISSING else first
+        readings[1, word] = first if second == MISSING else second
+    for text in range(len(tokens.text_sentences) - 1):
+        for sentence in span(tokens.text_sentences, text):
+            end = wide(tokens.sentence_words[sentence + 1])
+            for word in span(tokens.sentence_words, sentence):
+                entry, length = _longest_phrase(phrases, readings[0], tokens, words, word, end)
+                symbol = readings[1, word]
+                if symbol != MISSING and (not length or phrases.continues[symbol]):
+                    other, longer = _longest_phrase(phrases, readings[1], tokens, words, word, end)
+                    entry, length = (other, longer) if longer > length else (entry, length)
+                if length and word + length > reached:
+                    matches.entry[found], matches.first[found], matches.length[found] = entry, word, length
+                    found += 1
+                    reached = word + length
+        matches.text_matches[text + 1] = found
+
+
+def match_overlapping(phrases: Phrases, tokens: Tokens, first: Array, second: Array) -> Matches:
+    """The matches that lie inside no other. Each word has a `first` and a `second` symbol, or MISSING.
+
+    The second is tried too, since "dogs" has a symbol if "dogs bark" is listed, and must still find "dog".
+    """
+    matches, words = _room_for_matches(tokens), frozen(np.arange(len(first), dtype=np.int32))
+    _match_overlapping(phrases, np.array([first, second], np.int32), tokens, words, matches)
+    return _trimmed(matches)
 
 
 def expand_alternatives(phrase: str) -> list[tuple[str, ...]]:

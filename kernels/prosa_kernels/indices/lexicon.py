@@ -9,7 +9,7 @@ from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.phrases import Matches, Phrases, match_phrases, match_symbols, type_symbols
+from prosa_kernels.phrases import Matches, Phrases, match_overlapping, match_phrases, type_symbols
 
 
 class Cells(NamedTuple):
@@ -37,37 +37,25 @@ class Variants(NamedTuple):
     lemmas: HashTable
 
 
-def _either(first: Array, second: Array) -> Array:
-    return np.where(first == MISSING, second, first)
-
-
-def _as_variants(tokens: Tokens, symbols: Array, variants: Variants) -> Array:
-    """Each word's symbol by its variants, then by its lemma."""
-    slips, words, lemmas = (lookup_all(table, tokens.types.hash) for table in variants)
-    tag, features = tokens.tag[tokens.word_head], tokens.morphology[tokens.word_head]
-    by_form = _either(slips[tokens.word_form], np.where(tag == tags.VERB, MISSING, words[tokens.word_form]))
-    # The treebanks can give a feminine plural the masculine as its lemma, even "pai" for "mães".
-    is_feminine = (tag == tags.NOUN) & (features & morphology.FEMININE != 0)
-    return _either(by_form, np.where(is_feminine, MISSING, _either(symbols, lemmas)[tokens.word_lemma]))
+@kernel
+def _read_variants(tokens: Tokens, slips: Array, words: Array, lemmas: Array, symbols: Array) -> None:
+    """Each word's symbol by its form, else by its lemma. The three inputs are by type."""
+    for word in range(len(symbols)):
+        form, head = tokens.word_form[word], tokens.word_head[word]
+        symbol = slips[form] if slips[form] != MISSING or tokens.tag[head] == tags.VERB else words[form]
+        # The treebanks can give a feminine plural the masculine as its lemma, even "pai" for "mães".
+        is_feminine = tokens.tag[head] == tags.NOUN and tokens.morphology[head] & morphology.FEMININE != 0
+        symbols[word] = symbol if symbol != MISSING or is_feminine else lemmas[tokens.word_lemma[word]]
 
 
 def find_entries(phrases: Phrases, tokens: Tokens, by_lemma: bool, variants: Variants | None) -> Matches:
-    """The matches that lie inside no longer one. With `by_lemma`, a word is also tried as its lemma."""
+    """The matches that lie inside no other. With `by_lemma`, a word is also tried as its lemma."""
     symbols = type_symbols(phrases, tokens.types)
-    readings = [symbols[tokens.word_form]]
-    if by_lemma:
-        derived = _as_variants(tokens, symbols, variants) if variants else symbols[tokens.word_lemma]
-        # "Dogs" is a listed word if "dogs bark" is an entry, and must still find "dog".
-        readings = [_either(readings[0], derived), _either(derived, readings[0])]
-        readings = readings[:1] if np.array_equal(*readings) else readings
-    positions = np.arange(len(tokens.word_form), dtype=np.int32)
-    entries, lengths = np.zeros((2, len(positions)), np.int32)
-    for reading in readings:
-        found = match_symbols(phrases, tokens, reading, positions, overlap=True)
-        is_longer = found.length > lengths[found.first]
-        entries[found.first[is_longer]] = found.entry[is_longer]
-        lengths[found.first[is_longer]] = found.length[is_longer]
-    return _outermost(tokens, entries, lengths)
+    derived = symbols.take(tokens.word_lemma if by_lemma else tokens.word_form)
+    if variants:
+        slips, words, lemmas = (lookup_all(table, tokens.types.hash) for table in variants)
+        _read_variants(tokens, slips, words, frozen(np.where(symbols == MISSING, lemmas, symbols)), derived)
+    return match_overlapping(phrases, tokens, symbols.take(tokens.word_form), derived)
 
 
 def find_in_context(phrases: Phrases, pairs: Phrases, targets: Array, tokens: Tokens) -> Matches:
@@ -80,15 +68,11 @@ def find_in_context(phrases: Phrases, pairs: Phrases, targets: Array, tokens: To
         return found
     entries, lengths = np.zeros((2, len(tokens.word_form)), np.int32)
     entries[found.first], lengths[found.first] = found.entry + len(targets), found.length
-    paired = match_symbols(pairs, tokens, type_symbols(pairs, tokens.types), tokens.word_form, overlap=True)
+    paired = find_entries(pairs, tokens, by_lemma=False, variants=None)
     words = paired.first + targets[paired.entry]
     is_single = lengths[words] <= 1
     entries[words[is_single]], lengths[words[is_single]] = paired.entry[is_single], 1
-    return _outermost(tokens, entries, lengths)
-
-
-def _outermost(tokens: Tokens, entries: Array, lengths: Array) -> Matches:
-    """From the entry and length of the match at each word, those that no earlier match holds whole."""
+    # A word inside a phrase stays that phrase's.
     positions = np.arange(len(lengths), dtype=np.int32)
     reached = np.maximum.accumulate(np.where(lengths > 0, positions + lengths, 0))
     first = np.flatnonzero(np.diff(reached, prepend=0))
