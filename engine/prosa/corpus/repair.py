@@ -9,8 +9,11 @@ from prosa.corpus.markup import has_html, html_text
 
 #: How Windows-1252 or Latin-1 shows the later bytes of a UTF-8 character.
 _LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-#: The starts of accents, punctuation, ligatures and emoji in mojibake, the last two as a Mac shows it.
-_MOJIBAKE = f"[ÂÃÄÅÌ]{_LATER_BYTE}|[a-z.,?!]Â | Ã  [a-z]|â[€‚„ˆ‰†]|ðŸ|í\xa0[¼-¾]|ï[»¬¿]|[\x80-\x9f]|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
+#: The starts of accents, spaces, punctuation, emoji and ligatures in mojibake; then as a Mac shows it.
+_MOJIBAKE = (
+    f"[ÂÃÄÅÌ]{_LATER_BYTE}|[a-z.,?!]Â | Ã  [a-z]|â[€‚„ˆ‰†]|ðŸ|í\xa0[¼-¾]|ï[»¬¿]|[\x80-\x9f]"
+    "|√[£ß©°≠≥∫µ™¥¢†áâÉ]|‚Ä"
+)
 #: Portuguese in capitals, such as «IRMÃ» or "AMANHÃ É", which ftfy would take for mojibake.
 _FINAL_TILDE = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’»…–—](?![^\W_])|[–—](?=[a-z]))|[“‘«][ÃÂ][”’»])")
 #: The last byte of a closing quote has no character in Windows-1252, so programs drop or replace it.
@@ -18,16 +21,17 @@ _CUT_QUOTE = re.compile(f"â€(?!{_LATER_BYTE})[?\ufffd]?")
 _CELL_ESCAPE = "_x00(?:[01][0-9A-Fa-f]|20|5[Ff]|A0)_"
 _TAG = "<[A-Za-z/!?]"
 _ENTITY = "&#?[0-9A-Za-z]{1,24};"
-#: How any damage starts. Clean texts cost only this search, which runs thirty times faster while it is a few
-#: dozen plain strings: no class may have over ten characters.
-_SUSPECT = "[<&]|_x00|[ÂÃÄÅÌð√]|â[€‚„ˆ‰†\x80]|ï[»¬¿]|í\xa0|[\x85\x91-\x97]"
+#: How any damage starts. Clean texts cost only these searches, which use vector instructions as long as they
+#: are kept apart and no class has over ten characters.
+_MAY_BE_MARKUP = "[<&]"
+_MAY_BE_GARBLED = "_x00|[ÂÃÄÅÌð√]|â[€‚„ˆ‰†\x80]|ï[»¬¿]|í\xa0|[\x85\x91-\x97]"
 #: Each export may have escaped or garbled the text once more.
 _MOST_LAYERS = 4
 
 
 def repair_texts(texts: pl.Series) -> pl.Series:
     """The texts as their writers saw them. One without damage is left exactly as it is."""
-    suspects = texts.str.contains(_SUSPECT)
+    suspects = texts.str.contains(_MAY_BE_MARKUP) | texts.str.contains(_MAY_BE_GARBLED)
     if not suspects.any():
         return texts
     rows = suspects.arg_true()

@@ -265,13 +265,11 @@ class _Layout:
         return line.right - line.left < 0.7 * (self._columns[line].right - line.left)
 
     def _room(self, before: Line, line: Line) -> float:
-        """What would be left of a line after the first word of the next, which is taken to be wide."""
-        letters = len(line.text.split(maxsplit=1)[0]) + 1
-        return (
-            self._columns[before].right
-            - before.right
-            - 1.3 * (line.right - line.left) * letters / len(line.text)
-        )
+        """What would be left of a line after the first word of the next."""
+        word = (line.right - line.left) * (len(line.text.split(maxsplit=1)[0]) + 1) / len(line.text)
+        # Its letters may be wide ones. But at the top of a page or column there is no other sign to go by.
+        width = 1.3 * word if self._is_next_below(before, line) else word
+        return self._columns[before].right - before.right - width
 
 
 def _columns(lines: list[Line]) -> dict[Line, _Column]:
