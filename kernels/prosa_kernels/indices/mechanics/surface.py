@@ -83,6 +83,10 @@ def _is_misspelt(
     """
     form, token = tokens.word_form[word], tokens.word_first[word]
     shape = tokens.shape[token]
+    is_respelled = token + 1 < len(tokens.shape) and tokens.shape[token + 1] & shapes.CONTINUES_WORD != 0
+    is_respelled = is_respelled and tokens.start[token] == tokens.start[token + 1]
+    if is_respelled and type_flags[tokens.form[token]] & WELL_SPELLED:
+        return False  # The dictionary lacks "dá-lo-ia", whose first token is "daria".
     while token + 1 < len(tokens.shape) and tokens.shape[token + 1] & shapes.CONTINUES_WORD:
         token += 1
         shape |= tokens.shape[token]
