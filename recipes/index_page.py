@@ -22,10 +22,11 @@ Prosa has {total} indices, of which {sourced} need a source passage. `prosa indi
 ## Terms
 
 - A **word** is what a reader would count: `didn't`, `well-known`, `disse-me`, `3.5` and `@CAPS1` are one
-  each, and punctuation is none. Types ignore case.
+  each. Punctuation, list markers and footnote marks are none. Types ignore case.
 - **Content words** are nouns, proper nouns, lexical verbs, adjectives and adverbs. The rest are function
   words.
-- A blank line ends a **paragraph**. So does a single line break after a finished sentence or a heading.
+- A line break after a finished sentence or a heading ends a **paragraph**, unless the text was only wrapped
+  there. [The annotator](annotator.md) has the rules.
 - `_incidence` is per 1,000 words, and `_ratio` is a plain quotient. A value that is undefined for a text is
   null.
 - **Needs** is how far a text must be annotated: `words`, `tags` or `trees`. `pack` limits an index to
