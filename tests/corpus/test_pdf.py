@@ -37,6 +37,14 @@ def test_two_columns(text_of, by_row, gap, indent):
     assert text_of([[(72, 740, title), *lines]]) == f"{title}\n\n{TEXT}"
 
 
+def test_a_single_page_s_header_is_told_from_a_title_by_its_place(text_of):
+    (lines,) = typeset(PARAGRAPHS)
+    assert text_of([[(72, 755, "Ana Silva"), *lines, (72, 40, "Class 7B")]]) == TEXT
+    assert text_of([[(72, 724, "A title"), *lines]]) == f"A title\n\n{TEXT}"
+    narrow = [(x - 36, y + 24, text) for x, y, text in lines]
+    assert text_of([[(36, 755, "A title"), *narrow]]) == f"A title\n\n{TEXT}"
+
+
 def test_a_page_on_its_side(text_of):
     (lines,) = typeset(PARAGRAPHS)
     assert text_of([["0 1 -1 0 800 100 cm\n", *lines]], page="/Rotate 90") == TEXT

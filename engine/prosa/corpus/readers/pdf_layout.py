@@ -19,6 +19,9 @@ _SENTENCE_END = re.compile(r"[.!?:…][\"'”’)]*(?:\W[\d,–*]*\W)*$")
 _SMALL = 0.93
 #: How near the page's edge running heads stand, and how near it footnotes end.
 _MARGIN, _FOOT = 0.12, 0.25
+#: Word processors put a header nearer the edge than the first, and the body farther than the second.
+_HEAD, _BODY = 0.068, 0.092
+_INCH = 72
 
 
 class Line(NamedTuple):
@@ -126,11 +129,20 @@ def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
         edges |= outermost | margins
         furniture |= {line for line in outermost if _PAGE_NUMBER.fullmatch(line.text)}
         furniture |= {line for line in outermost & margins if _is_name_and_page(line, lines)}
+        furniture |= _beyond_the_body(by_height)
         if any(not line.is_artifact for line in lines):
             furniture |= {line for line in margins if line.is_artifact}
     kinds = Counter(map(kind, edges))
     furniture |= {line for line in edges if kinds[kind(line)] >= max(2, len(pages) / 2)}
     return [[line for line in lines if line not in furniture] for lines in pages]
+
+
+def _beyond_the_body(lines: list[Line]) -> set[Line]:
+    """What stands well within the margin of an inch that the rest of a page keeps."""
+    beyond = {line for line in lines if line.from_edge < _HEAD and not line.block}
+    body = [line for line in lines if line not in beyond]
+    keeps_margins = len(body) > 2 and all(line.from_edge > _BODY and line.left > _INCH - 2 for line in body)
+    return beyond if keeps_margins else set()
 
 
 def _is_name_and_page(line: Line, page: list[Line]) -> bool:
@@ -207,9 +219,8 @@ class _Layout:
         if before.page == line.page and before.block and line.block:
             if before.block != line.block:
                 return PARAGRAPH_END
-            if (
-                self._has_gap(before, line) and before.baseline - line.baseline > 1.9 * self._leading
-            ):  # an empty line
+            skips_a_line = before.baseline - line.baseline > 1.9 * self._leading
+            if skips_a_line and self._has_gap(before, line):
                 return PARAGRAPH_END
         elif self._starts_paragraph(before, line):
             return PARAGRAPH_END
