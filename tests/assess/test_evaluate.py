@@ -171,3 +171,40 @@ def test_command(model, samples, tmp_path, capsys):
     assert run(call) == 0
     printed = capsys.readouterr().out
     assert f"{figure:.3f}" in printed and "30 trained on" in printed and "school = north" in printed
+
+
+def test_subgroups_weigh_by_their_rows_and_one_row_raises_no_alarm(fit, essays):
+    model, new = fit(essays[:30], by="prompt"), essays[30:].with_columns(group=pl.lit("a"))
+    new = new.with_columns(group=pl.when(prompt="jobs").then(pl.lit("b")).otherwise("group"))
+    lone = new["prompt"].index_of("jobs")
+    new[lone, "group"], new[lone, "score"] = "a", 1 if new[lone, "score"] > 3 else 5
+    evaluation = prosa.evaluate(model, new, subgroup="group")
+    (result,) = evaluation.results
+    rows = evaluation.scores.join(new.select("id", "group"), "id").filter(group="a")
+    assert values(result["subgroups"][0])["exact"] == pytest.approx(
+        (rows["human"] == rows["predicted"]).mean()
+    )
+    assert not any("group = a" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (pl.col("score") * 20, "labels run from 20 to 100, and the model's scale is ordinal, 1 to"),
+        (pl.col("score") / 10 + 1, "labels run from 1.1 to 1.5"),
+        (pl.when(id="e33").then(999).otherwise("score"), r"row 3 \(999\)"),
+    ],
+)
+def test_labels_off_the_scale_are_refused_unless_admitted(model, essays, labels, message):
+    new = essays[30:].with_columns(score=labels)
+    with pytest.raises(prosa.InputError, match=message):
+        prosa.evaluate(model, new)
+    assert prosa.evaluate(model, new, scale="0:999").results[0]["rows"] == 30
+
+
+def test_a_wild_mark_is_refused_among_few_rows_and_from_a_second_rater(model, essays):
+    with pytest.raises(prosa.InputError, match=r"row 2 \(35\)"):
+        prosa.evaluate(model, essays[30:32].with_columns(score=pl.Series([3, 35])))
+    new = essays[30:].with_columns(second_score=pl.when(id="e33").then(-99).otherwise("second_score"))
+    with pytest.raises(prosa.InputError, match=r"row 3 \(-99\): in 'second_score'"):
+        prosa.evaluate(model, new, second_rater="second_score")

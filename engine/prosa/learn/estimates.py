@@ -42,9 +42,8 @@ def _figures(outcome: Outcome, resamples: int) -> tuple[dict[str, float], dict[s
         return each[0] if len(each) == 1 else _mean(each)
 
     figures = measure(None)
-    replicates = [
-        *map(measure, metrics.resample(target.groups[tested], outcome.recipe.preparation.seed, resamples))
-    ]
+    together = metrics.resampled_together(target.groups[tested], target.writers[tested])
+    replicates = [*map(measure, metrics.resample(together, outcome.recipe.preparation.seed, resamples))]
     return figures, {name: np.array([each[name] for each in replicates]) for name in figures}
 
 

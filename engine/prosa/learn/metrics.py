@@ -84,6 +84,11 @@ def measure(
     return figures
 
 
+def resampled_together(groups: Array, writers: Array) -> Array:
+    """The groups; or if they are few, the smaller ones that hold each text with its copies."""
+    return groups if len(np.unique(groups)) >= _FEWEST_GROUPS else writers
+
+
 def resample(groups: Array, seed: int, resamples: int = RESAMPLES) -> Iterator[Array]:
     """Bootstrap samples of whole groups, as a weight for each row."""
     groups = number(groups)

@@ -15,10 +15,17 @@ _MOST_STRAY = 0.2  # The share of rows on either side, besides codes.
 #: A gap is wide when it is this many times the range of the usual values, which few rows understate.
 _WIDE, _WIDE_AMONG_FEW = 0.95, 30
 _FEWEST_STEPS = 4
+#: A code needs this share of the gap. A large one is no part of any tail.
+_FOR_CODES, _LARGE_CODE = 0.5, 99
+#: A 0 or -1 this many steps from the others counts as a code.
+_STEPS_FROM_ZERO = 25
 _TAIL_ROWS = 20
-_SKEWED = 2.5
-#: On a logarithmic scale, how many times longer than the tail so far a gap may be: if it is even, or skewed.
-_TAILS = (4, 12)
+#: A tail is long when it is this many times the other half of the values, or their middle half.
+_LONG = 2.5
+#: On a logarithmic scale, how many times longer than the tail so far a gap may be.
+_AFTER_RATINGS, _AFTER_SHORT_TAIL, _AFTER_LONG_TAIL = 2.4, 6, 12
+#: Values that fill this share of a few steps are ratings. Skewed ones need many rows to differ from counts.
+_FILLED, _MOST_RATING_STEPS, _SKEWED_RATING_ROWS = 0.55, 12, 50
 _MOST_NAMED = 5
 _MISSPELT_SHARE = 0.1
 
@@ -27,22 +34,39 @@ def _is_code(value: float) -> bool:
     return bool(_CODE.fullmatch(f"{value:g}"))
 
 
-def _lies_apart(usual: Array, value: float, is_code: bool) -> bool:
-    """Whether `value` is too far above the ascending `usual` ones, which are not all equal."""
-    strictness, gap, span = 0.5 if is_code else 1, value - usual[-1], usual[-1] - usual[0]
-    width = strictness * (_WIDE + _WIDE_AMONG_FEW / len(usual))
-    if gap <= width * span:
+def _tail_allowance(usual: Array, step: float) -> float:
+    low, first, middle, third, high = np.quantile(usual, [0, 0.25, 0.5, 0.75, 1])
+    steps = (high - low) / step
+    if steps <= _MOST_RATING_STEPS and np.count_nonzero(np.diff(usual)) >= _FILLED * steps:
+        if middle > low:
+            return _AFTER_RATINGS
+        return _AFTER_LONG_TAIL if len(usual) < _SKEWED_RATING_ROWS else 2 * _AFTER_RATINGS
+    is_long = high - middle > _LONG * (middle - low) or high - third > _LONG * (third - first)
+    return _AFTER_LONG_TAIL if is_long else _AFTER_SHORT_TAIL
+
+
+def _lies_apart(usual: Array, value: float, written: float) -> bool:
+    """Whether `value` is too far above the ascending `usual` ones, which are not all equal.
+
+    For a low value all are mirrored, and `written` is the value as it was.
+    """
+    gap, span = value - usual[-1], usual[-1] - usual[0]
+    width = _WIDE + _WIDE_AMONG_FEW / len(usual)
+    if gap <= _FOR_CODES * width * span:
         return False
     gaps = np.diff(usual)
-    step, middle = gaps[gaps > 0].min(), usual[len(usual) // 2]
-    if gap <= max(width, _WIDE) * _FEWEST_STEPS * step:
+    step = gaps[gaps > 0].min()
+    is_code = _is_code(written) or (written in (0, -1) and gap > _STEPS_FROM_ZERO * step)
+    leeway = _FOR_CODES if is_code else 1
+    if gap <= max(leeway * width * span, max(leeway * width, _WIDE) * _FEWEST_STEPS * step):
         return False
+    allowance = _tail_allowance(usual, step)
+    if is_code and (abs(written) >= _LARGE_CODE or allowance == _AFTER_SHORT_TAIL):
+        return True
     # Counts and times thin out towards their largest values. Hill's estimate says how fast.
-    origin = usual[0] - max(step, (middle - usual[0]) / 2)
+    origin = usual[0] - max(step, (np.median(usual) - usual[0]) / 2)
     tail = np.log(usual[-min(_TAIL_ROWS, (len(usual) + 1) // 2) - 1 :] - origin)
-    is_skewed = bool(usual[-1] - middle > _SKEWED * (middle - usual[0]))
-    allowed = strictness * _TAILS[is_skewed] * (tail[1:] - tail[0]).mean()
-    return math.log(value - origin) - tail[-1] > allowed
+    return math.log(value - origin) - tail[-1] > leeway * allowance * (tail[1:] - tail[0]).mean()
 
 
 def find_wild(values: Array) -> Array:
@@ -66,10 +90,10 @@ def find_wild(values: Array) -> Array:
         if low == high:
             return True
         if position > high:
-            return not _lies_apart(ordered[start:end], value, _is_code(value))
-        if value <= -99 and _is_code(value) and distinct[low] >= 0:
+            return not _lies_apart(ordered[start:end], value, value)
+        if value <= -_LARGE_CODE and _is_code(value) and distinct[low] >= 0:
             return False
-        return not _lies_apart(mirrored[len(ordered) - end : len(ordered) - start], -value, _is_code(value))
+        return not _lies_apart(mirrored[len(ordered) - end : len(ordered) - start], -value, value)
 
     while True:
         sides = [(distinct[low] - distinct[low - 1], low - 1)] if low else []

@@ -49,8 +49,10 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
         f"Accuracy was estimated by {describe_validation(first)} (seed {seed}).",
         "Related rows, such as those of one writer or with the same text, were held out together."
         * (part["groups"] < part["rows"]),
+        f"{first['near_copies']:,} rows were near-copies of another, such as its drafts."
+        * bool(first["near_copies"]),
         "Vocabulary, scaling and feature selection were fitted on the training rows alone.",
-        f"Each value of {dataset.columns.by} had its own model, and figures are means by rows."
+        f"Each value of {dataset.columns.by} had its own model, and figures are weighted means."
         * bool(dataset.columns.by),
         "Intervals are 95% percentile bootstrap intervals of the held-out predictions.",
         "QWK is the quadratic weighted kappa (Cohen 1968)." * any("qwk" in result for result in results),

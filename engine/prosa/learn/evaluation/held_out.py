@@ -20,6 +20,7 @@ from prosa.learn.estimates import group_outcomes
 from prosa.learn.evaluation.ratings import Ratings, read_ratings
 from prosa.learn.evaluation.summary import Evaluation, Judged, Rows, summarise
 from prosa.learn.labels import LabelOptions
+from prosa.learn.metrics import resampled_together
 from prosa.learn.model import Head
 from prosa.learn.scale import Prediction
 from prosa.learn.score_columns import bounds
@@ -64,7 +65,7 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: list[s
             if not has_classes and np.isfinite(margins := intervals.held_out_margins(outcome, 0)).all():
                 interval = np.array(bounds(target.scale, prediction, *margins))
             parts.append(ratings.beside(target.by, target.scale, target.rows[tested], prediction, interval))
-            groups.append(target.groups[tested])
+            groups.append(resampled_together(target.groups[tested], target.writers[tested]))
         labelled = int(np.isfinite(ratings.labels.values).sum())
         used = sum(len(outcome.plan.target.rows) for outcome in group)
         left_out = {
@@ -91,13 +92,13 @@ def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
     return _Scored(batch.drop("text"), scores, measured.signals.words, measured.identities, measured.shingles)
 
 
-def _groups(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame, group: str | None) -> Array:
-    """Rows that share a `group` value, by default an id, or their wording are no independent evidence."""
+def _writers(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame) -> Array:
+    """Rows that share an id or their wording are no independent evidence."""
     extractor = scorer.extractor
     quoted = source_shingles(extractor.annotator, extractor.options.source, scorer.reads.sources(frame))
     shingles = copies.Rows.joined([batch.shingles for batch in done])
     return folds.link(
-        numbered(read_keys(frame[group]) if group else frame["id"].replace("", None)),
+        numbered(frame["id"].replace("", None)),
         np.concatenate([batch.identities for batch in done]),
         find_copies(shingles, scorer.reads.questions(frame), quoted).families,
     )
@@ -133,7 +134,8 @@ def on_new_rows(
     frame, scores = pl.concat(batch.frame for batch in done), pl.concat(batch.scores for batch in done)
     flags = frame[FLAGS].zip_with(frame[FLAGS] != "", scores["flags"]).alias("flags")
     seen = flags.str.contains("in_training").to_numpy()
-    together = _groups(scorer, done, frame, group)
+    writers = _writers(scorer, done, frame)
+    groups = folds.link(writers, numbered(read_keys(frame[group]))) if group else writers
     by = scorer.model.columns.by
     keys = scorer.model.match_by(frame[by]) if by else None
     labels = []
@@ -153,7 +155,8 @@ def on_new_rows(
             "not_scored": int((labelled & ~scored).sum()),
         }
         _account_for(question.options.name, left_out, flags.filter(labelled & ~scored), bool(parts))
-        labels.append(Judged(parts, [together[rated.rows] for rated in parts], left_out))
+        together = [resampled_together(groups[rated.rows], writers[rated.rows]) for rated in parts]
+        labels.append(Judged(parts, together, left_out))
     rows_read = Rows(frame, np.concatenate([batch.words for batch in done]), flags)
     return summarise(labels, rows_read, subgroups, out_of_fold=False)
 

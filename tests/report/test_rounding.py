@@ -1,0 +1,22 @@
+"""A page's figures agree, and its account of the score can be recomputed."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import prosa
+
+ESSAY = Path(__file__).parents[2] / "data" / "samples" / "pt" / "a-pipa-de-bia.txt"
+
+
+def test_the_mean_of_one_score_is_that_score(tmp_path):
+    row = prosa.score("essay-pt", ESSAY, report=tmp_path / "page.html").row(0, named=True)
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert float(re.search(r"Mean score</dt>\D+([\d.]+)", page)[1]) == row["predicted_score"]
+    (text,) = prosa.explain("essay-pt", ESSAY).texts
+    for account in (page, text["rounding"]):
+        factor, mean = map(
+            float, re.search(r"([\d.]+) times as far from the training mean of ([\d.]+)", account).groups()
+        )
+        assert mean + factor * (row["raw_score"] - mean) == pytest.approx(row["predicted_score"], abs=22)
