@@ -43,7 +43,8 @@ class Marks(Stored):
         order, sizes = np.argsort(self.marks, kind="stable"), self.sizes.astype(np.int64)
         marks, owners = self.marks[order].astype(np.uint32), np.repeat(np.arange(len(sizes)), sizes)[order]
         enough = np.minimum(sizes, np.maximum(np.ceil(_ENOUGH_SHARE * sizes), _ENOUGH))
-        return MarkIndex(build_table(marks.astype(np.uint64)), *map(frozen, (marks, owners, enough)), _REACH)
+        table = build_table(marks.astype(np.uint64))
+        return MarkIndex(table, frozen(marks), frozen(owners), frozen(enough), _REACH)
 
     @functools.cached_property
     def _longest(self) -> Array:
