@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 import prosa
+from prosa.run.dataset.columns import OWN_COLUMNS
 
 ROOT = Path(__file__).parents[2]
 OPTIONS = {"lang": "en", "indices": "words,letters,letters_per_word"}
@@ -54,7 +55,7 @@ def read_dataset(folder):
 
 
 def rows_of(folder):
-    return read_dataset(folder).drop("input", "row")
+    return read_dataset(folder).drop(OWN_COLUMNS)
 
 
 def manifest_of(folder):

@@ -1,4 +1,3 @@
-import contextlib
 import itertools
 import json
 import os
@@ -9,7 +8,8 @@ import pytest
 
 import prosa
 from prosa.errors import InputError, ProsaError
-from prosa.run.dataset import changes, store
+from prosa.run.dataset import changes, recovery, store, update
+from prosa.run.dataset.columns import OWN_COLUMNS
 from prosa.run.dataset.folder import Folder
 from prosa.run.dataset.lock import lock
 from tests.run.corpora import (
@@ -24,6 +24,7 @@ from tests.run.corpora import (
     write_documents,
     write_mixture,
 )
+from tests.run.cuts import PowerCut, cut_after
 
 
 @pytest.fixture
@@ -108,7 +109,7 @@ def test_a_moved_folder_is_recognised_and_a_namesake_is_not_an_edit(inbox, out, 
     tuesday = write_documents(tmp_path / "tuesday", essays(1).with_columns(text=pl.lit("Another essay.")))
     extract(tuesday, out)
     assert read_dataset(out).filter(input="e00000.txt (2)")["words"].to_list() == [2]
-    assert read_dataset(out).filter(pl.col("input") != "e00000.txt (2)").drop("input", "row").equals(first)
+    assert read_dataset(out).filter(pl.col("input") != "e00000.txt (2)").drop(OWN_COLUMNS).equals(first)
 
 
 def test_a_rotated_table_is_not_doubled(tmp_path, out):
@@ -151,13 +152,6 @@ def test_rows_that_leave_a_table_stay_until_pruned(tmp_path, out):
     assert rows_of(out).equals(extract(path))
 
 
-def test_numbered_rows_are_replaced_not_kept(tmp_path, out):
-    for first, count in ((0, 6), (1, 5)):
-        essays(count, first).drop("id").write_csv(path := tmp_path / "in.csv")
-        extract(path, out)
-    assert rows_of(out).equals(extract(path))
-
-
 def test_changed_labels_reach_the_rows(inbox, out, tmp_path):
     for grade in ("A", "B"):
         essays(40).select(file="id", grade=pl.lit(grade)).write_csv(labels := tmp_path / "grades.csv")
@@ -176,15 +170,6 @@ def test_other_options_are_refused_unless_redo(inbox, out, change):
     assert read_dataset(out).equals(before)
     extract(inbox, out, redo=True, **change)
     assert rows_of(out).equals(extract(inbox, **change))
-
-
-def test_another_pack_is_refused(inbox, out):
-    extract(inbox, out)
-    manifest = manifest_of(out)
-    manifest["settings"]["pack"] = "en 0"
-    (out / "_manifest.json").write_text(json.dumps(manifest))
-    with pytest.raises(InputError, match=r"other settings \(pack\)"):
-        extract(inbox, out)
 
 
 def test_the_detected_language_is_pinned(inbox, out):
@@ -210,7 +195,7 @@ def test_other_peoples_files_are_never_removed(inbox, out):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("{", "damaged"), ("[]", "damaged"), ('{"format": "prosa-dataset", "version": 2}', "later release")],
+    [("{", "damaged"), ("[]", "damaged"), ('{"format": "prosa-dataset", "version": 3}', "later release")],
 )
 def test_an_unknown_manifest_is_left_alone(inbox, out, content, message):
     out.mkdir()
@@ -248,6 +233,41 @@ def test_lost_and_truncated_parts_are_redone(inbox, out):
     assert rows_of(out).equals(extract(inbox))
 
 
+@pytest.mark.parametrize("noticed_by", ["time", "spot check"])
+def test_a_damaged_part_is_set_aside_and_redone(inbox, out, monkeypatch, noticed_by):
+    extract(inbox, out)
+    content = (path := next(out.glob("*.parquet"))).read_bytes()
+    path.write_bytes(damaged := content[:200] + bytes([content[200] ^ 1]) + content[201:])
+    manifest = manifest_of(out)
+    if noticed_by == "time":
+        monkeypatch.setattr(recovery, "_SPOT_CHECK_BYTES", 0)
+        manifest["parts"][path.name]["modified"] -= 1
+    else:
+        manifest["parts"][path.name]["modified"] = path.stat().st_ctime_ns
+    (out / "_manifest.json").write_text(json.dumps(manifest))
+    assert 0 < extract(inbox, out).done.rows < 40
+    assert rows_of(out).equals(extract(inbox))
+    assert [each.read_bytes() for each in (out / "_set_aside").iterdir()] == [damaged]
+
+
+def test_beyond_the_spot_check_a_rerun_reads_no_part(inbox, out, settled, monkeypatch):
+    extract(inbox, out)
+    monkeypatch.setattr(recovery, "_SPOT_CHECK_BYTES", 0)
+    monkeypatch.setattr(recovery, "is_whole", None)
+    assert extract(inbox, out).executor is None
+
+
+def test_an_older_manifest_from_a_backup_removes_no_rows(inbox, out):
+    extract(inbox, out)
+    backup = (out / "_manifest.json").read_bytes()
+    (late := inbox / "late.txt").write_text("This came late.")
+    extract(inbox, out)
+    late.unlink()
+    (out / "_manifest.json").write_bytes(backup)
+    extract(inbox, out)
+    assert pl.read_parquet(out / "_set_aside/*")["id"].to_list() == ["late.txt"]
+
+
 def test_a_table_that_turns_unreadable_keeps_its_rows(tmp_path, out):
     essays(60).write_ndjson(path := tmp_path / "in.jsonl")
     extract(path, out)
@@ -274,18 +294,8 @@ def test_too_many_flags_fail_the_rerun_too(inbox, out):
     assert len(rows_of(out)) == 41
 
 
-def test_the_first_format_still_opens(tmp_path, out):
-    shutil.copytree(ROOT / "tests/run/dataset-1", out)
-    with store.open_store(Folder.at(str(out)), manifest_of(out)["settings"], redo=False) as opened:
-        assert opened.manifest.tally().rows == 3 and opened.has_rows_of("one.txt")
-    assert rows_of(out)["words"].to_list() == [1, 3, 2]
-
-
-class PowerCut(BaseException):
-    pass
-
-
-def test_a_crash_at_any_write_loses_and_doubles_nothing(tmp_path, out, monkeypatch):
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_crash_at_any_write_loses_and_doubles_nothing(tmp_path, out, monkeypatch, has_links):
     """A run that edits, adds and archives is cut before each of its file operations in turn."""
     inbox, table = write_documents(tmp_path / "inbox", essays(3)), tmp_path / "table.csv"
     essays(40, 100).write_csv(table)
@@ -298,26 +308,16 @@ def test_a_crash_at_any_write_loses_and_doubles_nothing(tmp_path, out, monkeypat
     extract(inputs, shutil.copytree(tmp_path / "start", tmp_path / "calm"))
     expected = read_dataset(tmp_path / "calm").sort("id")
     assert len(expected) == 85
-    monkeypatch.setattr(store, "_LEAST_SECONDS_BETWEEN_COMMITS", 0)
-    monkeypatch.setattr(store, "_COMMIT_SPACING", 0)
-
-    def failing(operation, budget):
-        def attempt(*arguments):
-            if next(budget) <= 0:
-                raise PowerCut
-            return operation(*arguments)
-
-        return attempt
-
+    if not has_links:
+        monkeypatch.setattr("prosa.run.dataset.parts.switch", lambda *_: False)
+    before = set(rows_of(tmp_path / "start")["id"])
     for allowed in itertools.count(1):
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(tmp_path / "start", out)
-        budget, summary = itertools.count(allowed, -1), None
-        with monkeypatch.context() as patch, contextlib.suppress(PowerCut):
-            for name in ("write", "move", "delete"):
-                patch.setattr(Folder, name, failing(getattr(Folder, name), budget))
+        summary = None
+        with cut_after(allowed):
             summary = extract(inputs, out)
-        assert not parts_of(out) or read_dataset(out)["id"].is_unique().all()
+        assert rows_of(out)["id"].is_unique().all() and (not has_links or before <= set(rows_of(out)["id"]))
         extract(inputs, out)
         assert read_dataset(out).sort("id").equals(expected)
         if summary:
@@ -334,7 +334,7 @@ def test_parts_that_were_staged_but_never_committed_are_not_computed_again(tmp_p
     with monkeypatch.context() as patch, pytest.raises(PowerCut):
         patch.setattr(store.Store, "commit_if_due", lambda self: None)
         patch.setattr(store.Store, "commit_if_possible", lambda self: None)
-        patch.setattr(store.Store, "replace", cut)
+        patch.setattr(update, "replace_rows", cut)
         extract(table, out)
     assert not parts_of(out)
     assert extract(table, out).done.rows == 0

@@ -12,6 +12,7 @@ import polars as pl
 from prosa.api.settings import Location
 from prosa.corpus import open_writer
 from prosa.corpus.messages import counted
+from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
 from prosa.run.job import Job, stream_rows
 from prosa.run.summary import FlaggedError, Summary, describe_flags
@@ -47,6 +48,8 @@ class Delivery:
     matrix: Callable[[list[Location]], contextlib.AbstractContextManager[Write]] | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.output, str | os.PathLike):
+            is_remote(os.fspath(self.output))  # which refuses other URLs, before any work is done
         if self.max_flagged is not None and not 0 <= self.max_flagged <= 1:
             raise InputError(f"--max-flagged is a share from 0 to 1, such as 0.05, not {self.max_flagged:g}")
         if not 0 < self.shard_size <= 64:
@@ -137,7 +140,7 @@ class Delivery:
             too_many_flags = error
         if self.is_dataset:  # Its page is of all its rows, not only the new ones.
             folder = self._target().folder
-            for name in sorted(name for name in folder.sizes() if name.endswith(".parquet")):
+            for name in sorted(name for name in folder.entries() if name.endswith(".parquet")):
                 for rows in pl.read_parquet(folder.read(name) or b"").iter_slices():
                     report.digest.add(rows)
         write_page(report.page(), self.report)

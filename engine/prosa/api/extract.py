@@ -1,8 +1,6 @@
 """`prosa.extract`."""
 
 import functools
-import hashlib
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +10,11 @@ import polars as pl
 
 from prosa.api.delivery import Delivery, Output, RowReport
 from prosa.api.matrix import Lengths, matrix_output
+from prosa.api.pins import pin_extraction
 from prosa.api.ready_docs import MeasureDocs, open_docs
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import ReadOptions, open_corpus
-from prosa.indices import Extractor, Options
+from prosa.indices import Extractor
 from prosa.run import SHARD_MEGABYTES
 from prosa.run.executors import Placement
 from prosa.run.job import Job
@@ -95,7 +94,8 @@ def extract(  # type: ignore[misc]
         inputs, lang, placement = docs.texts, docs.language, Placement(1)
     corpus = open_corpus(inputs, reading)
     lang = lang or delivery.pinned_language()
-    options = index_options(corpus, lang, annotator, indices, unit, source, source_column, lexicon)
+    lexicons = [lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon or ())
+    options = index_options(corpus, lang, annotator, indices, unit, source, source_column, lexicons)
     extractor = Extractor(options, docs) if docs else _extractor(options)
     measure = MeasureDocs(docs, extractor) if docs else _Measure(extractor, source_column)
     work = Work(measure, extractor.schema, copied_columns(corpus))
@@ -109,18 +109,8 @@ def extract(  # type: ignore[misc]
 
     return delivery.deliver(
         Job("extract", corpus, work, placement, extractor.versions),
-        settings=lambda: _pinned(options, source_column),
-        other_inputs=[source, *([lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or ())],
+        settings=lambda: pin_extraction(options, source, source_column, lexicons),
+        other_inputs=[source, *lexicons],
         definitions=lambda: {index.name: index.definition for index in extractor.indices},
         start_report=start_report,
     )
-
-
-def _pinned(options: Options, source_column: str | None) -> dict[str, Any]:
-    stored = options.to_dict()
-    digests = {
-        name: hashlib.sha256(json.dumps(stored[name]).encode()).hexdigest() if stored[name] else None
-        for name in ("source", "lexicons")
-    }
-    chosen = {"lang": options.lang, "unit": options.unit, "chosen indices": options.indices}
-    return {**chosen, **digests, "source_column": source_column}

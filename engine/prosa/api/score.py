@@ -9,6 +9,7 @@ import polars as pl
 from prosa.annotate.from_spacy.annotator import are_docs
 from prosa.api.delivery import Delivery, Output, RowReport
 from prosa.api.model import Model, load
+from prosa.api.pins import pin_scoring
 from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
@@ -78,6 +79,7 @@ def score(  # type: ignore[misc]
     reading = ReadOptions(
         *(text, id, keep or (), scorer.columns, sheet, labels, strip or (), where or (), decimal),
         typed=not delivery.is_dataset,
+        keys=scorer.keys,
     )
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
     corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)
@@ -88,9 +90,13 @@ def score(  # type: ignore[misc]
 
         return ScoreReport(scorer, model.path, work.schema, corpus.inputs)
 
+    def pin() -> dict[str, Any]:
+        pinned = pin_scoring(model, scorer.extractor.options, per_text, source, source_column)
+        return {**pinned, "withhold": withheld}
+
     return delivery.deliver(
         Job("score", corpus, work, placement, scorer.versions),
-        settings=lambda: {"lang": scorer.language, "model": scorer.digest, "withhold": withheld},
+        settings=pin,
         other_inputs=[model.path, source],
         definitions=dict,
         start_report=start_report,

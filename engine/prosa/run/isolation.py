@@ -39,7 +39,8 @@ class Isolation:
         )
         for row in deadly:
             _log.warning(f"{locate(rows, row)} is flagged failed: it killed its worker.")
-        return replace(shard, pieces=(), frames=list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES)))
+        frames = list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES))
+        return replace(shard, pieces=(), frames=frames, is_deadly=True)
 
     def _try(self, batch: pl.DataFrame) -> None:
         logging.disable(logging.WARNING)  # The shard's real run says the same.

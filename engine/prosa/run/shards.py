@@ -32,6 +32,8 @@ class Shard:
     travels: bool = False
     #: What a dataset calls each of `files`, by the file's own name.
     aliases: dict[str, str] | None = None
+    #: Whether it has killed workers, and the texts that did so are flagged.
+    is_deadly: bool = False
 
     def read(self) -> list[pl.DataFrame]:
         """The rows, in batches."""

@@ -4,7 +4,7 @@ import contextlib
 import platform
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -34,6 +34,8 @@ class Summary:
     #: For a dataset: all that it holds, and how many inputs were new, edited, unchanged, archived or pruned.
     dataset: Tally | None = None
     inputs: dict[str, int] | None = None
+    #: The rows of `done` that failed where the dataset had a row already. They are not judged as new ones.
+    failed_again: int = 0
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[None]:
@@ -57,7 +59,9 @@ class Summary:
     def check(self, max_flagged: float | None) -> None:
         """Raise if a scheduler should not count the run as a success. The output is kept."""
         # The whole dataset is judged too, or a mere rerun would turn a failure into a success.
-        for tally, rows in ((self.done, "rows"), (self.dataset, "rows of the dataset")):
+        new = replace(self.done, rows=self.done.rows - self.failed_again)
+        new.flagged -= self.failed_again
+        for tally, rows in ((new, "rows"), (self.dataset, "rows of the dataset")):
             if tally and tally.rows and max_flagged is not None and tally.flagged / tally.rows > max_flagged:
                 raise FlaggedError(
                     f"{tally.flagged:,} of {tally.rows:,} {rows} are flagged, "

@@ -7,11 +7,16 @@ import posixpath
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from prosa.corpus import filesystem, replacing
 from prosa.corpus.storage import is_remote
 from prosa.corpus.writers.destination import reporting_failure
+
+
+class Stamp(NamedTuple):
+    size: int | None
+    modified: int | None
 
 
 @dataclass(frozen=True)
@@ -38,13 +43,21 @@ class Folder:
             with reporting_failure(self.location):
                 os.makedirs(self.location, exist_ok=True)
 
-    def sizes(self) -> dict[str, int | None]:
-        """The size of each file in the folder; None for a folder."""
-        from pyarrow import fs
+    def entries(self) -> dict[str, Stamp]:
+        """What the folder holds, by name."""
+        if self.is_remote:
+            from pyarrow import fs
 
-        system, path = self._find()
-        entries = system.get_file_info(fs.FileSelector(path, allow_not_found=True))
-        return {entry.base_name: entry.size if entry.is_file else None for entry in entries}
+            system, path = self._find()
+            listed = system.get_file_info(fs.FileSelector(path, allow_not_found=True))
+            return {entry.base_name: Stamp(entry.size, entry.mtime_ns) for entry in listed}
+        entries = {}
+        with contextlib.suppress(FileNotFoundError), os.scandir(self.location) as scan:
+            for entry in scan:
+                with contextlib.suppress(FileNotFoundError):
+                    status = entry.stat()
+                    entries[entry.name] = Stamp(status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+        return entries
 
     def has(self, name: str) -> bool:
         system, path = self._find(name)
@@ -62,7 +75,7 @@ class Folder:
     @contextlib.contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
         if not self.is_remote:
-            with replacing(f"{self.location}/{name}") as file:
+            with replacing(f"{self.location}/{name}", sweep=False) as file:
                 yield file
             return
         yield (content := io.BytesIO())
@@ -85,7 +98,7 @@ class Folder:
 
     def delete(self, name: str) -> None:
         system, path = self._find(name)
-        with contextlib.suppress(FileNotFoundError):
+        with reporting_failure(f"{self.location}/{name}"), contextlib.suppress(FileNotFoundError):
             system.delete_file(path)
 
     def sync(self) -> None:

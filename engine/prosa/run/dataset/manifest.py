@@ -9,7 +9,9 @@ from prosa.run.dataset.folder import Folder
 from prosa.run.work import Tally
 
 MANIFEST = "_manifest.json"
-_FORMAT, _VERSION = "prosa-dataset", 1
+_FORMAT, _VERSION = "prosa-dataset", 2
+#: The only release that wrote format 1, which does not name it.
+FIRST_RELEASE = "0.1.0"
 
 
 @dataclass
@@ -32,6 +34,14 @@ class Input:
     has_ids: bool = False
     #: Whether parts hold rows that it once had and has no longer.
     has_withdrawn: bool = False
+    #: The time of its last write, which a rename keeps. Only a file on a disk has one.
+    written: int | None = None
+    #: Whether the last run was not given it.
+    archived: bool = False
+    #: Whether its rows are those of an earlier release.
+    outdated: bool = False
+    #: Whether it has rows flagged `failed` that are worth another try.
+    retry: bool = False
 
 
 @dataclass
@@ -41,6 +51,10 @@ class Part:
     rows: int
     flagged: int
     flags: dict[str, int]
+    #: The CRC-32 of the file. Format 1 has none.
+    checksum: int | None = None
+    #: The file's time when it was known to be whole.
+    modified: int | None = None
 
 
 @dataclass
@@ -53,6 +67,10 @@ class Manifest:
     inputs: dict[str, Input] = field(default_factory=dict)
     #: By file name.
     parts: dict[str, Part] = field(default_factory=dict)
+    #: The parts that the last commit was to remove. Any other that is not listed is not known to be spare.
+    retired: list[str] = field(default_factory=list)
+    #: How often --redo has started afresh. Parts are named after it, so that none is reused.
+    generation: int = 0
 
     def tally(self) -> Tally:
         total = Tally()
@@ -77,10 +95,12 @@ def read_manifest(folder: Folder) -> Manifest | None:
                 f"{folder.location}/ was written by a later release of Prosa: upgrade to add to it"
             )
         return Manifest(
-            dict(stored["settings"]),
+            {"prosa": FIRST_RELEASE, **stored["settings"]},
             stored["complete"],
             {alias: Input(**record) for alias, record in stored["inputs"].items()},
             {name: Part(**record) for name, record in stored["parts"].items()},
+            list(stored.get("retired", ())),
+            int(stored.get("generation", 0)),
         )
     except InputError:
         raise

@@ -1,28 +1,28 @@
-"""Parts: how a worker writes one, and how they pass from staging into the dataset."""
+"""Parts: their names and checksums, and how they pass from staging into the dataset."""
 
 import hashlib
 import io
 import re
+import secrets
+import zlib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from prosa.corpus import FILE, ROW
+from prosa.corpus.writers.destination import reporting_failure
 from prosa.corpus.writers.parquet import ParquetWriter
-from prosa.errors import ProsaError
-from prosa.run.dataset.folder import Folder
+from prosa.run.dataset.folder import Folder, Stamp
 from prosa.run.dataset.manifest import Part
-from prosa.run.job import ShardFunction
-from prosa.run.shards import Shard, ids_of
+from prosa.run.dataset.switch import settle, switch
 from prosa.run.threads import ThreadPool
 from prosa.run.work import Tally
 
-STAGING = "_staging"
+STAGING, RUNS, SET_ASIDE = "_staging", "_runs", "_set_aside"
 #: Only files with such names are ever removed: parts, the markers of runs, and drafts of either or of ours.
 _PART = re.compile(r"part-[0-9a-f]{32}\.parquet")
-_TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock).*\.[0-9a-f]{8}\.tmp")
+_TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock|\d{8}T\d{6}).*\.[0-9a-f]{8}\.tmp")
 _REQUESTS_AT_ONCE = 32
 
 
@@ -30,9 +30,13 @@ def part_name(*content: bytes) -> str:
     return f"part-{hashlib.sha256(b'/'.join(content)).hexdigest()[:32]}.parquet"
 
 
-def _staged(name: str) -> str:
+def unique_part_name() -> str:
+    return part_name(secrets.token_bytes())
+
+
+def _within(folder: str, name: str) -> str:
     # Without its suffix, no search for Parquet files finds it.
-    return f"{STAGING}/{name.removesuffix('.parquet')}"
+    return f"{folder}/{name.removesuffix('.parquet')}"
 
 
 @dataclass(frozen=True)
@@ -42,37 +46,47 @@ class Parts:
     folder: Folder
 
     def read(self, name: str) -> bytes | None:
-        return self.folder.read(name) or self.folder.read(_staged(name))
-
-    def load(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
-        if (content := self.read(name)) is None:
-            raise ProsaError(f"{self.folder.location}/{name} was removed during the run: run it again")
-        return pl.read_parquet(content, columns=columns)
+        return self.folder.read(name) or self.folder.read(_within(STAGING, name))
 
     def stage(self, name: str, content: bytes) -> None:
-        self.folder.write(_staged(name), content)
+        self.folder.write(_within(STAGING, name), content)
 
-    def sizes(self) -> tuple[dict[str, int | None], dict[str, int | None]]:
-        """The published parts and the staged ones."""
-        staged = {f"{name}.parquet": size for name, size in (self.folder / STAGING).sizes().items()}
-        published, staged = (
-            {name: size for name, size in listed.items() if _PART.fullmatch(name)}
-            for listed in (self.folder.sizes(), staged)
-        )
-        return published, staged
+    def published(self) -> dict[str, Stamp]:
+        return {name: stamp for name, stamp in self.folder.entries().items() if _PART.fullmatch(name)}
 
     def publish(self, wanted: Collection[str], published: Collection[str]) -> None:
-        """Make the visible parts the wanted ones. Removals come first, so no row is ever seen twice."""
-        self._each(self.folder.delete, [name for name in published if name not in wanted])
-        new = [name for name in wanted if name not in published]
-        self._each(lambda name: self.folder.move(_staged(name), name), new)
+        """Make the visible parts the wanted ones: in one step, or else so that no row is seen twice."""
+        removed = [name for name in published if name not in wanted]
+        added = [name for name in wanted if name not in published]
+        if removed and added and not self.folder.is_remote:
+            paths = {name: f"{self.folder.location}/{_within(STAGING, name)}" for name in added}
+            with reporting_failure(self.folder.location):
+                shown = f"{self.folder.location}/{removed[0]}", paths[added[0]]
+                if switch(self.folder.location, removed, paths, list(map(_without_rows, shown))):
+                    self.folder.sync()
+                    self.discard_staged(added)
+                    return
+        self._each(self.folder.delete, removed)
+        self._each(lambda name: self.folder.move(_within(STAGING, name), name), added)
 
-    def discard_staged(self, names: Iterable[str]) -> None:
-        self._each(self.folder.delete, list(map(_staged, names)))
+    def set_aside(self, name: str, content: bytes | None = None) -> None:
+        """Move a published part out of readers' way, or with its `content`, copy it there."""
+        (self.folder / SET_ASIDE).make()
+        if content is None:
+            self.folder.move(name, _within(SET_ASIDE, unique_part_name()))
+        else:
+            self.folder.write(_within(SET_ASIDE, part_name(content)), content)
+
+    def discard_staged(self, names: Iterable[str] | None = None) -> None:
+        if names is None:
+            names = filter(_PART.fullmatch, (f"{name}.parquet" for name in (self.folder / STAGING).entries()))
+        self._each(self.folder.delete, [_within(STAGING, name) for name in names])
 
     def discard_transient(self) -> None:
-        for folder in (self.folder, self.folder / STAGING):
-            self._each(folder.delete, list(filter(_TRANSIENT.fullmatch, folder.sizes())))
+        if not self.folder.is_remote:
+            settle(self.folder.location)
+        for folder in (self.folder, *(self.folder / name for name in (STAGING, RUNS, SET_ASIDE))):
+            self._each(folder.delete, list(filter(_TRANSIENT.fullmatch, folder.entries())))
 
     def _each(self, action: Any, names: list[str]) -> None:
         list(ThreadPool(_REQUESTS_AT_ONCE if self.folder.is_remote else 1).map(action, names))
@@ -89,60 +103,28 @@ def encode(frames: Iterable[pl.DataFrame], schema: Mapping[str, Any]) -> bytes:
     return content.getvalue()
 
 
-def describe(inputs: Iterable[str], content: bytes, tally: Tally | None = None) -> Part:
-    if tally is None:
-        (tally := Tally()).count_rows(pl.read_parquet(content, columns=["flags"])["flags"])
-    return Part(list(inputs), len(content), tally.rows, tally.flagged, tally.flags)
+def _without_rows(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return encode([], pl.read_parquet_schema(file))
 
 
-@dataclass
-class Written:
-    """What the driver learns of one shard."""
-
-    name: str
-    part: Part
-    is_last: bool
-    ids: pl.Series
-    #: The bytes of text that the shard has, even if its part was there already.
-    size: int
-    computed: Tally = field(default_factory=Tally)
-    #: The part itself, from a worker that cannot reach the folder.
-    content: bytes | None = None
+def decode(content: bytes) -> pl.DataFrame | None:
+    """None if it is damaged beyond reading."""
+    try:
+        return pl.read_parquet(content)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return None
 
 
-@dataclass(frozen=True)
-class PartWriter:
-    """Stages a shard's part under a name that its content decides, so doing it twice does no harm."""
-
-    function: ShardFunction
-    parts: Parts
-    settings: bytes
-    #: A file that this run has put in staging. A worker that cannot see it is elsewhere, or of a dead run.
-    marker: str
-
-    def __call__(self, shard: Shard) -> Written:
-        aliases = shard.aliases or {}
-        batches = [_place(batch, aliases) for batch in shard.read()]
-        rows = (batch.drop(FILE, ROW).hash_rows(0).to_numpy().tobytes() for batch in batches)
-        name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
-        ids = ids_of(batches)
-        size = sum(int(batch["text"].estimated_size()) for batch in batches)
-        is_shared = self._is_shared()
-        if is_shared and (content := self.parts.read(name)):
-            return Written(name, describe(aliases.values(), content), shard.is_last, ids, size)
-        tally = Tally()
-        content = encode(self.function.stream(batches, tally), self.function.work.schema)
-        if is_shared:
-            self.parts.stage(name, content)
-        part = describe(aliases.values(), content, tally)
-        return Written(name, part, shard.is_last, ids, size, tally, None if is_shared else content)
-
-    def _is_shared(self) -> bool:
-        try:
-            return self.parts.folder.has(self.marker)
-        except OSError:
-            return False
+def describe(inputs: Iterable[str], content: bytes, flags: pl.Series) -> Part:
+    (tally := Tally()).count_rows(flags)
+    return Part(list(inputs), len(content), tally.rows, tally.flagged, tally.flags, zlib.crc32(content))
 
 
-def _place(batch: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
-    return batch.with_columns(input=pl.col(FILE).replace_strict(aliases), row=pl.col(ROW).fill_null(1))
+def is_whole(part: Part, content: bytes | None) -> bool:
+    """A part of format 1 gets its checksum here, if it can be read."""
+    if content is None or len(content) != part.size:
+        return False
+    if part.checksum is None and (rows := decode(content)) is not None and len(rows) == part.rows:
+        part.checksum = zlib.crc32(content)
+    return part.checksum == zlib.crc32(content)
