@@ -8,6 +8,7 @@ import sys
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from prosa import forks as forks
 from prosa.errors import InputError as InputError
 from prosa.errors import ProsaError as ProsaError
 

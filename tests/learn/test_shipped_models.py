@@ -10,6 +10,8 @@ from prosa.cli import run
 from prosa.learn.scoring import Scorer
 
 NAMES = ["difficulty-en", "difficulty-pt", "essay-pt", "summary-en"]
+#: Of the labels that the fixtures learnt from: the score, and whether it is high.
+LABEL_SD = {"raw_auto": 1.19, "raw_bayes": 1.19, "p_svm_high": 0.49}
 
 
 @pytest.mark.parametrize("path", sorted((Path(__file__).parent / "fixtures").glob("*.prosa")), ids=str)
@@ -18,6 +20,7 @@ def test_a_model_of_each_release_still_gives_its_scores(path):
     scores = prosa.load(path).score(expected["text"])
     for column in expected.drop("text"):
         assert np.corrcoef(column, scores[column.name])[0, 1] >= 0.99
+        assert abs(scores[column.name].mean() - column.mean()) < 0.05 * LABEL_SD[column.name]
 
 
 def test_the_listing_gives_data_and_accuracy(capsys):
