@@ -52,7 +52,7 @@ class Spacy:
             placed = [self._place(sentence, document.text) for sentence in document.sentences]
             docs = self.pipeline.pipe(doc for doc, _, _ in placed)
             placed = [(doc, starts, ends) for doc, (_, starts, ends) in zip(docs, placed, strict=True)]
-            outline = Outline([], [], frozenset())
+            outline = Outline([], [], frozenset(), frozenset())
             documents.append(to_document(document.text, outline, placed, self.pipeline.lang, Stage.TREES))
         return documents
 
