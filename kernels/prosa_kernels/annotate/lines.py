@@ -20,6 +20,7 @@ from prosa_kernels.model import shapes
 
 FULL_LINE = 0.8  # of the longest line: proportional fonts make full lines differ
 _FAIRLY_FULL = 0.7
+_STRAY_INDENTS = 0.1  # of the cuts: these are paragraphs that open in lower case
 _FEWEST_DOUBLE_SPACED = 2  # lines cut in mid-sentence
 
 
@@ -83,7 +84,7 @@ def _longest_line(view: SplitText, first: int, end: int) -> int:
 @subroutine
 def _measure_page(view: SplitText, first: int, end: int) -> _Page:
     lines, longest = view.chunks.lines, _longest_line(view, first, end)
-    single = double = indent = 0
+    single = double = cuts = indented = indent = 0
     is_exact = True
     for line in range(first + 1, end if longest else 0):
         if _reach(view, line) > FULL_LINE * longest and _cuts_sentence(view, line):
@@ -91,6 +92,9 @@ def _measure_page(view: SplitText, first: int, end: int) -> _Page:
             double += lines[line, BREAKS] == 2
             is_exact &= lines[line, BREAKS] == 0 or _reach(view, line) > longest
             indent = max(indent, lines[line, INDENT])
+            cuts, indented = cuts + 1, indented + (lines[line, INDENT] > 0)
+    if indented <= _STRAY_INDENTS * cuts:
+        indent = 0
     # Short paragraphs without capitals or full stops must not pass for lines.
     is_double = (
         double >= max(_FEWEST_DOUBLE_SPACED, single + 1, (end - first) / 3) and longest >= NARROWEST_WRAP
@@ -108,7 +112,7 @@ def _is_wrap(view: SplitText, line: int, page: _Page, in_item: bool) -> bool:
     if _has_marker(view, chunk) and (in_item or ends_clause(view, chunk - 1)):
         return False
     is_one_word = lines[line - 1, WIDTH] == lines[line - 1, INDENT] + lines[line - 1, OPENING_WIDTH]
-    if lines[line, INDENT] > page.indent or (lines[line - 1, WIDTH] > page.longest and not is_one_word):
+    if lines[line - 1, WIDTH] > page.longest and not is_one_word:
         return False
     if page.is_exact:
         return _reach(view, line) > page.longest
@@ -148,9 +152,10 @@ def unwrap_lines(view: SplitText) -> None:
             chunk = wide(chunks.lines[line, OPENING_CHUNK])
             if chunks.lines[line, BREAKS] == 0:
                 continue
-            if _is_wrap(view, line, page, in_item) or _is_stray(view, line):
+            is_indented = page.breaks > 0 and chunks.lines[line, INDENT] > page.indent
+            if (not is_indented and _is_wrap(view, line, page, in_item)) or _is_stray(view, line):
                 chunks.spacing[chunk] = shapes.SPACE_BEFORE
             else:
                 in_item = _has_marker(view, chunk)
-                if page.breaks and chunks.lines[line, INDENT] > page.indent:
+                if is_indented:
                     chunks.spacing[chunk] |= shapes.BLANK_LINE_BEFORE
