@@ -260,7 +260,7 @@ class Dataset(RuleBasedStateMachine):
 
 TestDataset = Dataset.TestCase
 TestDataset.settings = settings(
-    max_examples=int(os.environ.get("PROSA_EXAMPLES", 25)),
+    max_examples=int(os.environ.get("PROSA_EXAMPLES", 100)),
     stateful_step_count=25,
     derandomize=True,
     database=None,
