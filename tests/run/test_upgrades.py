@@ -1,7 +1,9 @@
 """Datasets that earlier releases wrote go on under this one."""
 
 import itertools
+import os
 import shutil
+import time
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -94,6 +96,27 @@ def test_other_choices_are_refused_before_an_upgrade_and_after(restore, name, ch
             JOBS[name](output="out/", **change)
         assert read_dataset("out").equals(before)
         JOBS[name](output="out/")
+
+
+def test_a_converted_source_that_reads_differently_must_be_older_than_the_last_run(restore, tmp_path, caplog):
+    restore("source")
+    (source := tmp_path / "source.md").write_text("Bees *dance*.")
+    os.utime(source, (time.time() + 60,) * 2)
+    with pytest.raises(InputError, match=r"other settings \(source\)"):
+        JOBS["source"](output="out/", source=source)
+    os.utime(source, (1, 1))
+    assert JOBS["source"](output="out/", source=source).inputs["upgraded"] == 3
+    assert "counts as the same" in caplog.text
+
+
+def test_a_dataset_on_s3_is_upgraded(restore, bucket, tmp_path, monkeypatch):
+    monkeypatch.setattr("prosa.run.dataset.lock._SETTLE_SECONDS", 0)
+    restore("tables")
+    for path in (tmp_path / "out").iterdir():
+        bucket.put(f"out/{path.name}", path.read_bytes())
+    for output in ("out/", f"{bucket.url}/out/"):
+        JOBS["tables"](output=output)
+    assert read_dataset(bucket.download("out", tmp_path / "copy")).equals(read_dataset("out"))
 
 
 def test_tables_that_changed_on_the_night_of_the_upgrade(restore, tmp_path):

@@ -10,7 +10,6 @@ import polars as pl
 
 from prosa.api.delivery import Delivery, Output, RowReport
 from prosa.api.matrix import Lengths, matrix_output
-from prosa.api.pins import pin_extraction
 from prosa.api.ready_docs import MeasureDocs, open_docs
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import ReadOptions, open_corpus
@@ -107,9 +106,14 @@ def extract(  # type: ignore[misc]
 
         return ExtractionReport(extractor, work.schema, corpus.inputs)
 
+    def pin() -> dict[str, Any]:
+        from prosa.api.pins import pin_extraction
+
+        return pin_extraction(options, source, source_column, lexicons)
+
     return delivery.deliver(
         Job("extract", corpus, work, placement, extractor.versions),
-        settings=lambda: pin_extraction(options, source, source_column, lexicons),
+        settings=pin,
         other_inputs=[source, *lexicons],
         definitions=lambda: {index.name: index.definition for index in extractor.indices},
         start_report=start_report,

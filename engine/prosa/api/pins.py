@@ -14,10 +14,12 @@ from prosa.api.settings import Location
 from prosa.corpus import InputFile
 from prosa.corpus.decoding import decode
 from prosa.corpus.discovery import find_file
-from prosa.corpus.readers.documents import MAX_DOCUMENT_BYTES
+from prosa.corpus.readers.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
 from prosa.indices import Options
+from prosa.run.dataset.recognition import written_at
+from prosa.run.dataset.settings import SOURCE_WRITTEN
 
 if TYPE_CHECKING:
     from prosa.api.model import Model
@@ -41,6 +43,7 @@ def pin_extraction(
         "unit": options.unit,
         "chosen indices": options.indices,
         "source": list(map(_digest, _forms(options.source, source))) if options.source else None,
+        SOURCE_WRITTEN: _written(source),
         "lexicons": [_digest(stored), *[_digest(files)] * all(files)] if stored else None,
         "source_column": source_column,
     }
@@ -72,6 +75,13 @@ def _forms(text: str | None, source: Location | None) -> list[str | None]:
             plain = decode(file.read(MAX_DOCUMENT_BYTES, "split it"), file.name)
             forms.append(plain.replace("\r\n", "\n").replace("\r", "\n"))
     return list(dict.fromkeys(forms))
+
+
+def _written(source: Location | None) -> int | None:
+    file = None if source is None else _file(source)
+    if file is None or file.suffix == ".txt" or file.suffix not in DOCUMENT_READERS:
+        return None
+    return written_at(file) or file.modified
 
 
 def _file(location: Location) -> InputFile | None:

@@ -9,7 +9,6 @@ import polars as pl
 from prosa.annotate.from_spacy.annotator import are_docs
 from prosa.api.delivery import Delivery, Output, RowReport
 from prosa.api.model import Model, load
-from prosa.api.pins import pin_scoring
 from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
@@ -91,6 +90,8 @@ def score(  # type: ignore[misc]
         return ScoreReport(scorer, model.path, work.schema, corpus.inputs)
 
     def pin() -> dict[str, Any]:
+        from prosa.api.pins import pin_scoring
+
         pinned = pin_scoring(model, scorer.extractor.options, per_text, source, source_column)
         return {**pinned, "withhold": withheld}
 
