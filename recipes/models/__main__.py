@@ -15,6 +15,7 @@ from prosa.api.model import ABOUT
 from prosa.learn.model import Section
 
 _PASSAGE_WORDS = (80, 160, 320)
+_RUN_WORDS, _MOST_SHARED = 6, 0.2
 
 
 class ReadyMade(NamedTuple):
@@ -27,6 +28,8 @@ class ReadyMade(NamedTuple):
     options: dict[str, Any]
     #: Learn from passages too, so that a text's length does not pass for its difficulty.
     passages: bool = False
+    #: A corpus whose rights are reserved. Texts that it has too are left out.
+    reserved: str | None = None
 
 
 MODELS = {
@@ -73,6 +76,7 @@ MODELS = {
         "qwk",
         "5 folds by prompt",
         {"label": "score", "lang": "pt", "group": "prompt", "scale": "0:1000:40"},
+        reserved="uol_essays",
     ),
 }
 
@@ -91,9 +95,23 @@ def with_passages(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([frame, pl.DataFrame(rows, frame.schema)])
 
 
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return {tuple(words[at : at + _RUN_WORDS]) for at in range(len(words) - _RUN_WORDS + 1)}
+
+
+def without_matches(frame: pl.DataFrame, reserved: pl.Series) -> pl.DataFrame:
+    known = set().union(*map(_runs, reserved))
+    return frame.filter([len(runs & known) <= _MOST_SHARED * len(runs) for runs in map(_runs, frame["text"])])
+
+
 def build(name: str, data: Path, workers: int | None) -> str:
     recipe = MODELS[name]
     frame = pl.read_parquet(data / "corpora" / f"{recipe.corpus}.parquet")
+    if recipe.reserved:
+        frame = without_matches(
+            frame, pl.read_parquet(data / "corpora" / f"{recipe.reserved}.parquet")["text"]
+        )
     model = prosa.train(with_passages(frame) if recipe.passages else frame, workers=workers, **recipe.options)
     figures = ", ".join(f"{result['label']} {result[recipe.figure]:.3f}" for result in model.estimates)
     if recipe.passages:
