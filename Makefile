@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 # Kernels are tested twice: as users run them, and with every array access checked.
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n 2 --dist loadfile
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadfile tests/kernels tests/annotate tests/language tests/indices
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadfile tests/kernels tests/annotation tests/language tests/indices
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ from bench.mechanics import read_odd_rows
 from bench.tables import print_table
 from prosa.language.pack import load_pack
 from prosa.language.word_data import types_of, word_data
-from prosa.learn.screening.screen import DOUBTS
+from prosa.model.screen import DOUBTS
 
 _RARE = 3.5  # Zipf.
 _VOCABULARY = {"en": "clear", "pt": "school_stages_pt"}

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from bench.tables import print_table
-from prosa.annotate import MAX_TEXT_BYTES
-from prosa.indices import Extractor, Options
+from prosa.annotation import MAX_TEXT_BYTES
+from prosa.extraction import Extractor, Options
 
 _PUBLISHED = {"flesch_reading_ease": "published_flesch", "l2_readability": "published_l2_readability"}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from bench.tables import print_table
-from prosa.indices import Extractor, Options
+from prosa.extraction import Extractor, Options
 
 #: For each language: a corpus of edited text, a corpus of essays, and the essays' ratings.
 _CORPORA = {

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from bench.tables import print_table
-from prosa.indices import Extractor, Options, catalogue
+from prosa.extraction import Extractor, Options, catalogue
 
 #: Coh-Metrix missed sentence ends in most of its texts, so these are compared on the other texts only.
 _BY_SENTENCE = ("DESS", "DESP", "CRF", "LSA", "SYNLE", "SYNSTRUT", "RD", "WRDFRQmc")

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from prosa.indices import describe_catalogue
+from prosa.extraction import describe_catalogue
 
 PAGE = Path(__file__).parents[1] / "docs" / "indices.md"
 

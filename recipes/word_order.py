@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from prosa.annotate.draft import type_strings
-from prosa.annotate.rows import build_tokens
+from prosa.annotation.draft import type_strings
+from prosa.annotation.rows import build_tokens
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.learn.texts import content_tokens
 from prosa_kernels.model import shapes, tags

@@ -15,10 +15,10 @@ import prosa
 from bench.accuracy import baseline
 from bench.accuracy.corpora import TASKS, Task
 from bench.tables import print_table
-from prosa.learn import metrics
-from prosa.learn.experiment import Outcome
-from prosa.learn.folds import UNUSED
-from prosa.learn.scale import Prediction
+from prosa.labels.scale import Prediction
+from prosa.learners.folds import UNUSED
+from prosa.metrics import agreement as metrics
+from prosa.training.cross_validation import Outcome
 
 
 def baseline_predictions(

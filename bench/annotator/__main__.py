@@ -14,10 +14,10 @@ from bench.annotator.systems import Builtin, Spacy
 from bench.annotator.treebanks import PIPELINES, read_blocks
 from bench.tables import print_table
 from bench.throughput.peers import tune_spacy
-from prosa.annotate import open_annotator
-from prosa.annotate.builtin import BuiltinAnnotator
-from prosa.annotate.conllu import read_conllu
-from prosa.annotate.rows import Document
+from prosa.annotation import open_annotator
+from prosa.annotation.builtin import BuiltinAnnotator
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.rows import Document
 from prosa.language.pack import Pack, load_pack
 from prosa.language.word_data import word_data
 from recipes.annotator.noise import add_noise

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
-from prosa.annotate.from_spacy.plain import plain_form
-from prosa.annotate.rows import Document, encode_features
+from prosa.annotation.from_spacy.plain import plain_form
+from prosa.annotation.rows import Document, encode_features
 
 _PASSIVE = ("nsubj:pass", "csubj:pass", "aux:pass", "obl:agent")
 _RELATIVE = ("acl:relcl", "advcl:relcl")

@@ -6,12 +6,12 @@ import polars as pl
 import spacy
 from spacy.tokens import Doc
 
-from prosa.annotate import Stage
-from prosa.annotate.documents import to_documents
-from prosa.annotate.from_spacy.annotator import open_pipeline
-from prosa.annotate.from_spacy.docs import Placed, to_document
-from prosa.annotate.from_spacy.plain import Outline, builtin_for, plain_form
-from prosa.annotate.rows import Document, Sentence
+from prosa.annotation import Stage
+from prosa.annotation.documents import to_documents
+from prosa.annotation.from_spacy.annotator import open_pipeline
+from prosa.annotation.from_spacy.docs import Placed, to_document
+from prosa.annotation.from_spacy.plain import Outline, builtin_for, plain_form
+from prosa.annotation.rows import Document, Sentence
 from prosa.language.pack import load_pack
 
 #: Noise leaves the parts of a contraction side by side, without the whole.

@@ -9,10 +9,10 @@ import polars as pl
 
 from bench.annotator.treebanks import PIPELINES, read_blocks
 from bench.tables import print_table
-from prosa.annotate import Stage
-from prosa.annotate.conllu import read_conllu
-from prosa.annotate.rows import Document, build_tokens
-from prosa.indices import Extractor, Options
+from prosa.annotation import Stage
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.rows import Document, build_tokens
+from prosa.extraction import Extractor, Options
 from prosa.language.pack import load_pack
 from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from prosa.annotate import Stage, open_annotator
+from prosa.annotation import Stage, open_annotator
 from prosa.language.pack import load_pack
 from prosa.language.word_data import types_of, word_data
 from prosa_kernels.model.tokens import Tokens

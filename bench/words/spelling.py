@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bench.words.corpora import Rows, corpus_texts, look_up, tokenised
-from prosa.annotate.draft import type_strings
+from prosa.annotation.draft import type_strings
 from prosa_kernels.model.word_data import WELL_SPELLED
 from recipes.words.sources import Sources, is_word, without_accents
 

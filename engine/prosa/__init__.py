@@ -4,8 +4,6 @@ Each public name is imported on first use, so that `import prosa` and `prosa --h
 """
 
 import importlib
-import sys
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from prosa import forks as forks
@@ -50,33 +48,13 @@ __all__ = ["InputError", "ProsaError"]
 __all__ += _HOMES
 
 
-def _public(name: str) -> Any:
-    return getattr(importlib.import_module(f"prosa.api.{_HOMES[name]}"), name)
+def __getattr__(name: str) -> Any:
+    if name == "sklearn":
+        return importlib.import_module("prosa.sklearn")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'prosa' has no attribute '{name}'")
+    return globals().setdefault(name, getattr(importlib.import_module(f"prosa.api.{_HOMES[name]}"), name))
 
 
-class _CallablePackage(ModuleType):
-    """`prosa.annotate` and `prosa.indices` are both a package and the function of that command."""
-
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return _public(self.__name__.removeprefix("prosa."))(*arguments, **options)
-
-
-class _Prosa(ModuleType):
-    def __getattr__(self, name: str) -> Any:
-        if name == "sklearn":
-            return importlib.import_module("prosa.sklearn")
-        if name not in _HOMES:
-            raise AttributeError(f"module 'prosa' has no attribute '{name}'")
-        return vars(self).setdefault(name, _public(name))
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # Importing a subpackage binds it here, over any function of the same name.
-        if name in _HOMES and type(value) is ModuleType:
-            value.__class__ = _CallablePackage
-        super().__setattr__(name, value)
-
-    def __dir__(self) -> list[str]:
-        return sorted({*vars(self), *_HOMES})
-
-
-sys.modules[__name__].__class__ = _Prosa
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

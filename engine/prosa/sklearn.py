@@ -12,7 +12,7 @@ from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.corpus.readers.memory import to_frame
 from prosa.errors import InputError
-from prosa.indices import Extractor
+from prosa.extraction import Extractor
 from prosa.run.executors import open_mapper
 from prosa_kernels.jit import Array
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from prosa.annotate.weights import Weights, save_weights
+from prosa.annotation.weights import Weights, save_weights
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.annotate.lemmas import Kinds
 from recipes.annotator.examples import Examples, load_examples

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa.annotate.conllu import read_conllu
-from prosa.annotate.rows import Document, build_tokens
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.rows import Document, build_tokens
 from prosa_kernels.model.tokens import Tokens
 from recipes.annotator.noise import add_noise
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa.annotate.draft import type_strings
+from prosa.annotation.draft import type_strings
 from prosa_kernels.annotate import features as view
 from prosa_kernels.annotate.vectors import LANES
 from prosa_kernels.model import morphology, relations, tags

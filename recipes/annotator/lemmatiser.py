@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from prosa.annotate.draft import concatenate, type_strings
+from prosa.annotation.draft import concatenate, type_strings
 from prosa_kernels.annotate.lemmas import CLASSES, LONGEST_ADDITION, LONGEST_SUFFIX, Edits
 from prosa_kernels.hashing import build_table, combine, hash_strings
 from prosa_kernels.model import morphology, tags

@@ -3,7 +3,7 @@
 import random
 import unicodedata
 
-from prosa.annotate.rows import Document, Row, Sentence
+from prosa.annotation.rows import Document, Row, Sentence
 
 TYPO_RATE = 0.08  # of words with four letters or more
 LOWER_CASE_RATE = 0.5  # of sentences

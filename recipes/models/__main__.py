@@ -12,7 +12,7 @@ import polars as pl
 import prosa
 import prosa_data
 from prosa.api.model import ABOUT
-from prosa.learn.model import Section
+from prosa.model.trained import Section
 
 _PASSAGE_WORDS = (80, 160, 320)
 _RUN_WORDS, _MOST_SHARED = 6, 0.2

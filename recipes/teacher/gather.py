@@ -8,8 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from prosa.annotate import Stage, open_annotator
-from prosa.annotate.documents import to_documents
+from prosa.annotation import Stage, open_annotator
+from prosa.annotation.documents import to_documents
 from recipes.teacher.sentences import read_treebank
 from recipes.teacher.settings import SETTINGS
 from recipes.teacher.texts import SOURCES

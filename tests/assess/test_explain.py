@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 import prosa
+from prosa.analysis.explanation.attribution import slopes
 from prosa.cli import run
-from prosa.learn import predictors as forms
-from prosa.learn.explanation.attribution import slopes
-from prosa.learn.explanation.profile import QUANTILES, percentiles
+from prosa.model import predictors as forms
+from prosa.model.profile import QUANTILES, percentiles
 
 EVERYTHING = 10**6
 #: Learners that between them use every form and function.

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from prosa.learn.evaluation.figures import limit_notes, report_figure
-from prosa.learn.evaluation.formulas import Samples
+from prosa.metrics.figures import limit_notes, report_figure
+from prosa.metrics.formulas import Samples
 
 HUMAN = np.array([0.0, 1, 2, 3, 4])
 MACHINE = np.array([1.0, 1, 3, 3, 4])

@@ -3,7 +3,7 @@ import pytest
 
 from bench.annotator.scoring import f1_scores
 from bench.validity.__main__ import PASSAGE_WORDS, correlation, cut_passages
-from prosa.annotate.rows import Document, Row
+from prosa.annotation.rows import Document, Row
 
 
 def test_f1_of_a_wrong_split_and_a_wrong_label():

@@ -1,8 +1,8 @@
 import numpy as np
 import polars as pl
 
-from prosa.annotate.builtin import BuiltinAnnotator
-from prosa.annotate.weights import load_weights
+from prosa.annotation.builtin import BuiltinAnnotator
+from prosa.annotation.weights import load_weights
 from prosa.language.pack import load_pack
 from prosa_kernels.annotate.lemmas import Kinds
 from prosa_kernels.model import tags

@@ -10,7 +10,7 @@ import pytest
 
 import prosa
 from prosa.errors import InputError
-from prosa.run.dataset.columns import OWN_COLUMNS
+from prosa.run.store.columns import OWN_COLUMNS
 
 WORDS = ("--lang", "en", "--indices", "words")
 

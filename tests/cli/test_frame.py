@@ -82,10 +82,10 @@ def test_keywords_mirror_the_options(name):
 
 
 def test_every_public_name_resolves_and_packages_stay_packages():
-    from prosa.indices import Extractor
+    from prosa.extraction import Extractor
 
     assert all(callable(getattr(prosa, name)) for name in prosa.__all__)
-    assert prosa.indices.Extractor is Extractor
+    assert prosa.extraction.Extractor is Extractor
     with pytest.raises(AttributeError):
         prosa.nothing  # noqa: B018
 

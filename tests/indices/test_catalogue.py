@@ -1,7 +1,7 @@
 import json
 import re
 
-from prosa.indices import FAMILIES, Extractor, Lexicon, Options, catalogue, describe_catalogue
+from prosa.extraction import FAMILIES, Extractor, Lexicon, Options, catalogue, describe_catalogue
 from recipes import index_page
 
 

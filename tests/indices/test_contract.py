@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.indices import FAMILIES, UNITS, Extractor, Lexicon, Options
+from prosa.extraction import FAMILIES, UNITS, Extractor, Lexicon, Options
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 LEXICONS = (

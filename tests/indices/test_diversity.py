@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from lexicalrichness import LexicalRichness
 
-from prosa.indices import Extractor, Options
+from prosa.extraction import Extractor, Options
 
 FUNCTION_WORDS = "the of and to in is was it for that on with as at by be this from or have not are but they"
 VOCABULARY = FUNCTION_WORDS.split()

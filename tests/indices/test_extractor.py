@@ -4,9 +4,9 @@ import pickle
 import polars as pl
 import pytest
 
-from prosa.annotate import MAX_TEXT_BYTES, Stage, open_annotator
+from prosa.annotation import MAX_TEXT_BYTES, Stage, open_annotator
 from prosa.errors import InputError
-from prosa.indices import Extractor, Lexicon, Options
+from prosa.extraction import Extractor, Lexicon, Options
 
 PORTUGUESE = (
     "O menino não queria ir à escola, porque estava chovendo muito e ele tinha medo dos trovões. " * 3

@@ -5,12 +5,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from prosa.annotate import open_annotator
-from prosa.annotate.conllu import read_conllu
-from prosa.annotate.draft import type_strings
-from prosa.annotate.rows import build_tokens
-from prosa.indices import Extractor, Options, catalogue
-from prosa.indices import extractor as extractor_module
+from prosa.annotation import open_annotator
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.draft import type_strings
+from prosa.annotation.rows import build_tokens
+from prosa.extraction import Extractor, Options, catalogue
+from prosa.extraction import extractor as extractor_module
 from prosa.language.word_data import word_data
 
 CASES = {

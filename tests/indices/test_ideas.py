@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from prosa.annotate.conllu import read_conllu
-from prosa.annotate.rows import build_tokens
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.rows import build_tokens
 from prosa_kernels.indices.ideas import split_ideas
 from prosa_kernels.model.relations import ROOT
 from tests.indices.hand.trees import ENGLISH, PORTUGUESE, conllu

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from prosa.api.lexicons import read_lexicon
 from prosa.errors import InputError
-from prosa.indices import Extractor, Options
+from prosa.extraction import Extractor, Options
 
 TEXT = "The dogs didn't eat ice cream. A happy dog ate it, of course."  # 13 words
 LIWC = (

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from prosa.annotate.conllu import read_conllu
-from prosa.annotate.rows import build_tokens
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.rows import build_tokens
 from prosa.language.pack import load_pack
 from prosa.language.word_data import word_data
 from prosa_kernels.indices.cohesion import overlap, similarity

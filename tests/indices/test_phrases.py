@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.annotate import Stage, open_annotator
-from prosa.annotate.draft import type_strings
+from prosa.annotation import Stage, open_annotator
+from prosa.annotation.draft import type_strings
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa_kernels.phrases import compile_phrases, expand_alternatives, match_phrases
 

@@ -3,7 +3,7 @@ import re
 import polars as pl
 
 from bench.references import coh_metrix_claims, compare
-from prosa.indices import Extractor, Options, catalogue
+from prosa.extraction import Extractor, Options, catalogue
 
 
 def test_readability_follows_the_values_published_with_clear(research_data):

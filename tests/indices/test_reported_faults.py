@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from prosa.indices import Extractor, Options
+from prosa.extraction import Extractor, Options
 
 CASES = [
     json.loads(line)

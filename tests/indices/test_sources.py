@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.errors import InputError
-from prosa.indices import Extractor, Options, sources
+from prosa.extraction import Extractor, Options, sources
 
 HARE, FOX = "The hare slept under a tree.", "A fox ate the grapes."
 

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from prosa.annotate import Stage, open_annotator
+from prosa.annotation import Stage, open_annotator
 from prosa_kernels.hashing import build_table, hash_strings, lookup_all
 from prosa_kernels.jit import frozen
 from prosa_kernels.learn.screening import mean_squares, mean_weights, sum_pairs

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from prosa.annotate import Stage, open_annotator
+from prosa.annotation import Stage, open_annotator
 from prosa.errors import InputError
 from prosa.language.detect import choose_language, wrong_language
 from prosa.language.pack import LANGUAGES, load_pack

@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 import prosa
-from prosa.annotate import open_annotator
-from prosa.annotate.annotator import Stage
-from prosa.learn.copies import find_copies
+from prosa.annotation import open_annotator
+from prosa.annotation.annotator import Stage
+from prosa.training.copies import find_copies
 from prosa_kernels.hashing import hash_strings
 from prosa_kernels.learn.copies import shingles
 from prosa_kernels.learn.ngrams import hash_ngrams

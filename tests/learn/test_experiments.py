@@ -9,8 +9,8 @@ from polars.testing import assert_frame_equal
 import prosa
 from prosa.cli import run
 from prosa.cli.learning import Learner
-from prosa.learn.hierarchy import parse_hierarchy
-from prosa.learn.learners import LEARNERS
+from prosa.learners import LEARNERS
+from prosa.learners.hierarchy import parse_hierarchy
 
 CLASSES = ["low", "middle", "high"]
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from prosa.errors import InputError
-from prosa.learn.labels import LabelOptions, Labels, infer_scale, read_labels
+from prosa.labels.reading import LabelOptions, Labels, infer_scale, read_labels
 
 NAN = float("nan")
 

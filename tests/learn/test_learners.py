@@ -12,11 +12,11 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
-from prosa.learn import archive
-from prosa.learn.learners import LEARNERS, svm, trees
-from prosa.learn.matrix import Matrix
-from prosa.learn.predictors import Predictor
-from prosa.learn.problem import Problem, fit_any
+from prosa import stored as archive
+from prosa.features.matrix import Matrix
+from prosa.learners import LEARNERS, svm, trees
+from prosa.learners.problem import Problem, fit_any
+from prosa.model.predictors import Predictor
 from prosa_kernels.learn.sparse import Sparse
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -3,8 +3,9 @@ import pytest
 import scipy.stats
 from sklearn import metrics as reference
 
-from prosa.learn import folds, metrics
-from prosa.learn.scale import Scale
+from prosa.labels.scale import Scale
+from prosa.learners import folds
+from prosa.metrics import agreement as metrics
 
 
 def test_figures_equal_scikit_learns_with_a_level_unused():

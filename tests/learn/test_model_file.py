@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import prosa
-from prosa.learn import archive
-from prosa.learn.model import read_model
-from prosa.learn.scoring import Scorer
+from prosa import stored as archive
+from prosa.model.scorer import Scorer
+from prosa.model.trained import read_model
 
 
 @pytest.fixture(scope="module")

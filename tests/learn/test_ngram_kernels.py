@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 import prosa
-from prosa.annotate import Stage, open_annotator
-from prosa.learn.matrix import to_scipy
-from prosa.learn.ngrams import KINDS, Collector, Kind, words
+from prosa.annotation import Stage, open_annotator
+from prosa.features.matrix import to_scipy
+from prosa.features.ngrams import KINDS, Collector, Kind, words
 from prosa_kernels.hashing import build_table
 from prosa_kernels.learn import sparse
 

@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import prosa
-from prosa.learn.scoring import Scorer
+from prosa.model.scorer import Scorer
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from prosa.errors import InputError
-from prosa.learn.matrix import Matrix
-from prosa.learn.problem import Problem
-from prosa.learn.selection import parse_selection, select
+from prosa.features.matrix import Matrix
+from prosa.learners.problem import Problem
+from prosa.learners.selection import parse_selection, select
 from prosa_kernels.learn.cfs import information_gain, select_subset
 from prosa_kernels.learn.discretise import discretise
 

@@ -7,7 +7,7 @@ import pytest
 
 import prosa
 from prosa.cli import run
-from prosa.learn.scoring import Scorer
+from prosa.model.scorer import Scorer
 
 NAMES = ["difficulty-en", "difficulty-pt", "essay-pt", "summary-en"]
 #: Of the labels that the fixtures learnt from: the score, and whether it is high.

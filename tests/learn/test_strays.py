@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import prosa
-from prosa.learn.strays import find_misspelt, find_wild
+from prosa.labels.strays import find_misspelt, find_wild
 
 RATINGS = [1, 2, 2, 3, 3, 3, 3, 4, 4, 5]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 import prosa
-from prosa.run.dataset.columns import OWN_COLUMNS
+from prosa.run.store.columns import OWN_COLUMNS
 
 ROOT = Path(__file__).parents[2]
 OPTIONS = {"lang": "en", "indices": "words,letters,letters_per_word"}

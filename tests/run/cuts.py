@@ -8,8 +8,8 @@ import os
 import pytest
 
 from prosa.errors import ProsaError
-from prosa.run.dataset import store
-from prosa.run.dataset.folder import Folder
+from prosa.run.store import store
+from prosa.run.store.folder import Folder
 
 
 class PowerCut(BaseException):

@@ -18,11 +18,11 @@ import ray
 import prosa
 from prosa.corpus import open_corpus
 from prosa.errors import InputError, ProsaError
-from prosa.run.cluster import connect
-from prosa.run.dataset.folder import Folder
-from prosa.run.dataset.update import Target, update_dataset
 from prosa.run.executors import Placement, open_mapper
 from prosa.run.job import Job, stream_rows
+from prosa.run.ray.cluster import connect
+from prosa.run.store.folder import Folder
+from prosa.run.store.update import Target, update_dataset
 from prosa.run.summary import Summary
 from tests.run import faults
 from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture

@@ -22,7 +22,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 import prosa
 from prosa.errors import InputError
-from prosa.run.dataset import changes
+from prosa.run.store import changes
 from tests.run.corpora import extract, manifest_of, parts_of
 from tests.run.cuts import cut_after
 

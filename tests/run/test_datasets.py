@@ -8,10 +8,10 @@ import pytest
 
 import prosa
 from prosa.errors import InputError, ProsaError
-from prosa.run.dataset import changes, recovery, store, update
-from prosa.run.dataset.columns import OWN_COLUMNS
-from prosa.run.dataset.folder import Folder
-from prosa.run.dataset.lock import lock
+from prosa.run.store import changes, recovery, store, update
+from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.folder import Folder
+from prosa.run.store.lock import lock
 from tests.run.corpora import (
     ROOT,
     essays,
@@ -309,7 +309,7 @@ def test_a_crash_at_any_write_loses_and_doubles_nothing(tmp_path, out, monkeypat
     expected = read_dataset(tmp_path / "calm").sort("id")
     assert len(expected) == 85
     if not has_links:
-        monkeypatch.setattr("prosa.run.dataset.parts.switch", lambda *_: False)
+        monkeypatch.setattr("prosa.run.store.parts.switch", lambda *_: False)
     before = set(rows_of(tmp_path / "start")["id"])
     for allowed in itertools.count(1):
         shutil.rmtree(out, ignore_errors=True)

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from prosa.errors import InputError, ProsaError
-from prosa.run.dataset import lock
-from prosa.run.dataset.folder import Folder
+from prosa.run.store import lock
+from prosa.run.store.folder import Folder
 from tests.run.corpora import essays, extract, rows_of
 from tests.run.processes import wait_until
 

@@ -11,7 +11,7 @@ import pytest
 
 import prosa
 from prosa.errors import InputError
-from prosa.run.dataset.columns import OWN_COLUMNS
+from prosa.run.store.columns import OWN_COLUMNS
 from tests.run.corpora import ROOT, essays, extract, manifest_of, read_dataset, rows_of, write_documents
 from tests.run.cuts import cut_after
 
@@ -110,7 +110,7 @@ def test_a_converted_source_that_reads_differently_must_be_older_than_the_last_r
 
 
 def test_a_dataset_on_s3_is_upgraded(restore, bucket, tmp_path, monkeypatch):
-    monkeypatch.setattr("prosa.run.dataset.lock._SETTLE_SECONDS", 0)
+    monkeypatch.setattr("prosa.run.store.lock._SETTLE_SECONDS", 0)
     restore("tables")
     for path in (tmp_path / "out").iterdir():
         bucket.put(f"out/{path.name}", path.read_bytes())
@@ -152,7 +152,7 @@ def test_columns_that_a_release_adds_drops_or_gives_another_type(tmp_path, monke
     inbox.mkdir()
     essays(2).with_columns(room=pl.lit("007"), age=pl.lit(9.5), year=3).write_parquet(inbox / "old.parquet")
     keep = ["room", "age", "year"]
-    monkeypatch.setattr("prosa.run.dataset.settings._agree", lambda *_: True)  # as if a family had changed
+    monkeypatch.setattr("prosa.run.store.settings._agree", lambda *_: True)  # as if a family had changed
     extract(inbox, out, indices="words,letters", keep=keep)
     record = (inbox / "old.parquet").rename(tmp_path / "old.parquet")
     release(monkeypatch, "9.0")

@@ -11,11 +11,11 @@ from typing import Any
 import polars as pl
 
 from prosa import progress
-from prosa.annotate import MAX_TEXT_BYTES, open_annotator
-from prosa.annotate.builtin import BuiltinAnnotator
-from prosa.annotate.conllu import read_conllu, write_conllu
-from prosa.annotate.documents import to_documents
-from prosa.annotate.rows import Document
+from prosa.annotation import MAX_TEXT_BYTES, open_annotator
+from prosa.annotation.builtin import BuiltinAnnotator
+from prosa.annotation.conllu import read_conllu, write_conllu
+from prosa.annotation.documents import to_documents
+from prosa.annotation.rows import Document
 from prosa.api.settings import Location, settle_language
 from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
 from prosa.corpus.decoding import decode

@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from prosa.analysis.comparison import rank
 from prosa.api.experiment import Experiment
 from prosa.api.settings import Names
-from prosa.learn.comparison import rank
-from prosa.learn.estimates import prediction_frame
-from prosa.learn.training import Training
+from prosa.training.assemble import Training
+from prosa.training.estimates import prediction_frame
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from prosa.run.summary import FlaggedError, Summary, describe_flags
 if TYPE_CHECKING:
     from prosa.report.digest import Digest
     from prosa.report.page import Page
-    from prosa.run.dataset.update import Target
+    from prosa.run.store.update import Target
 
 _log = logging.getLogger("prosa")
 
@@ -72,8 +72,8 @@ class Delivery:
         return self._target().pinned_language() if self.is_dataset else None
 
     def _target(self) -> "Target":
-        from prosa.run.dataset.folder import Folder
-        from prosa.run.dataset.update import Target
+        from prosa.run.store.folder import Folder
+        from prosa.run.store.update import Target
 
         assert isinstance(self.output, str | os.PathLike)
         shard_bytes = max(1024, round(self.shard_size * 1e6))
@@ -95,7 +95,7 @@ class Delivery:
         frames: list[pl.DataFrame] = []
         with self._reporting(start_report, inputs) as note:
             if self.is_dataset:
-                from prosa.run.dataset.update import update_dataset
+                from prosa.run.store.update import update_dataset
 
                 update_dataset(job, self._target(), settings(), summary)
             else:

@@ -4,12 +4,12 @@ from typing import Any
 
 import polars as pl
 
+from prosa.analysis.description import describe_target
 from prosa.api.settings import Location, Names, split_names
 from prosa.api.study import Study
 from prosa.corpus import check_output, write_table
-from prosa.learn.description import describe_target
-from prosa.learn.presets import find_preset
 from prosa.run.executors import open_mapper
+from prosa.training.presets import find_preset
 
 
 def describe(

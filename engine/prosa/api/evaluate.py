@@ -4,15 +4,15 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
+from prosa.analysis.evaluation.held_out import Question, on_new_rows
+from prosa.analysis.evaluation.summary import Evaluation
 from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.api.study import key_columns, listed
 from prosa.corpus import Paths, ReadOptions, open_corpus
 from prosa.errors import InputError
-from prosa.learn.evaluation.held_out import Question, on_new_rows
-from prosa.learn.evaluation.summary import Evaluation
-from prosa.learn.labels import LabelOptions
-from prosa.learn.scoring import Scorer
+from prosa.labels.reading import LabelOptions
+from prosa.model.scorer import Scorer
 from prosa.report.page import check_report, write_page
 from prosa.run.executors import open_mapper
 

@@ -9,20 +9,20 @@ from prosa.api.settings import Location, Names, split_names
 from prosa.api.study import Study, listed
 from prosa.corpus import TABLE_SUFFIXES, Corpus, check_output, write_table
 from prosa.errors import InputError
-from prosa.learn.cells import among
-from prosa.learn.dataset import read_split
-from prosa.learn.estimates import prediction_frame
-from prosa.learn.experiment import Plan, cross_validate
-from prosa.learn.features import parse_blocks
-from prosa.learn.folds import Validation, plan_split
-from prosa.learn.learners import LEARNERS, learner_name
-from prosa.learn.learners.trees import load_lightgbm
-from prosa.learn.presets import find_preset
-from prosa.learn.recipe import Preparation, Recipe
-from prosa.learn.selection import parse_selection
-from prosa.learn.training import Training
+from prosa.features.features import parse_blocks
+from prosa.labels.cells import among
+from prosa.learners import LEARNERS, learner_name
+from prosa.learners.folds import Validation, plan_split
+from prosa.learners.selection import parse_selection
+from prosa.learners.trees import load_lightgbm
 from prosa.report.page import check_report
 from prosa.run.executors import open_mapper
+from prosa.training.assemble import Training
+from prosa.training.cross_validation import Plan, cross_validate
+from prosa.training.estimates import prediction_frame
+from prosa.training.examples import read_split
+from prosa.training.presets import find_preset
+from prosa.training.recipe import Preparation, Recipe
 
 _COMPARED = ("auto", "ridge", "svm-rbf", "forest", "boosting")
 _TRAIN_FOLDS, _COMPARE_FOLDS = 5, 10

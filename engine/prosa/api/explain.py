@@ -8,15 +8,15 @@ from typing import Any
 import polars as pl
 
 from prosa import progress
+from prosa.analysis.explanation import overview
+from prosa.analysis.explanation.texts import explain_batch
 from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source
 from prosa.api.study import listed
 from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.errors import InputError
-from prosa.learn.explanation import overview
-from prosa.learn.explanation.texts import explain_batch
-from prosa.learn.metrics import defined
-from prosa.learn.scoring import Scorer
+from prosa.metrics.agreement import defined
+from prosa.model.scorer import Scorer
 from prosa.run.executors import open_mapper
 
 _TOP_OF_MODEL, _TOP_OF_TEXT = 10, 5

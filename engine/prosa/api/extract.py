@@ -13,7 +13,7 @@ from prosa.api.matrix import Lengths, matrix_output
 from prosa.api.ready_docs import MeasureDocs, open_docs
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import ReadOptions, open_corpus
-from prosa.indices import Extractor
+from prosa.extraction import Extractor
 from prosa.run import SHARD_MEGABYTES
 from prosa.run.executors import Placement
 from prosa.run.job import Job

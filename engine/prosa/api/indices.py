@@ -6,7 +6,7 @@ import polars as pl
 
 from prosa.api.settings import Names, split_names
 from prosa.errors import InputError
-from prosa.indices import describe_catalogue
+from prosa.extraction import describe_catalogue
 from prosa.language.pack import load_pack
 
 

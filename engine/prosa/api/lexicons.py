@@ -4,12 +4,12 @@ import logging
 import os
 from pathlib import PurePath
 
-from prosa.annotate import open_annotator
+from prosa.annotation import open_annotator
 from prosa.corpus import read_document, read_table
 from prosa.corpus.messages import listing
-from prosa.indices import lexicon_formats as formats
-from prosa.indices.lexicons import unmatchable
-from prosa.indices.options import Lexicon
+from prosa.extraction import lexicon_formats as formats
+from prosa.extraction.lexicons import unmatchable
+from prosa.extraction.options import Lexicon
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".lst", ".list", ".md", ".docx", ".dic")
 _KINDS = {

@@ -12,7 +12,7 @@ from prosa.api.settings import Location
 from prosa.corpus import Corpus, check_output
 from prosa.corpus.writers.matrix import MATRIX_SUFFIXES, matrix_files, write_matrix
 from prosa.errors import InputError
-from prosa.indices import Extractor
+from prosa.extraction import Extractor
 
 #: A length, or the shortest and the longest: 2, (1, 3) or "1-3".
 Lengths = int | tuple[int, int] | str

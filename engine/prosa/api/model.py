@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 import prosa_data
+from prosa import stored as archive
 from prosa.corpus import filesystem, replacing
 from prosa.errors import InputError
-from prosa.learn import archive
-from prosa.learn.model import TrainedModel, read_model
+from prosa.model.trained import TrainedModel, read_model
 
 if TYPE_CHECKING:
-    from prosa.learn.evaluation.summary import Evaluation
-    from prosa.learn.training import Training
+    from prosa.analysis.evaluation.summary import Evaluation
+    from prosa.training.assemble import Training
 
 _READY_MADE = Path(prosa_data.__file__).parent / "models"
 #: The section in which a ready-made model says what it is.
@@ -64,7 +64,7 @@ class Model:
             raise InputError(
                 "a model file holds no training rows: train again to get out-of-fold predictions"
             )
-        from prosa.learn.estimates import prediction_frame
+        from prosa.training.estimates import prediction_frame
 
         return prediction_frame(self.training.dataset, self.training.outcomes, [])
 

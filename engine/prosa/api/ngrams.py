@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import polars as pl
 
 from prosa import progress
-from prosa.annotate import Stage, open_annotator
+from prosa.annotation import Stage, open_annotator
 from prosa.api.settings import index_options
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
-from prosa.learn import ngrams as counting
-from prosa.learn.matrix import to_scipy
+from prosa.features import ngrams as counting
+from prosa.features.matrix import to_scipy
 from prosa.run.executors import open_mapper
 
 if TYPE_CHECKING:

@@ -17,9 +17,9 @@ from prosa.corpus.discovery import find_file
 from prosa.corpus.readers.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
-from prosa.indices import Options
-from prosa.run.dataset.recognition import written_at
-from prosa.run.dataset.settings import SOURCE_WRITTEN
+from prosa.extraction import Options
+from prosa.run.store.recognition import written_at
+from prosa.run.store.settings import SOURCE_WRITTEN
 
 if TYPE_CHECKING:
     from prosa.api.model import Model

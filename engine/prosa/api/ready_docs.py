@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from prosa.annotate import Stage
-from prosa.annotate.from_spacy.annotator import ReadyDocs, are_docs
+from prosa.annotation import Stage
+from prosa.annotation.from_spacy.annotator import ReadyDocs, are_docs
 from prosa.corpus import FLAGS, ROW
 from prosa.errors import InputError
-from prosa.indices import Extractor
+from prosa.extraction import Extractor
 from prosa_kernels.jit import Array
 
 

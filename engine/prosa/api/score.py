@@ -6,14 +6,14 @@ from typing import Any, overload
 
 import polars as pl
 
-from prosa.annotate.from_spacy.annotator import are_docs
+from prosa.annotation.from_spacy.annotator import are_docs
 from prosa.api.delivery import Delivery, Output, RowReport
 from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
-from prosa.learn.scoring import Scorer
-from prosa.learn.screening.screen import DOUBTS
+from prosa.model.scorer import Scorer
+from prosa.model.screen import DOUBTS
 from prosa.run import SHARD_MEGABYTES
 from prosa.run.executors import Placement
 from prosa.run.job import Job

@@ -4,10 +4,10 @@ import logging
 import os
 from collections.abc import Iterable
 
-from prosa.annotate import open_annotator
+from prosa.annotation import open_annotator
 from prosa.api.lexicons import read_lexicon
 from prosa.corpus import Corpus, read_document
-from prosa.indices import Options
+from prosa.extraction import Options
 from prosa.language.detect import choose_language
 from prosa.language.pack import load_pack
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from prosa.api.settings import Location, Names, index_options, split_names
 from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.errors import InputError
-from prosa.learn.cells import Place, places
-from prosa.learn.dataset import Dataset, Mapper, Target, find_targets, measure_texts
-from prosa.learn.features import Extra
-from prosa.learn.labels import LabelOptions, read_labels
-from prosa.learn.model import Columns
+from prosa.features.features import Extra
+from prosa.labels.cells import Place, places
+from prosa.labels.reading import LabelOptions, read_labels
+from prosa.model.trained import Columns
+from prosa.training.examples import Dataset, Mapper, Target, find_targets, measure_texts
 
 
 def listed(given: Location | Iterable[Location] | None) -> list[str]:

@@ -3,13 +3,13 @@
 import functools
 from typing import Any
 
+from prosa.analysis.evaluation.held_out import out_of_fold
 from prosa.api.evaluate import pair_second_raters
 from prosa.api.experiment import Experiment
 from prosa.api.model import Model
 from prosa.api.settings import Location, Names
 from prosa.api.study import listed
-from prosa.learn.evaluation.held_out import out_of_fold
-from prosa.learn.training import assemble
+from prosa.training.assemble import assemble
 
 
 def train(

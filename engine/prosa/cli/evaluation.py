@@ -60,7 +60,7 @@ def _print_breakdown(title: str, parts: dict[str, Result], titles: dict[str, str
 
 
 def print_evaluation(results: list[Result], with_confusion: bool = True) -> None:
-    from prosa.learn.evaluation.figures import TITLES
+    from prosa.metrics.figures import TITLES
 
     brief = {name: TITLES[name] for name in ("qwk", "exact", "r", "smd", "degradation_qwk", "prmse")}
     for result in results:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from prosa.learn.explanation import overview
-from prosa.learn.model import Head
+from prosa.analysis.explanation import overview
+from prosa.model.trained import Head
 from prosa.report import plots
 from prosa.report.figures import MOST_PLOTTED, Result
 from prosa.report.page import Block, Cell, Plot, Section, Table

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
+from prosa.analysis.evaluation.summary import Evaluation
 from prosa.corpus.messages import counted
-from prosa.learn.evaluation.summary import Evaluation
-from prosa.learn.scale import Prediction
-from prosa.learn.scoring import Scorer
+from prosa.labels.scale import Prediction
+from prosa.model.scorer import Scorer
 from prosa.report import plots
 from prosa.report.drivers import driver_sections
 from prosa.report.figures import (

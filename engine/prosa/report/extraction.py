@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from prosa.corpus.messages import counted
-from prosa.indices import Extractor
+from prosa.extraction import Extractor
 from prosa.report import plots
 from prosa.report.digest import SAMPLE_ROWS, Digest
 from prosa.report.flags import flags_section

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from prosa.corpus.messages import counted
-from prosa.learn.scale import Prediction
+from prosa.labels.scale import Prediction
 from prosa.report import plots
 from prosa.report.methods import joined
 from prosa.report.page import Block, Cell, Plot, Table, Tiles, show_interval

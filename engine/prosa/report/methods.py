@@ -8,7 +8,7 @@ from typing import Any
 
 import prosa
 from prosa.corpus.messages import counted
-from prosa.indices import Options
+from prosa.extraction import Options
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa.report.page import Section, Table
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from prosa.analysis.explanation.rounding import describe_rounding
 from prosa.corpus.messages import counted
-from prosa.learn.explanation.rounding import describe_rounding
-from prosa.learn.score_columns import ScoreColumns
-from prosa.learn.scoring import Scorer
+from prosa.model.score_columns import ScoreColumns
+from prosa.model.scorer import Scorer
 from prosa.report import plots
 from prosa.report.digest import SAMPLE_ROWS, Digest
 from prosa.report.drivers import driver_sections

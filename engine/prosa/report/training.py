@@ -6,12 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from prosa.indices import catalogue
-from prosa.learn.estimates import group_outcomes
-from prosa.learn.evaluation.summary import Evaluation
-from prosa.learn.experiment import Outcome
-from prosa.learn.model import TrainedModel
-from prosa.learn.training import Training
+from prosa.analysis.evaluation.summary import Evaluation
+from prosa.extraction import catalogue
+from prosa.model.trained import TrainedModel
 from prosa.report import plots
 from prosa.report.drivers import driver_sections
 from prosa.report.evaluation import describe_limits, evaluation_sections
@@ -31,6 +28,9 @@ from prosa.report.figures import (
 )
 from prosa.report.methods import describe_processing, joined, methods_section, name_inputs
 from prosa.report.page import Block, Cell, Page, Plot, Section, Table, show, show_share
+from prosa.training.assemble import Training
+from prosa.training.cross_validation import Outcome
+from prosa.training.estimates import group_outcomes
 
 _MOST_FEATURES = 30
 _SIGNIFICANT = 0.05

@@ -44,7 +44,7 @@ class Placement:
     def open(self, core_seconds: float = 0) -> AbstractContextManager[Pool]:
         if not self.uses_ray(core_seconds):
             return contextlib.nullcontext(ThreadPool(count_workers(self.workers)))
-        from prosa.run.actors import open_actors
+        from prosa.run.ray.actors import open_actors
 
         return open_actors(self.workers, self.address)
 

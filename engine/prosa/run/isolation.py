@@ -16,7 +16,7 @@ from prosa.run.shards import Shard
 from prosa.run.work import Work, locate, mark_failed
 
 if TYPE_CHECKING:
-    from prosa.run.actors import ActorPool
+    from prosa.run.ray.actors import ActorPool
 
 _log = logging.getLogger("prosa")
 

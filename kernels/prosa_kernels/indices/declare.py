@@ -11,7 +11,7 @@ from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import WordData
 
-#: The annotation that a block needs; the values are those of `prosa.annotate.Stage`.
+#: The annotation that a block needs; the values are those of `prosa.annotation.Stage`.
 WORDS, TAGS, TREES = 1, 2, 3
 
 COH_METRIX = "McNamara, Graesser, McCarthy & Cai 2014"

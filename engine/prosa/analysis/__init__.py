@@ -1,0 +1,1 @@
+"""Evaluating, comparing, describing and explaining."""

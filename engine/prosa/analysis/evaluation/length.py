@@ -1,0 +1,32 @@
+"""What the number of words alone would achieve. It is fitted to the evaluated rows, which flatters it."""
+
+import numpy as np
+
+from prosa.analysis.evaluation.ratings import Rated
+from prosa_kernels.jit import Array
+
+
+def predict_from_length(rated: Rated, words: Array) -> tuple[Array, Array]:
+    """Scores and raw estimates from the logarithm of `words`."""
+    length, human = np.log(words), rated.human
+    length = (length - length.mean()) / length.std() if words.min() < words.max() else np.zeros(len(words))
+    if not rated.is_ordered:
+        likeliest = _likeliest_class(length, human)
+        return likeliest, likeliest
+    slope = length @ human / len(human)
+    raw = human.mean() + slope * length
+    if not rated.step:
+        return raw, raw
+    # Least squares shrinks towards the mean. Scores that spread like people's reach a higher QWK.
+    spread = np.clip(human.mean() + np.sign(slope) * human.std() * length, human.min(), human.max())
+    origin = 0 if rated.classes else rated.scale.low
+    return origin + rated.step * np.floor((spread - origin) / rated.step + 0.5), raw
+
+
+def _likeliest_class(length: Array, human: Array) -> Array:
+    """Linear discriminant analysis."""
+    classes, members, sizes = np.unique(human, return_inverse=True, return_counts=True)
+    means = np.bincount(members, length) / sizes
+    variance = max(float(np.mean((length - means[members]) ** 2)), 1e-9)
+    distinct, rows = np.unique(length, return_inverse=True)
+    return classes[(np.log(sizes) - (distinct[:, None] - means) ** 2 / (2 * variance)).argmax(axis=1)][rows]

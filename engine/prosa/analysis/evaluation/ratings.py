@@ -1,0 +1,160 @@
+"""People's labels beside a model's scores, on one scale."""
+
+import dataclasses
+import logging
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from prosa.analysis.evaluation.scales import check_labels, refuse_wild_ratings
+from prosa.errors import InputError
+from prosa.labels.cells import Place, among, class_key, read_keys, read_names, read_numbers, sample
+from prosa.labels.reading import LabelOptions, Labels, read_labels
+from prosa.labels.scale import MAX_LEVELS, Prediction, Scale
+from prosa.training.examples import title_of
+from prosa_kernels.jit import Array
+
+_log = logging.getLogger("prosa")
+
+_MOST_SUBGROUPS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Rated:
+    """The evaluated rows of one label and --by value. Classes are their positions in `classes`."""
+
+    label: str
+    by: str | None
+    scale: Scale
+    #: The model's classes and any others that people used; none for a numeric label.
+    classes: list[str]
+    rows: Array  # Of the input. The arrays below have an entry for each.
+    human: Array
+    predicted: Array
+    raw: Array
+    interval: Array | None  # (2, rows)
+    #: (rows, raters) with NaN where a rater gave none, if there are two or more; and the step of their marks.
+    raters: Array | None
+    rater_step: float
+    #: Why the labels may not be on the model's scale.
+    doubts: list[str]
+
+    @property
+    def step(self) -> float:
+        return 1.0 if self.classes else self.scale.step
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.scale.task != "class"
+
+
+class Ratings(NamedTuple):
+    """One label of every input row."""
+
+    options: LabelOptions
+    labels: Labels
+    raters: dict[str, Labels]  # Each rater's own by column, if there are two or more.
+    place: Place
+
+    def beside(
+        self, by: str | None, scale: Scale, rows: Array, prediction: Prediction, interval: Array | None
+    ) -> Rated:
+        title = title_of(self.options.name, by)
+        columns, predicted, raw = [self.labels, *self.raters.values()], prediction.predicted, prediction.raw
+        values, classes = np.column_stack([column.values[rows] for column in columns]), list[str]()
+        doubts = []
+        if prediction.probabilities is not None:
+            classes, values = _on_classes(title, scale, columns, values)
+            places = _positions(scale.classes, classes)
+            predicted, raw = places[predicted], prediction.probabilities @ places
+        else:
+            place = among(self.place, rows)
+            for column, marks in zip(self.raters, values.T[1:], strict=True):
+                refuse_wild_ratings(column, marks, scale, self.options, place)
+            doubts = check_labels(title, values[:, 0], raw, scale, self.options, place)
+        raters, step = values[:, 1:], 1.0 if classes else scale.step
+        if self.options.raters and not classes and step:
+            # The mean or sum of several raters has finer steps than each of them.
+            gaps = np.diff(np.unique(raters[np.isfinite(raters)]))
+            step = gaps.min() if len(gaps) else step
+        return Rated(
+            *(self.options.name, by, scale, classes, rows, values[:, 0], predicted, raw, interval),
+            *(raters if self.raters else None, step, doubts),
+        )
+
+
+def _positions(names: list[str], classes: list[str]) -> Array:
+    keys = [*map(class_key, classes)]
+    return np.array([keys.index(key) if key in keys else np.nan for key in map(class_key, names)], np.float64)
+
+
+def _on_classes(title: str, scale: Scale, columns: list[Labels], values: Array) -> tuple[list[str], Array]:
+    """A class that the model never learnt is kept, so that its rows count as errors."""
+    found = [
+        [column.classes[int(number)] for number in np.unique(numbers[np.isfinite(numbers)])]
+        for column, numbers in zip(columns, values.T, strict=True)
+    ]
+    # The labels of an ordered model were read with its --classes, which lists every class in order.
+    names = columns[0].classes if scale.task == "ordinal" else []
+    distinct: dict[str, str] = {}
+    for name in (*names, *scale.classes, *(name for each in found for name in each)):
+        distinct.setdefault(class_key(name), name)
+    classes, known = list(distinct.values()), set(map(class_key, scale.classes))
+    unknown = [name for name in found[0] if class_key(name) not in known]
+    if len(unknown) == len(found[0]) or len(classes) > 2 * MAX_LEVELS:
+        raise InputError(
+            f"{title}: the labels ({sample(unknown)}) are not the model's classes ({sample(scale.classes)}): "
+            "name another column with --label, or rename them with --classes"
+        )
+    if unknown:
+        _log.warning(f"{title}: the model never predicts {sample(unknown)}, so those rows count as errors.")
+    placed = [
+        np.append(_positions(column.classes, classes), np.nan)[np.nan_to_num(numbers, nan=-1).astype(int)]
+        for column, numbers in zip(columns, values.T, strict=True)
+    ]
+    return classes, np.column_stack(placed)
+
+
+def read_ratings(
+    frame: pl.DataFrame, options: LabelOptions, has_classes: bool, second_rater: str | None, place: Place
+) -> Ratings:
+    """Labels as training read them: a test set that happens to hold only two scores is not thereby binary."""
+    if not has_classes:
+        options = dataclasses.replace(options, task="regression")
+    elif not options.classes:
+        options = dataclasses.replace(options, task="class")
+    labels = read_labels(frame, options, place)
+    factor = len(options.raters) if options.resolve == "sum" else 1
+
+    def read_rater(column: str) -> Labels:
+        if not has_classes:
+            return Labels(factor * read_numbers(frame[column], place, "correct or empty the cell"), [])
+        # Without its blanks, which are usual for a second rater and deserve no warning.
+        rated, values = np.flatnonzero(read_names(frame[column]).is_not_null()), np.full(len(frame), np.nan)
+        if not len(rated):
+            return Labels(values, [])
+        alone = dataclasses.replace(options, name=column, raters=[], resolve=None)
+        values[rated], classes, _ = read_labels(frame[rated], alone, among(place, rated))
+        return Labels(values, classes)
+
+    columns = {name.casefold(): name for name in (*options.columns, second_rater) if name}
+    if second_rater and len(columns) < 2:
+        raise InputError(f"--second-rater {second_rater} is the label's own column: name the other rater's")
+    # Bins of a sum say nothing about one rater's mark.
+    several = len(columns) > 1 and not (has_classes and factor > 1)
+    return Ratings(options, labels, {name: read_rater(name) for name in columns.values() if several}, place)
+
+
+def read_subgroups(column: pl.Series) -> tuple[list[str], Array]:
+    """A --subgroup column's values, and each row's position among them, -1 for an empty cell."""
+    cells = pl.DataFrame({"key": read_keys(column), "name": read_names(column)})
+    distinct = cells.drop_nulls().unique("key", keep="first").sort("key")
+    if not 0 < len(distinct) <= _MOST_SUBGROUPS:
+        raise InputError(
+            f"--subgroup {column.name} has {len(distinct)} different values, and needs from 1 to "
+            f"{_MOST_SUBGROUPS}: name a column of categories"
+        )
+    positions = (cells["key"].rank("dense").cast(pl.Int64) - 1).fill_null(-1)
+    return distinct["name"].to_list(), positions.to_numpy()

@@ -1,0 +1,83 @@
+"""Each feature's contribution to a text's score."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from prosa.analysis.explanation.attribution import slopes
+from prosa.analysis.explanation.wording import group_of
+from prosa.features.design import Design
+from prosa.features.features import Features
+from prosa.features.matrix import Matrix
+from prosa.labels.scale import Scale
+from prosa.model.trained import Head
+from prosa_kernels.jit import Array
+
+_CELLS_AT_ONCE = 1 << 21
+_MOST_ROWS_AT_ONCE = 256
+
+
+class Contributions(NamedTuple):
+    """For each row, `baseline` + the sum of its `shares` = `value`."""
+
+    rows: Array
+    table: Array  # (rows, the design's columns), as the predictor read them.
+    shares: Array  # The same shape.
+    outputs: Array  # The predictor's.
+    value: Array
+    baseline: Array  # The value of the reference.
+
+
+def target_names(scale: Scale) -> list[str]:
+    """What is explained: one number where there is an order, else each class's probability."""
+    if scale.task == "class":
+        return [f"the probability of {name}" for name in scale.classes]
+    return ["the level" if scale.classes else "the score"]
+
+
+def level_names(scale: Scale) -> list[str] | None:
+    """The ordered classes that "the level" counts from 0."""
+    return scale.classes if scale.classes and scale.task == "ordinal" else None
+
+
+def _wanted(scale: Scale, outputs: Array, target: int | None) -> Array:
+    """The weight of each output in each row's target."""
+    if scale.task == "class":
+        chosen = scale.predict(outputs).predicted if target is None else np.full(len(outputs), target)
+        return np.eye(outputs.shape[1])[chosen]
+    weights = scale.levels if scale.classes else np.eye(outputs.shape[1])[0]
+    return np.tile(weights, (len(outputs), 1))
+
+
+def contributions(
+    head: Head, reference: Array, features: Features, rows: Array, target: int | None = None
+) -> Iterator[Contributions]:
+    """A few rows at a time. `target` is a position in `target_names`; by default the predicted class."""
+    at_once = min(1 + _CELLS_AT_ONCE // (len(reference) + 1), _MOST_ROWS_AT_ONCE)
+    of_reference = head.predictor(Matrix.of(reference[None].astype(np.float64)))[0]
+    for first in range(0, len(rows), at_once):
+        some = rows[first : first + at_once]
+        matrix = head.design.matrix(features, some)
+        outputs, table = head.predictor(matrix), np.vstack([reference, matrix.to_array()], dtype=np.float64)
+        wanted = _wanted(head.scale, outputs, target)
+        shares = table[1:] - table[0]
+        shares *= slopes(head.predictor, table, wanted)
+        yield Contributions(
+            some, table[1:], shares, outputs, (wanted * outputs).sum(axis=1), wanted @ of_reference
+        )
+
+
+class Groups:
+    """A design's columns by index family and kind of n-gram. Neighbours mostly share a group."""
+
+    def __init__(self, design: Design) -> None:
+        runs = [*design.dense_names, *(f"{vocabulary.kind}:" for vocabulary in design.vocabularies)]
+        sizes = [1] * len(design.dense_names) + [len(vocabulary.keys) for vocabulary in design.vocabularies]
+        names, members = np.unique([*map(group_of, runs)], return_inverse=True)
+        self.names: list[str] = names.tolist()
+        self._starts, self._members = np.cumsum([0, *sizes])[:-1], np.eye(len(names))[members]
+
+    def sums(self, shares: Array) -> Array:
+        """(rows, names)."""
+        return np.add.reduceat(shares, self._starts, axis=1) @ self._members if self.names else shares

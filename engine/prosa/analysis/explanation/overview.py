@@ -1,0 +1,124 @@
+"""A model as a whole: what drives it, and what its file holds."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from prosa.analysis.explanation.contributions import level_names, target_names
+from prosa.analysis.explanation.wording import describe, group_of
+from prosa.errors import InputError
+from prosa.features.features import MIN_WRITERS
+from prosa.labels.cells import sample
+from prosa.model import predictors as forms
+from prosa.model.profile import QUANTILES, Profile
+from prosa.model.trained import Head, TrainedModel
+from prosa_kernels.jit import Array
+
+_NGRAMS = {
+    "unigram": "content words",
+    "words": "words and word pairs",
+    "pattern": "patterns of function words and tags",
+    "tags": "sequences of tags",
+    "letters": "letter sequences",
+}
+_SHARED = f"each used by at least {MIN_WRITERS} writers"
+
+
+def profile_of(head: Head) -> Profile:
+    if head.profile is None:
+        raise InputError("the model holds no profile of its training texts: train it again")
+    return head.profile
+
+
+def drivers(head: Head, top: int) -> Iterator[dict[str, Any]]:
+    """For each target, its `top` indices, words and patterns."""
+    names, edge = head.design.names, len(head.design.dense_names)
+    for target, found in zip(target_names(head.scale), profile_of(head).drivers, strict=True):
+        lists: dict[str, list[Any]] = {"indices": [], "words": [], "patterns": []}
+        for column, size, direction in zip(found.columns, found.importance, found.direction, strict=True):
+            name = names[column]
+            kind = "indices" if column < edge else "words" if group_of(name) == "words" else "patterns"
+            lists[kind].append(
+                {"feature": name, "description": describe(name), "importance": size, "direction": direction}
+            )
+        groups = sorted(found.groups.items(), key=lambda item: -item[1])
+        yield {
+            "label": head.label.name,
+            "by": head.by,
+            "target": target,
+            "levels": level_names(head.scale),
+            "groups": [{"name": name, "importance": size} for name, size in groups if size],
+            **{kind: features[:top] for kind, features in lists.items()},
+        }
+
+
+def _steps(predictor: forms.Predictor, columns: Array) -> Iterator[tuple[forms.Predictor, Array]]:
+    """Every form inside `predictor`, with the design's columns that it reads directly."""
+    yield predictor, columns
+    if isinstance(predictor, forms.Narrowed) and len(columns):
+        columns = columns[predictor.columns]
+    for name, value in vars(predictor).items():
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, forms.Predictor):
+                yield from _steps(part, columns[:0] if name == "second" else columns)
+
+
+def _learnt(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
+    weights = trees = vectors = 0
+    with_words = False
+    for head in model.heads:
+        for step, columns in _steps(head.predictor, np.arange(head.design.check())):
+            if isinstance(step, forms.Linear):
+                weights += int(np.count_nonzero(step.weights))
+            elif isinstance(step, forms.Trees):
+                trees += len(step.roots)
+            elif isinstance(step, forms.Similarities):
+                vectors += step.centres.shape[1]
+                with_words |= bool((columns >= len(head.design.dense_names)).any())
+    yield "weights", weights, "Learnt from all training texts together."
+    yield "trees or rule lists", trees, "Thresholds on the features."
+    held = ", with which of the listed words each used" * with_words
+    yield (
+        "support vectors",
+        vectors,
+        f"The feature values of single training texts{held}; no id and no sentence.",
+    )
+
+
+def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
+    options, heads = model.options, model.heads
+    yield "labels", len(model.labels), f"{sample([*model.labels])}, with their scales or classes."
+    values = list(dict.fromkeys(head.by for head in heads if head.by is not None))
+    yield f"values of {model.columns.by}", len(values), f"{sample(values)}."
+    names = {name for head in heads for name in head.design.dense_names}
+    yield (
+        "indices and other measures",
+        len(names),
+        f"The mean, deviation and {len(QUANTILES)} quantiles of each.",
+    )
+    extras = [name.removeprefix("extra:") for extra in model.columns.extras for name in extra.names]
+    yield "of your columns or their categories", len(extras), f"{sample(extras)}."
+    for kind, title in _NGRAMS.items():
+        keys = [each.keys for head in heads for each in head.design.vocabularies if each.kind == kind]
+        yield title, len(np.unique(np.concatenate(keys))) if keys else 0, f"Spelled out, {_SHARED}."
+    yield from _learnt(model)
+    topics = [screen.topic for screen in model.screens if screen.topic]
+    yield "topic words", sum(len(topic.keys) for topic in topics), f"For off_topic: hashed, {_SHARED}."
+    fingerprints = len(model.fingerprints) + sum(len(topic.sources) for topic in topics)
+    yield "fingerprints", fingerprints, "Salted hashes that recognise a training text or its source."
+    yield (
+        "marks",
+        len(model.marks.marks) if model.marks else 0,
+        "Short salted hashes of scattered word triples, which together recognise a near-copy.",
+    )
+    yield "words of the source", len((options.source or "").split()), "The whole passage, as written."
+    for lexicon in options.lexicons:
+        yield f"entries of the lexicon {lexicon.name}", len(lexicon.entries), "In full: check its licence."
+
+
+def contents(model: TrainedModel) -> list[dict[str, Any]]:
+    """What someone who is given the file gets."""
+    return [
+        {"what": what, "count": count, "detail": detail} for what, count, detail in _parts(model) if count
+    ]

@@ -1,0 +1,80 @@
+"""The compiled annotator that ships with each language pack."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from prosa.annotation.annotator import Stage
+from prosa.annotation.documents import to_documents
+from prosa.annotation.draft import Draft
+from prosa.annotation.rows import Document, draft_from_rows
+from prosa.annotation.tokeniser import load_spelling, tokenise
+from prosa.annotation.weights import Weights, load_weights
+from prosa.language.pack import Pack
+from prosa_kernels.annotate.lemmas import LONGEST_ADDITION, Readings, empty_memo, read_kinds
+from prosa_kernels.annotate.network import Sentences, empty_scratch, tag_and_parse
+from prosa_kernels.annotate.type_rows import TypeRows, empty_type_rows
+from prosa_kernels.capitals import Written, ordinary_case
+from prosa_kernels.jit import Array
+from prosa_kernels.model.tokens import Tokens
+
+
+class BuiltinAnnotator:
+    name = "builtin"
+    stage = Stage.TREES
+
+    def __init__(self, pack: Pack, weights: Weights | None = None) -> None:
+        self.language = pack.language
+        self._weights = weights or load_weights(pack.folder / "annotator")
+        self._spelling = load_spelling(pack, self._weights.habits)
+        self._idle_caches: list[TypeRows] = []  # One is in use per running call; they outlive threads.
+
+    def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
+        return self._complete(tokenise(self._spelling, texts), stage)
+
+    def reannotate(self, documents: Sequence[Document]) -> list[Document]:
+        """Tag and parse afresh, keeping the documents' tokens and sentences."""
+        tokens = self._complete(draft_from_rows(documents), Stage.TREES)
+        fresh = to_documents(
+            tokens, [document.text for document in documents], [document.id for document in documents]
+        )
+        for old, new in zip(documents, fresh, strict=True):
+            for given, sentence in zip(old.sentences, new.sentences, strict=True):
+                sentence[:] = [
+                    row._replace(form=kept.form) for kept, row in zip(given, sentence, strict=True)
+                ]
+        return fresh
+
+    def _complete(self, draft: Draft, stage: Stage) -> Tokens:
+        if stage >= Stage.TAGS:
+            self._read_kinds(draft, self._run_networks(draft, stage == Stage.TREES))
+        return draft.finish()
+
+    def _run_networks(self, draft: Draft, parses: bool) -> Array:
+        layout, weights = draft.layout, self._weights
+        kind = np.empty(len(layout.form), np.uint16)
+        sentences, types = draft.segments.sentence_tokens, draft.types.strings
+        # The tagger takes a word in capitals for a name, so a passage in capitals is shown in ordinary case.
+        shape = ordinary_case(Written(sentences, layout.form, layout.shape, types.offsets, types.text))
+        batch = Sentences(sentences, layout.form, shape, kind, draft.head, draft.relation)
+        try:
+            cache = self._idle_caches.pop()
+        except IndexError:
+            cache = empty_type_rows()
+        tag_and_parse(
+            weights.embeddings, weights.network, cache, empty_scratch(), draft.types.strings, batch, parses
+        )
+        self._idle_caches.append(cache)
+        return kind
+
+    def _read_kinds(self, draft: Draft, kind: Array) -> None:
+        layout, weights = draft.layout, self._weights
+        draft.lemma = np.empty_like(layout.form)
+        readings = Readings(kind, layout.form, layout.shape, draft.tag, draft.morphology, draft.lemma)
+        scratch = np.empty(draft.longest_type() + LONGEST_ADDITION, np.uint8)
+        draft.types.run(
+            lambda types: read_kinds(
+                weights.kinds, weights.edits, types, empty_memo(len(draft.types)), scratch, readings
+            )
+        )

@@ -1,0 +1,105 @@
+"""From texts to tokens, words, sentences and paragraphs."""
+
+import numpy as np
+import polars as pl
+
+from prosa.annotation.draft import Draft, alphabet, concatenate
+from prosa.errors import InputError
+from prosa.language.pack import Pack
+from prosa.language.roles import read_roles, role_table
+from prosa.language.word_data import load_vocabulary
+from prosa_kernels.annotate import spelling as lists
+from prosa_kernels.annotate.characters import scratch_characters
+from prosa_kernels.annotate.chunks import LINE_COLUMNS, Chunks, find_chunks
+from prosa_kernels.annotate.interning import Interner
+from prosa_kernels.annotate.layout import Layout, count_pieces, lay_out
+from prosa_kernels.annotate.lines import unwrap_lines
+from prosa_kernels.annotate.list_items import LATEST_SHAPE, find_list_items
+from prosa_kernels.annotate.marks import MARKER_COLUMNS
+from prosa_kernels.annotate.pieces import COLUMNS, Pieces, split_chunks
+from prosa_kernels.annotate.sentences import Segments, segment
+from prosa_kernels.annotate.spelling import Spelling
+from prosa_kernels.annotate.split_text import SplitText
+from prosa_kernels.hashing import HashTable, build_table, hash_strings
+from prosa_kernels.jit import Array, frozen
+
+_MAX_BATCH_BYTES = 2**30  # Positions are int32.
+
+
+def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
+    roles = read_roles(pack.rows("spelling"), lists.ROLES)
+    roles |= {f"{string}.": bits for string, bits in roles.items() if bits & lists.KEEPS_FULL_STOP}
+    contractions = pack.rows("contractions")
+    text, offsets = concatenate([part.encode() for _, *parts in contractions for part in parts])
+    return Spelling(
+        roles=role_table(roles),
+        habits=habits,
+        contraction_row=build_table(hash_strings(word for word, *_ in contractions)),
+        contraction_offsets=frozen(offsets),
+        contraction_text=text,
+        splits_hyphens=pack.splits_hyphens,
+        vocabulary=load_vocabulary(pack),
+    )
+
+
+def tokenise(spelling: Spelling, texts: pl.Series) -> Draft:
+    text, offsets = concatenate([encoded or b"" for encoded in texts.cast(pl.Binary).to_list()])
+    if len(text) > _MAX_BATCH_BYTES:
+        raise InputError(f"a batch of {len(text):,} bytes is too large: annotate at most 1 GB at a time")
+    chunks, distinct = _find_chunks(spelling, text, offsets)
+    pieces, types = _split_chunks(spelling, distinct)
+    split = SplitText(chunks, pieces, types.strings, spelling.roles, spelling.habits)
+    unwrap_lines(split)
+    find_list_items(split, np.empty(LATEST_SHAPE, np.int32))
+    layout = _lay_out(split)
+    return Draft(types, layout, _segment(spelling, layout, types))
+
+
+def _find_chunks(spelling: Spelling, text: Array, offsets: Array) -> tuple[Chunks, Interner]:
+    most = len(text) // 2 + len(offsets)
+    ids, starts = np.empty((2, most), np.int32)
+    text_chunks, text_lines = np.empty((2, len(offsets)), np.int32)
+    lines = np.empty((most, LINE_COLUMNS), np.int32)
+    chunks = Chunks(ids, starts, np.empty(most, np.uint16), text_chunks, lines, text_lines)
+    # Heaps' law, with room to spare: a table that is too large misses the cache, one too small is rebuilt.
+    distinct = Interner(min(most, int(2 * len(text) ** 0.72) + 64), len(text))
+    distinct.run(lambda strings: find_chunks(text, offsets, spelling.roles, strings, chunks))
+    return chunks, distinct
+
+
+def _split_chunks(spelling: Spelling, distinct: Interner) -> tuple[Pieces, Interner]:
+    offsets = distinct.strings.offsets[: len(distinct) + 1]
+    size = int(offsets[-1])
+    markers = np.empty((len(distinct), MARKER_COLUMNS), np.int32)
+    pieces = Pieces(np.empty((size, COLUMNS), np.int32), np.empty(len(offsets), np.int32), markers)
+    scratch = scratch_characters(int(np.diff(offsets).max(initial=0)) + 16)
+    types = Interner(len(distinct) * 3 // 2 + 64, 2 * size + 256)
+    types.run(lambda strings: split_chunks(alphabet(), spelling, distinct.strings, scratch, strings, pieces))
+    return pieces, types
+
+
+def _lay_out(split: SplitText) -> Layout:
+    most = count_pieces(split.chunks, split.pieces) + 1
+    form, start, end, word_form, word_first = np.empty((5, most), np.int32)
+    shape = np.empty(most, np.uint16)
+    text_tokens, text_words = np.empty((2, len(split.chunks.text_chunks)), np.int32)
+    layout = Layout(form, shape, start, end, word_form, word_first, text_tokens, text_words)
+    lay_out(split, layout)
+    tokens, words = slice(text_tokens[-1]), slice(text_words[-1])
+    return Layout(
+        form[tokens], shape[tokens], start[tokens], end[tokens],
+        word_form[words], word_first[words], text_tokens, text_words,
+    )  # fmt: skip
+
+
+def _segment(spelling: Spelling, layout: Layout, types: Interner) -> Segments:
+    sentence_tokens, sentence_words, paragraph_sentences = np.empty((3, len(layout.word_form) + 1), np.int32)
+    text_sentences, text_paragraphs = np.empty((2, len(layout.text_words)), np.int32)
+    segments = Segments(sentence_tokens, sentence_words, paragraph_sentences, text_sentences, text_paragraphs)
+    segment(layout, types.strings, spelling.roles, spelling.habits, segments)
+    sentences, paragraphs = slice(text_sentences[-1] + 1), slice(text_paragraphs[-1] + 1)
+    return segments._replace(
+        sentence_tokens=sentence_tokens[sentences],
+        sentence_words=sentence_words[sentences],
+        paragraph_sentences=paragraph_sentences[paragraphs],
+    )

@@ -1,0 +1,19 @@
+"""Indices: from texts to one row of numbers per text, paragraph, sentence or idea unit."""
+
+from prosa.extraction.extraction import Extraction
+from prosa.extraction.extractor import Extractor
+from prosa.extraction.listing import describe_catalogue
+from prosa.extraction.options import UNITS, Lexicon, Options
+from prosa.extraction.registry import CATALOGUE_VERSION, FAMILIES, catalogue
+
+__all__ = [
+    "CATALOGUE_VERSION",
+    "FAMILIES",
+    "UNITS",
+    "Extraction",
+    "Extractor",
+    "Lexicon",
+    "Options",
+    "catalogue",
+    "describe_catalogue",
+]

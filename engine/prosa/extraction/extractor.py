@@ -1,0 +1,128 @@
+"""From a batch of texts to its indices."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from prosa.annotation import open_annotator
+from prosa.annotation.annotator import MAX_TEXT_BYTES, Annotator, Stage
+from prosa.annotation.from_spacy.docs import require_stage
+from prosa.errors import InputError
+from prosa.extraction.extraction import Extraction
+from prosa.extraction.lexicons import lexicon_indices
+from prosa.extraction.options import Options
+from prosa.extraction.registry import CATALOGUE_VERSION, select
+from prosa.extraction.sources import SourceCache
+from prosa.extraction.units import UNIT_SCHEMA, split_units
+from prosa.language.detect import wrong_language
+from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.word_data import word_data
+from prosa_kernels.indices.columns import place_columns
+from prosa_kernels.indices.declare import Batch, Block
+from prosa_kernels.indices.source_index import Source, index_source
+from prosa_kernels.jit import Array, frozen
+from prosa_kernels.model.tokens import Tokens
+
+_SOUND, _EMPTY, _TOO_LONG, _WRONG_LANGUAGE = range(4)
+_FLAGS = np.array(["", "empty", "too_long", "wrong_language"], object)
+
+
+class Extractor:
+    """Computes the indices that `options` ask for. Safe to call from several threads.
+
+    >>> extractor = Extractor(Options(indices=("words", "sentences")))
+    >>> extractor(pl.Series(["Dogs bark. Cats do not."])).frame.row(0)
+    ('', 5, 2)
+    """
+
+    def __init__(self, options: Options, annotator: Annotator | None = None) -> None:
+        """`annotator`, such as one made from ready spaCy Docs, takes the place of the one that is named."""
+        self.options = options
+        self.annotator = annotator or open_annotator(options.annotator, options.lang)
+        self._pack = load_pack(options.lang) if options.lang in LANGUAGES else None
+        self.indices = select(
+            options, self.annotator.stage, lexicon_indices(options.lexicons, self.annotator)
+        )
+        self.names = [index.name for index in self.indices]
+        stages = [options.stage, *(index.block.stage for index in self.indices)]
+        self.stage = Stage.TREES if options.unit == "idea" else Stage(max(stages))
+        require_stage(self.annotator.name, self.annotator.stage, self.stage)
+        self.schema = pl.Schema(
+            (UNIT_SCHEMA if options.unit != "text" else {})
+            | {"flags": pl.String}
+            | {index.name: pl.Int64 if index.scale.integer else pl.Float64 for index in self.indices}
+        )
+        self.versions = {
+            "pack": self._pack and f"{self._pack.language} {self._pack.version}",
+            "indices": CATALOGUE_VERSION,
+            "annotator": self.annotator.name,
+        }
+        #: For each block, the output column of each of its own; -1 for those not asked for.
+        self._places: dict[Block, Array] = {}
+        for place, index in enumerate(self.indices):
+            self._places.setdefault(index.block, np.full(len(index.block.indices), -1))[index.column] = place
+        self._of_empty = np.array([0 if index.scale.integer else np.nan for index in self.indices])
+        self._needs_source = any(block.needs_source for block in self._places)
+        self._sources = SourceCache(self._index_sources)
+        if options.source is not None:
+            if len(options.source.encode(errors="replace")) > MAX_TEXT_BYTES:
+                raise InputError(f"the source is over {MAX_TEXT_BYTES // 10**6} MB: give a shorter passage")
+            if not any(map(str.isalnum, options.source)):
+                raise InputError("the source has no words: give the passage that the writers read")
+
+    def __reduce__(self) -> tuple[type["Extractor"], tuple[Options]]:
+        return Extractor, (self.options,)
+
+    def __call__(self, texts: pl.Series, sources: pl.Series | None = None) -> Extraction:
+        """Annotate and measure `texts`. `sources` has one for each text, under `source_per_text`."""
+        texts = texts if texts.dtype == pl.String else texts.cast(pl.String)
+        too_long = np.zeros(0, np.int64)
+        if texts.estimated_size() > MAX_TEXT_BYTES:
+            too_long = (texts.str.len_bytes() > MAX_TEXT_BYTES).arg_true().to_numpy()
+            texts = texts.clone().scatter(too_long, None)
+        return self._extract(self.annotator.annotate(texts, self.stage), texts, sources, too_long)
+
+    def from_tokens(self, tokens: Tokens, texts: pl.Series, sources: pl.Series | None = None) -> Extraction:
+        """Measure texts that are annotated already: spaCy's Docs, or a treebank."""
+        return self._extract(tokens, texts, sources, np.zeros(0, np.int64))
+
+    def _extract(
+        self, tokens: Tokens, texts: pl.Series, sources: pl.Series | None, too_long: Array
+    ) -> Extraction:
+        states = np.where(tokens.text_words[1:] == tokens.text_words[:-1], _EMPTY, _SOUND)
+        states[too_long] = _TOO_LONG
+        if self._pack:
+            states[wrong_language(tokens, self._pack)] = _WRONG_LANGUAGE
+        units, rows = split_units(tokens, self.options.unit)
+        batch = self._batch(units, self._assign_sources(sources, rows) if self._needs_source else ())
+        states = states[rows]
+
+        by_column = np.empty((len(self.indices), len(rows)))
+        with np.errstate(all="ignore"):
+            for block, places in self._places.items():
+                place_columns(frozen(batch.shared(block.compute)), places, by_column)
+        values = by_column.T
+        if states.any():
+            values[states != _SOUND] = np.nan
+            values[states == _EMPTY] = self._of_empty
+        split_texts = None if self.options.unit == "text" else texts
+        flags = pl.Series("flags", _FLAGS[states].tolist(), pl.String)
+        return Extraction(self.indices, values, flags, rows, units, batch.gather, split_texts)
+
+    def _batch(self, tokens: Tokens, sources: Sequence[tuple[Source, Array]] = ()) -> Batch:
+        pack = self._pack
+        gather = functools.cache(lambda: word_data(pack, tokens.types)) if pack else None
+        return Batch(tokens, self.options.lang, pack, gather, sources)
+
+    def _assign_sources(self, sources: pl.Series | None, rows: Array) -> Sequence[tuple[Source, Array]]:
+        if self.options.source is not None:
+            return [(self._sources.get([self.options.source])[0], frozen(np.arange(len(rows))))]
+        if sources is None:
+            raise InputError("each text needs its source: give --source-column")
+        return self._sources.assign(sources, rows)
+
+    def _index_sources(self, passages: pl.Series) -> list[Source]:
+        batch = self._batch(self.annotator.annotate(passages, Stage.TAGS))
+        return [index_source(batch, text) for text in range(len(passages))]

@@ -1,0 +1,44 @@
+"""The catalogue as people and programs read it."""
+
+import functools
+import math
+from typing import Any
+
+from prosa.annotation.annotator import Stage
+from prosa.extraction.registry import catalogue
+from prosa.language.pack import LANGUAGES, load_pack
+from prosa_kernels.indices.declare import Index
+
+
+def describe_catalogue() -> list[dict[str, Any]]:
+    """Each built-in index as JSON types. An open end of `range` is None."""
+    return [_describe(index) for index in catalogue()]
+
+
+@functools.cache
+def _validity(language: str) -> dict[str, dict[str, float]]:
+    """By index and annotator: r between its values and those from gold trees."""
+    return {
+        name: {annotator: float(r) for annotator, r in zip(("builtin", "spacy"), figures, strict=False) if r}
+        for name, *figures in load_pack(language).rows("validity")
+    }
+
+
+def _describe(index: Index) -> dict[str, Any]:
+    block = index.block
+    education = ", ".join(map(str, index.education_rows))
+    corresponds = [index.corresponds, education and f"education study {education}"]
+    needs = [Stage(block.stage).name.lower(), block.needs_pack and "pack", block.needs_source and "source"]
+    return {
+        "name": index.name,
+        "family": index.family,
+        "definition": index.definition,
+        "languages": [index.only_in] if index.only_in else list(LANGUAGES),
+        "unit": index.scale.unit,
+        "range": [end if math.isfinite(end) else None for end in (index.scale.low, index.scale.high)],
+        "citation": index.citation,
+        "corresponds": "; ".join(filter(None, corresponds)),
+        "differs": index.differs,
+        "needs": list(filter(None, needs)),
+        "validity": {language: r for language in LANGUAGES if (r := _validity(language).get(index.name))},
+    }

@@ -1,0 +1,71 @@
+"""What to extract, as plain data that models, manifests and Ray actors can carry."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from prosa.annotation.annotator import Stage
+from prosa.errors import InputError
+
+UNITS = ("text", "paragraph", "sentence", "idea")
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A user's word table. `name` starts the names of its indices.
+
+    `values` has a row for each of `entries`. For norms it holds a number or None for each of `columns`; for
+    the other kinds, the positions in `columns` of the categories or information units that the entry is in.
+    """
+
+    name: str
+    kind: Literal["norms", "list", "units", "liwc"]
+    columns: tuple[str, ...]
+    entries: tuple[str, ...] = field(repr=False)
+    values: tuple[tuple[Any, ...], ...] = field(repr=False)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Lexicon":
+        values = tuple(map(tuple, stored["values"]))
+        return cls(stored["name"], stored["kind"], tuple(stored["columns"]), tuple(stored["entries"]), values)
+
+
+@dataclass(frozen=True)
+class Options:
+    lang: str = "en"
+    annotator: str = "builtin"
+    #: Families or single indices. Empty means all that apply.
+    indices: tuple[str, ...] = ()
+    unit: str = "text"
+    #: The passage that all writers read.
+    source: str | None = field(default=None, repr=False)
+    #: Each batch brings a source for each of its texts.
+    source_per_text: bool = False
+    lexicons: tuple[Lexicon, ...] = ()
+    #: The least annotation that the caller wants in `Extraction.tokens`.
+    stage: Stage = Stage.WORDS
+
+    def __post_init__(self) -> None:
+        if self.unit not in UNITS:
+            raise InputError(f"unknown unit '{self.unit}': use --unit {', '.join(UNITS[:-1])} or {UNITS[-1]}")
+        if self.source is not None and self.source_per_text:
+            raise InputError("give --source or --source-column, not both")
+
+    @property
+    def has_source(self) -> bool:
+        return self.source is not None or self.source_per_text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The options as JSON types."""
+        lexicons = [dict(vars(lexicon)) for lexicon in self.lexicons]
+        return vars(self) | {"indices": list(self.indices), "lexicons": lexicons, "stage": int(self.stage)}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Options":
+        options = cls(**stored)
+        return dataclasses.replace(
+            options,
+            indices=tuple(options.indices),
+            lexicons=tuple(map(Lexicon.from_dict, stored.get("lexicons", ()))),
+            stage=Stage(options.stage),
+        )

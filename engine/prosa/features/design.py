@@ -1,0 +1,139 @@
+"""From features to a learner's matrix: the vocabulary, null filling and scaling of one training set."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from prosa.features.features import BLOCKS, MIN_WRITERS, Features
+from prosa.features.matrix import Matrix
+from prosa.features.ngrams import KINDS, Ngrams
+from prosa.stored import Bytes, Doubles, Floats, Hashes, Stored, require
+from prosa_kernels.hashing import HashTable, build_table, lookup_all
+from prosa_kernels.jit import Array
+from prosa_kernels.learn import sparse
+
+MOST_NGRAMS = 20_000  # Of each kind.
+_CLIP = 5.0  # Standard deviations.
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Stored):
+    """The n-grams of one kind. A count c becomes weight * (1 + ln c)."""
+
+    kind: str
+    keys: Hashes
+    weights: Floats
+    spellings: Bytes  # UTF-8, one line each.
+
+    @property
+    def unit_length(self) -> bool:
+        """Unigrams stay counts, as in the literary study; the others are TF-IDF."""
+        return self.kind != "unigram"
+
+    @functools.cached_property
+    def table(self) -> HashTable:
+        return build_table(self.keys)
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        return [
+            f"{self.kind}:{line}" for line in self.spellings.tobytes().decode(errors="replace").split("\n")
+        ]
+
+    def check(self) -> None:
+        require(self.kind in KINDS, "an unknown kind of n-gram")
+        lines = np.count_nonzero(self.spellings == ord("\n")) + 1
+        require(len(self.keys) == len(self.weights) == lines, "a vocabulary of the wrong shape")
+        require((self.weights > 0).all(), "wrong n-gram weights")
+
+
+@dataclass(frozen=True, eq=False)
+class Design(Stored):
+    """A dense value becomes (value - centre) / spread within ±5, and a null becomes `fill` first."""
+
+    dense_names: list[str]
+    fill: Doubles
+    centre: Doubles
+    spread: Doubles
+    vocabularies: list[Vocabulary]
+
+    @property
+    def names(self) -> list[str]:
+        """Of every column of the matrix."""
+        return self.dense_names + [name for vocabulary in self.vocabularies for name in vocabulary.names]
+
+    def check(self) -> int:
+        """The matrix's width."""
+        sizes = {len(self.dense_names), len(self.fill), len(self.centre), len(self.spread)}
+        require(len(sizes) == 1 and (self.spread > 0).all(), "wrong scaling")
+        for vocabulary in self.vocabularies:
+            vocabulary.check()
+        return len(self.dense_names) + sum(len(vocabulary.keys) for vocabulary in self.vocabularies)
+
+    def raw(self, features: Features, rows: Array) -> Array:
+        """The dense columns before filling and scaling."""
+        position = {name: column for column, name in enumerate(features.names)}
+        return features.dense[rows][:, [position[name] for name in self.dense_names]]
+
+    def matrix(self, features: Features, rows: Array) -> Matrix:
+        dense = self.raw(features, rows)
+        dense = (np.where(np.isnan(dense), self.fill, dense) - self.centre) / self.spread
+        dense = np.clip(dense, -_CLIP, _CLIP, out=dense).astype(np.float32, order="C")
+        blocks, width = [], 0
+        for vocabulary in self.vocabularies:
+            ngrams = features.ngrams[vocabulary.kind]
+            columns = lookup_all(vocabulary.table, ngrams.keys)
+            blocks.append((ngrams.counts, np.where(columns < 0, -1, columns + width), vocabulary.unit_length))
+            width += len(vocabulary.keys)
+        weights = np.concatenate([[], *(vocabulary.weights for vocabulary in self.vocabularies)])
+        return Matrix(dense, sparse.join_weighted(blocks, rows, weights), width)
+
+
+def fit_design(
+    features: Features, blocks: tuple[str, ...], rows: Array, writers: Array, groups: Array, min_count: int
+) -> tuple[Design, Array]:
+    """The design that `rows` alone give, and the block or n-gram kind of each of its columns."""
+    names, owners, statistics = [], [], []
+    dense = np.asfortranarray(features.dense[rows])
+    for name, block, values in zip(features.names, features.blocks, dense.T, strict=True):
+        known = values[~np.isnan(values)].astype(np.float64)
+        if block in blocks and len(known) and known.min() < known.max():
+            names.append(name)
+            owners.append(block)
+            statistics.append((np.median(known), known.mean(), known.std()))
+    vocabularies = []
+    for kind in (kind for block in blocks for kind in BLOCKS[block]):
+        least = min_count if kind == "unigram" else 1
+        if vocabulary := _fit_vocabulary(kind, features.ngrams[kind], rows, writers, groups, least):
+            vocabularies.append(vocabulary)
+            owners += [kind] * len(vocabulary.keys)
+    fill, centre, spread = np.reshape(statistics, (-1, 3)).T
+    return Design(names, fill, centre, spread, vocabularies), np.array(owners, dtype=str)
+
+
+def shared_ngrams(
+    ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
+) -> tuple[Array, Array, Array]:
+    """The columns that a model may hold, commonest first; and every column's writers and occurrences."""
+    users, totals = sparse.count_users(ngrams.counts, len(ngrams.keys), rows, writers)
+    common = (users >= MIN_WRITERS) & (totals >= min_count)
+    if (size := len(np.unique(groups))) < len(np.unique(writers)):
+        # A group may be one author of many essays, or one of just a few prompts.
+        common &= sparse.count_users(ngrams.counts, len(users), rows, groups)[0] >= min(
+            MIN_WRITERS, size // 2 + 1
+        )
+    kept = np.flatnonzero(common)
+    # Ordered by the training rows alone, not by where the corpus first has each.
+    return kept[np.lexsort((ngrams.keys[kept], -users[kept]))][:MOST_NGRAMS], users, totals
+
+
+def _fit_vocabulary(
+    kind: str, ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
+) -> Vocabulary | None:
+    kept, users, _ = shared_ngrams(ngrams, rows, writers, groups, min_count)
+    if not len(kept):
+        return None
+    rarity = 1 + np.log((1 + len(np.unique(writers))) / (1 + users[kept]))
+    spellings = np.frombuffer(ngrams.names.gather(kept).str.join("\n")[0].encode(), np.uint8)
+    return Vocabulary(kind, ngrams.keys[kept], np.ones(len(kept)) if kind == "unigram" else rarity, spellings)

@@ -1,0 +1,1 @@
+"""Label columns and their scales."""

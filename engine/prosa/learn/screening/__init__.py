@@ -1,1 +1,0 @@
-"""The scoring flags that send a doubtful text to a person."""

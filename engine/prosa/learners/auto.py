@@ -1,0 +1,146 @@
+"""The default scorer: a small stack of members that see the text in different ways.
+
+Each member is a regression on the label, or on each class. Their predictions on inner folds, which keep
+groups whole, decide their weights: a member that has only learnt the topics of its training texts gets none.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+from sklearn.linear_model import LogisticRegression
+
+from prosa.learners.landmarks import fit_landmarks
+from prosa.learners.linear import class_weights
+from prosa.learners.problem import Problem
+from prosa.learners.ridges import dense_ridge, sparse_ridge
+from prosa.learners.trees import Tree, booster_settings, join_trees, load_lightgbm, read_booster
+from prosa.model.predictors import Chain, Function, Narrowed, Predictor, Similarities, Sum, linear
+from prosa_kernels.jit import Array
+
+_LINEAR_PENALTIES = (0.3, 3, 10, 30, 100, 300, 1000, 3000)
+_KERNEL_PENALTIES = (0.03, 0.1, 0.3, 1, 3)
+_NGRAM_PENALTY = 0.7  # Times the mean squared length of a row.
+_LANDMARKS = 1000
+_VECTOR_WEIGHT = 1.5
+_ROUNDS = 150
+_MANY_ROWS = 20_000
+_JUDGE_PENALTY = 3.0
+_JUDGE_COST = 5.0
+_MOST_STRETCH = 1.6
+
+
+class _Member(NamedTuple):
+    """A regression on some columns: linear in them, linear in their `similarities`, or boosted `trees`."""
+
+    held_out: Array
+    columns: Array
+    bias: Array
+    weights: Array | None = None
+    similarities: Similarities | None = None
+    trees: list[Tree] | None = None
+
+
+def _relevance(table: Array, targets: Array) -> Array:
+    """A weight near 1 for each standardised column, larger the more it correlates with the targets."""
+    standard = ((targets - targets.mean(axis=0)) / targets.std(axis=0)).astype(np.float32)
+    return 2 * np.sqrt(np.sqrt(np.square(table.T @ standard / len(table)).mean(axis=1)) + 0.02)
+
+
+def _linear_member(problem: Problem, columns: Array, weights: Array, fold_of: Array) -> _Member:
+    ridge = dense_ridge(
+        problem.matrix.dense[:, columns] * weights, problem.targets, fold_of, _LINEAR_PENALTIES
+    )
+    return _Member(ridge.held_out, columns, ridge.bias, weights[:, None] * ridge.weights)
+
+
+def _kernel_member(
+    problem: Problem, columns: Array, weights: Array, sharpness: float, fold_of: Array
+) -> _Member:
+    """Two typical rows have a similarity of exp(-sharpness)."""
+    table = problem.matrix.dense[:, columns]
+    stretch = weights * np.sqrt(sharpness / (2 * table.var(axis=0) @ weights**2 or 1))
+    similarities, whitening, mapped = fit_landmarks(table, stretch, _LANDMARKS, problem.seed)
+    ridge = dense_ridge(mapped, problem.targets, fold_of, _KERNEL_PENALTIES)
+    return _Member(ridge.held_out, columns, ridge.bias, whitening @ ridge.weights, similarities)
+
+
+def _ngram_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
+    table = problem.matrix.take_columns(columns).sparse_part()
+    penalty = _NGRAM_PENALTY * (float(table.data @ table.data) / len(problem) or 1)
+    ridge = sparse_ridge(table, problem.targets, fold_of, penalty)
+    return _Member(ridge.held_out, columns, ridge.bias, ridge.weights)
+
+
+def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
+    lightgbm, table, targets = load_lightgbm(), problem.matrix.dense[:, columns], problem.targets
+    settings = booster_settings(len(problem), problem.seed) | {
+        "learning_rate": 0.06,
+        "num_leaves": int(np.clip(len(problem) // 400, 6, 31)),
+        "feature_fraction": float(np.clip(10 / len(columns), 0.2, 1)),
+        "max_bin": 31,
+        "lambda_l2": 10.0,
+    }
+    held_out, trees = np.empty(targets.shape), []
+    for output, values in enumerate(targets.T):
+        binned = lightgbm.Dataset(table, np.ascontiguousarray(values), params=settings).construct()
+        for fold in np.unique(fold_of):
+            booster = lightgbm.train(
+                settings, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS
+            )
+            held_out[fold_of == fold, output] = booster.predict(table[fold_of == fold], num_threads=1)
+        own = np.eye(targets.shape[1])[output]
+        trees += [
+            tree._replace(column=columns[tree.column], leaves=tree.leaves * own)
+            for tree in read_booster(lightgbm.train(settings, binned, _ROUNDS))
+        ]
+    return _Member(held_out, columns, np.zeros(targets.shape[1]), trees=trees)
+
+
+def _members(problem: Problem) -> Iterator[_Member]:
+    fold_of = problem.inner_folds(3 if len(problem) > _MANY_ROWS else 5)
+    owners, edge = problem.owners, problem.matrix.dense_width
+    is_vector = owners[:edge] == "vectors"
+    indices, vectors = np.flatnonzero(~is_vector), np.flatnonzero(is_vector)
+    relevance = _relevance(problem.matrix.dense, problem.targets)
+    if len(indices):
+        yield _linear_member(problem, indices, relevance[indices], fold_of)
+        yield _boosted_member(problem, indices, fold_of)
+        weights = relevance * np.where(is_vector, _VECTOR_WEIGHT, 1)
+        yield _kernel_member(problem, np.arange(edge), weights, 0.5, fold_of)
+    if len(vectors):
+        yield _kernel_member(problem, vectors, np.ones(len(vectors)), 1.0, fold_of)
+    for kind in np.unique(owners[edge:]):
+        yield _ngram_member(problem, np.flatnonzero(owners == kind), fold_of)
+
+
+def _joined(members: list[_Member], judge: Array, bias: Array, width: int) -> Predictor:
+    """The members' outputs side by side, times `judge`. All the linear members become one."""
+    weights, parts = np.zeros((width, judge.shape[1])), list[Predictor]()
+    for member, share in zip(members, np.split(judge, len(members)), strict=True):
+        if not share.any():
+            continue
+        bias = bias + member.bias @ share
+        if member.trees:
+            parts.append(join_trees([tree._replace(leaves=tree.leaves @ share) for tree in member.trees]))
+        elif member.similarities:
+            parts.append(Narrowed(member.columns, Chain(member.similarities, linear(member.weights @ share))))
+        else:
+            weights[member.columns] += member.weights @ share
+    return Sum([linear(weights, bias), *parts])
+
+
+def fit(problem: Problem) -> Predictor:
+    members = list(_members(problem))
+    outputs = np.hstack([member.held_out for member in members])
+    if problem.classes:
+        fitted = LogisticRegression(C=_JUDGE_COST, max_iter=300).fit(outputs, problem.values)
+        return Function("softmax", _joined(members, *class_weights(fitted), problem.matrix.width))
+    # No intercept: among few groups, it would learn how the held-out group's mean differs from the rest.
+    shrinkage = np.sqrt(_JUDGE_PENALTY) * np.eye(len(members))
+    shares = nnls(np.vstack([outputs, shrinkage]), np.append(problem.values, np.zeros(len(members))))[0]
+    estimate = _joined(members, shares[:, None], np.zeros(1), problem.matrix.width)
+    # Least squares shuns the ends of a scale. The score to be rounded is spread as the raters' scores are.
+    stretch = 1 / np.clip((outputs @ shares).std(), 1 / _MOST_STRETCH, 1)
+    return Chain(estimate, linear(np.array([[1, stretch]])))

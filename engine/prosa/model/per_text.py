@@ -1,0 +1,47 @@
+"""The scores of smaller units, summed back into one row per text."""
+
+import polars as pl
+
+from prosa.model.score_columns import ScoreColumns
+from prosa.model.screen import DOUBTS
+from prosa_kernels.jit import Array
+
+_COMMON = 1 / 3
+
+
+def _sums(output: ScoreColumns) -> list[pl.Expr]:
+    label, predicted = output.label, pl.col(f"predicted_{output.label}")
+    if not output.classes:
+        return [pl.col(f"raw_{label}").mean().alias(f"mean_{label}")]
+    hits = {name: predicted == value for name, value in zip(output.classes, output.values, strict=True)}
+    counts = [
+        pl.when(predicted.count() > 0).then(hit.sum().cast(pl.Int64)).alias(f"count_{label}_{name}")
+        for name, hit in hits.items()
+    ]
+    return counts + [hit.mean().alias(f"share_{label}_{name}") for name, hit in hits.items()]
+
+
+def per_text_schema(outputs: list[ScoreColumns]) -> list[pl.Schema]:
+    return [
+        pl.Schema({"units": pl.Int64}),
+        *(output.schema.to_frame().select(_sums(output)).schema for output in outputs),
+    ]
+
+
+def sum_units(predictions: pl.DataFrame, rows: Array, outputs: list[ScoreColumns]) -> pl.DataFrame:
+    """`units` counts those that were scored. A text has every flag of its units, but a doubt about
+    them only if it is raised for more than a third: among many short units, one is often odd.
+    """
+    scored = pl.any_horizontal(pl.col(f"predicted_{output.label}").is_not_null() for output in outputs)
+    flags = (
+        pl.col("flags").str.join(";").str.extract_all("[^;]+").list.unique(maintain_order=True).list.join(";")
+    )
+    sums = [expression for output in outputs for expression in _sums(output)]
+    predictions, own = predictions.with_columns(_text=rows), pl.col("flags")
+    for doubt in DOUBTS:
+        is_common = own.str.contains(doubt, literal=True).mean().over("_text") > _COMMON
+        predictions = predictions.with_columns(
+            pl.when(is_common).then(own).otherwise(own.str.replace(doubt, "", literal=True))
+        )
+    grouped = predictions.group_by("_text", maintain_order=True)
+    return grouped.agg(scored.sum().cast(pl.Int64).alias("units"), *sums, flags).drop("_text")

@@ -1,0 +1,247 @@
+"""Scoring, batch by batch. Imports neither scikit-learn, LightGBM nor SciPy."""
+
+import dataclasses
+import functools
+import hashlib
+import json
+import logging
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from prosa import stored as archive
+from prosa.annotation.annotator import Stage
+from prosa.corpus import FILE, ROW, place
+from prosa.errors import InputError
+from prosa.extraction import Extraction, Extractor
+from prosa.extraction.units import UNIT_SCHEMA
+from prosa.features.features import VECTOR_NAMES, Features, dense_features, is_index, read_extras
+from prosa.features.ngrams import KINDS, Ngrams
+from prosa.model.per_text import per_text_schema, sum_units
+from prosa.model.score_columns import ScoreColumns, joined_schema
+from prosa.model.screen import DOUBTS, repeated_units
+from prosa.model.signals import Signals, needed_indices, read_signals
+from prosa.model.trained import TrainedModel, fingerprint_sources
+from prosa_kernels.hashing import HashTable, build_table
+from prosa_kernels.jit import Array
+from prosa_kernels.learn.copies import Rows, shingles
+from prosa_kernels.learn.texts import hash_texts
+
+_NO_NAMES = pl.Series(dtype=pl.String)
+
+
+class Scores(NamedTuple):
+    rows: Array  # The position in the batch of each output row's text.
+    frame: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A batch before prediction. Everything has one entry per unit."""
+
+    extraction: Extraction
+    features: Features
+    by: pl.Series | None  # As the heads name it; null if none does.
+    in_training: Array
+    signals: Signals
+    sources: Array | None  # Their fingerprints.
+    hashes: Array  # Of the words.
+    identities: Array
+    shingles: Rows
+    has_wild_extra: Array
+
+    def rows_of(self, by: str | None) -> Array:
+        """The units that the head of this --by value scores."""
+        chosen = self.extraction.flags == ""
+        if self.by is not None:
+            chosen &= self.by.eq_missing(by)
+        return np.flatnonzero(chosen.to_numpy())
+
+
+class Scorer:
+    """A model, ready for batches. A setting left as None is the model's. Threads can share it."""
+
+    def __init__(
+        self,
+        model: TrainedModel,
+        unit: str | None = None,
+        per_text: bool = False,
+        lang: str | None = None,
+        annotator: str | None = None,
+        source: str | None = None,
+        source_column: str | None = None,
+        quiet: bool = False,
+    ) -> None:
+        self.model = model
+        self._settings = (unit, per_text, lang, annotator, source, source_column)
+        trained = model.options
+        if lang not in (None, trained.lang):
+            raise InputError(f"the model is for --lang {trained.lang}, and cannot score texts in '{lang}'")
+        self.language, self.unit, self._per_text = trained.lang, unit or trained.unit, per_text
+        if per_text and self.unit == "text":
+            raise InputError(
+                "--per-text sums the units of each text: give --unit paragraph, sentence or idea"
+            )
+        if source is None and source_column is None:
+            source, source_column = trained.source, model.columns.source
+        elif not trained.has_source:
+            raise InputError("the model was trained without a source: drop --source and --source-column")
+        #: The model's columns, with the source column that was asked for.
+        self.reads = dataclasses.replace(model.columns, source=source_column)
+        self.columns = self.reads.names
+        #: Those of `columns` that are to be read as they were written.
+        self.keys = [model.columns.by] if model.columns.by else []
+
+        needed = dict.fromkeys(name for head in model.heads for name in head.design.dense_names)
+        self._vectors = not needed.keys().isdisjoint(VECTOR_NAMES)
+        indices = [name for name in needed if is_index(name)]
+        self.extractor = Extractor(
+            dataclasses.replace(
+                trained,
+                indices=tuple(dict.fromkeys(["words", *indices, *needed_indices(trained)])),
+                unit=self.unit,
+                annotator=annotator or trained.annotator,
+                source=source,
+                source_per_text=source_column is not None,
+                stage=Stage.TAGS,
+            )
+        )
+        if missing := set(indices).difference(self.extractor.names):
+            raise InputError(
+                f"the model needs '{min(missing)}', which is no index of this release: train it again"
+            )
+        self.versions = self.extractor.versions
+        changes = [
+            f"{part} {old}, now {new}"
+            for part, old in model.versions.items()
+            if (new := self.versions.get(part)) != old
+        ]
+        if changes and not quiet:
+            _say_changes(model.salt, "; ".join(changes))
+        self._known = _known_ngrams(model)
+        self._outputs = [
+            ScoreColumns(label, [head.scale for head in heads]) for label, heads in model.labels.items()
+        ]
+        if per_text:
+            self.schema = joined_schema(*per_text_schema(self._outputs), {"flags": pl.String})
+        else:
+            units = UNIT_SCHEMA if self.unit != "text" else {}
+            self.schema = joined_schema(
+                units, *(output.schema for output in self._outputs), {"flags": pl.String}
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.model, *self._settings, True)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Changes with the model and with any setting that changes a score."""
+        options = self.extractor.options
+        settings = [options.unit, self._per_text, options.annotator, options.source, self.reads.source]
+        return hashlib.sha256(json.dumps([archive.digest(self.model), settings]).encode()).hexdigest()
+
+    def measure(self, batch: pl.DataFrame, extraction: Extraction | None = None) -> Measured:
+        """The features of a frame of `text` and `columns`, from its `extraction` if that is at hand."""
+        if extraction is None:
+            extraction = self.extractor(batch["text"], self.reads.sources(batch))
+        rows, tokens = extraction.rows, extraction.tokens
+
+        def place_of(row: int) -> str:
+            return place(batch[FILE][row], batch[ROW][row]) if ROW in batch.columns else f"row {row + 1}"
+
+        extras = self.reads.extras
+        extra_values, wild = read_extras(extras, batch, place_of)
+        features = dense_features(extraction, self._vectors, extras, extra_values[rows])
+        for kind, (keys, table) in self._known.items():
+            features.ngrams[kind] = Ngrams(KINDS[kind].count_known(tokens, table, len(keys)), keys, _NO_NAMES)
+        of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]
+        if self.model.columns.source and not self.reads.source:
+            of_units = of_units.with_columns(
+                pl.lit(self.extractor.options.source).alias(self.model.columns.source)
+            )
+        by = self.model.match_by(of_units[self.reads.by]) if self.reads.by else None
+        of_units = of_units if by is None else of_units.with_columns(by)
+        # Fingerprints hold a source only where training had one for each row.
+        identifying = self.reads if self.reads.source and self.model.columns.source else self.model.columns
+        hashes, wording = hash_texts(tokens), shingles(tokens)
+        identities = identifying.identify(hashes, of_units)
+        seen = self.model.has_seen(identities, wording, identifying.contexts(of_units))
+        sources = fingerprint_sources(self.extractor.options, self.reads, of_units, self.model.salt)
+        signals = read_signals(extraction, self.language)
+        return Measured(
+            extraction, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]
+        )
+
+    def _add_doubts(self, flags: pl.Series, measured: Measured) -> pl.Series:
+        extraction, raised = measured.extraction, np.zeros((len(DOUBTS), len(flags)), bool)
+        for screen in self.model.screens:
+            if len(rows := measured.rows_of(screen.by)):
+                raised[:, rows] = screen.raised(
+                    extraction.tokens, measured.features, measured.signals, measured.sources, rows
+                )
+        raised[DOUBTS.index("unlike_training")] |= measured.has_wild_extra
+        if self.unit != "text":
+            raised[DOUBTS.index("repetitive")] |= repeated_units(
+                extraction.rows, measured.hashes, measured.signals
+            )
+        for name, own in zip(DOUBTS, raised, strict=True):
+            flags = add_flag(flags, name, own)
+        return flags
+
+    def predict(self, measured: Measured) -> pl.DataFrame:
+        """One row per unit: the columns of each label, then `flags`."""
+        flags, columns = self._add_doubts(measured.extraction.flags, measured), []
+        unknown = np.zeros(len(flags), bool)
+        for output, heads in zip(self._outputs, self.model.labels.values(), strict=True):
+            table = output.blank(len(flags))
+            for head in heads:
+                if len(rows := measured.rows_of(head.by)):
+                    output.fill(
+                        table, rows, head.scale, head.predict(measured.features, rows), head.below, head.above
+                    )
+            if measured.by is not None:
+                known = [head.by for head in heads]
+                unknown |= ~measured.by.is_in(known).fill_null(False).to_numpy()
+            columns += output.series(table)
+        flags = add_flag(add_flag(flags, "unknown_by_value", unknown), "in_training", measured.in_training)
+        return pl.DataFrame([*columns, flags])
+
+    def finish(self, extraction: Extraction, predictions: pl.DataFrame) -> Scores:
+        """Add the units' places, or sum the units of each text."""
+        if self._per_text:
+            return Scores(np.unique(extraction.rows), sum_units(predictions, extraction.rows, self._outputs))
+        units = extraction.units
+        return Scores(extraction.rows, predictions if units is None else units.hstack(predictions))
+
+    def __call__(self, batch: pl.DataFrame) -> Scores:
+        measured = self.measure(batch)
+        return self.finish(measured.extraction, self.predict(measured))
+
+
+@functools.cache
+def _say_changes(model: str, changes: str) -> None:
+    """Once for each model."""
+    logging.getLogger("prosa").warning(
+        f"The model was trained with other versions ({changes}), so its scores may differ slightly."
+    )
+
+
+def add_flag(flags: pl.Series, name: str, raised: Array) -> pl.Series:
+    if not raised.any():
+        return flags
+    return (flags + f";{name}").str.strip_prefix(";").zip_with(pl.Series(raised), flags)
+
+
+def _known_ngrams(model: TrainedModel) -> dict[str, tuple[Array, HashTable]]:
+    """For each kind, the n-grams of all heads, so that a batch is counted once."""
+    keys: dict[str, list[Array]] = {}
+    for head in model.heads:
+        for vocabulary in head.design.vocabularies:
+            keys.setdefault(vocabulary.kind, []).append(vocabulary.keys)
+    joined = {
+        kind: pl.Series(np.concatenate(parts)).unique(maintain_order=True).to_numpy()
+        for kind, parts in keys.items()
+    }
+    return {kind: (distinct, build_table(distinct)) for kind, distinct in joined.items()}

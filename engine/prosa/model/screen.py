@@ -1,0 +1,109 @@
+"""What the training texts of one --by value were like, and the flags of texts that are not like that."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from prosa.features.features import Features
+from prosa.model.signals import Signals
+from prosa.stored import Doubles, Floats, Hashes, Stored, require
+from prosa_kernels.hashing import HashTable, build_table
+from prosa_kernels.jit import Array
+from prosa_kernels.learn.screening import mean_squares, mean_weights
+from prosa_kernels.model.tokens import Tokens
+
+DOUBTS = ("too_short", "repetitive", "copied_source", "off_topic", "unlike_training")
+
+#: Fewer words say too little of their topic or of their share of function words.
+FEWEST_JUDGED = 20
+_MOSTLY = 0.8
+_SHORTEST_REPEAT = 4  # Words.
+_LARGEST_SQUARE = 25.0
+
+
+def copied_words(signals: Signals) -> Array:
+    """The words that each text has from its source, if they are most of it; else 0."""
+    return np.where(signals.copied >= _MOSTLY, signals.copied * signals.words, 0)
+
+
+def repeated_units(rows: Array, hashes: Array, signals: Signals) -> Array:
+    """Whether each unit has the words of an earlier one of its text."""
+    first = pl.Series(hashes + rows.astype(np.uint64)).is_first_distinct().to_numpy()
+    return ~first & (signals.words >= _SHORTEST_REPEAT) & np.isfinite(signals.repeated)
+
+
+@dataclass(frozen=True, eq=False)
+class Topic(Stored):
+    """The content words that several writers used, each weighted by how much commoner it was than usual."""
+
+    keys: Hashes
+    weights: Floats
+    #: The mean weight under which a text is on another topic.
+    least: float
+    #: Ascending fingerprints of the sources whose topic this is, in a model with sources.
+    sources: Hashes
+
+    @functools.cached_property
+    def table(self) -> HashTable:
+        return build_table(self.keys)
+
+
+@dataclass(frozen=True, eq=False)
+class Centre(Stored):
+    """The mean and deviation of each index that the model reads."""
+
+    names: list[str]
+    means: Doubles
+    deviations: Doubles
+
+    def distances(self, features: Features, rows: Array) -> Array:
+        """Mean squared z-scores: about 1 for a usual text."""
+        position = {name: column for column, name in enumerate(features.names)}
+        columns = np.array([position[name] for name in self.names])
+        return mean_squares(features.dense, rows, columns, self.means, self.deviations, _LARGEST_SQUARE)
+
+
+@dataclass(frozen=True, eq=False)
+class Screen(Stored):
+    """The limits past which a text is flagged."""
+
+    by: str | None
+    fewest_words: float
+    most_words: float | None
+    most_repeated: float
+    most_copied_words: float
+    most_own_words: float
+    least_order: float
+    least_function_words: float
+    centre: Centre
+    farthest: float
+    #: None where the training texts have no topic in common.
+    topic: Topic | None
+
+    def check(self, measured: set[str]) -> None:
+        centre = self.centre
+        require(len(centre.names) == len(centre.means) == len(centre.deviations), "wrong limits of flags")
+        require((centre.deviations > 0).all() and measured.issuperset(centre.names), "wrong limits of flags")
+        require(
+            not self.topic or len(self.topic.keys) == len(self.topic.weights), "a topic of the wrong shape"
+        )
+
+    def raised(
+        self, tokens: Tokens, features: Features, signals: Signals, sources: Array | None, rows: Array
+    ) -> Array:
+        """bool (DOUBTS, rows). `sources` has the fingerprint of each text's source."""
+        own = signals.take(rows)
+        too_short, judged = own.words < self.fewest_words, own.words >= FEWEST_JUDGED
+        off_topic = own.own_words > self.most_own_words
+        if topic := self.topic:
+            # The training texts say nothing of the topic of a new source.
+            known = True if sources is None else np.isin(sources[rows], topic.sources)
+            off_topic |= known & (mean_weights(tokens, rows, topic.table, topic.weights) < topic.least)
+        unlike = own.order < np.where(judged, self.least_order, min(self.least_order, 0))
+        unlike |= judged & (own.function_words < self.least_function_words)
+        unlike |= own.words > (self.most_words or np.inf)
+        unlike |= self.centre.distances(features, rows) > self.farthest
+        repetitive, copied = own.repeated > self.most_repeated, copied_words(own) > self.most_copied_words
+        return np.array([too_short, repetitive, copied, judged & off_topic, unlike & ~too_short])

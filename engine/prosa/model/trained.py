@@ -1,0 +1,197 @@
+"""A trained model as data, and its file."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from prosa import stored as archive
+from prosa.corpus.numbers import same_names
+from prosa.extraction import Options
+from prosa.features.design import Design
+from prosa.features.features import Extra, Features
+from prosa.labels.cells import name_key, read_keys, tidy, value_key
+from prosa.labels.reading import LabelOptions
+from prosa.labels.scale import Prediction, Scale
+from prosa.model.marks import Marks
+from prosa.model.predictors import Predictor
+from prosa.model.profile import Profile
+from prosa.model.screen import Screen
+from prosa.stored import AnyArray, Hashes, Stored, require
+from prosa_kernels.hashing import hash_strings
+from prosa_kernels.jit import Array
+from prosa_kernels.learn.copies import Rows
+
+_ROWS_AT_ONCE = 2048  # Bounds the memory of a kernel's similarities.
+
+
+@dataclass(frozen=True)
+class Columns(Stored):
+    """What a model reads from each row besides its text."""
+
+    by: str | None = None
+    source: str | None = None
+    extras: list[Extra] = field(default_factory=list)
+    #: False in a file of release 0.1.0, which kept the --by value or class `01.50` as `1.5`.
+    names_as_written: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        named = [self.by, self.source, *(extra.column for extra in self.extras)]
+        return list(dict.fromkeys(name for name in named if name))
+
+    def sources(self, frame: pl.DataFrame) -> pl.Series | None:
+        return frame[self.source].cast(pl.String) if self.source else None
+
+    def contexts(self, frame: pl.DataFrame) -> Array:
+        """One hash for rows with the same --by value."""
+        return Columns(self.by).questions(frame)
+
+    def questions(self, frame: pl.DataFrame) -> Array:
+        """One hash for rows with the same source and --by value."""
+        return self.identify(np.zeros(len(frame), np.uint64), frame)
+
+    def identify(self, text_hashes: Array, frame: pl.DataFrame) -> Array:
+        """One hash for rows with the same words, source and --by value."""
+        for keys in (read_keys(frame[self.by]) if self.by else None, self.sources(frame)):
+            if keys is not None:
+                hashes, rows = _hash_distinct(keys)
+                text_hashes = text_hashes * np.uint64(31) + hashes[rows]
+        return text_hashes
+
+
+def _hash_distinct(keys: pl.Series) -> tuple[Array, Array]:
+    """The hash of each distinct cell, and each row's position among them."""
+    keys = keys.fill_null("")
+    distinct = keys.unique().sort()
+    return hash_strings(map(tidy, distinct)), distinct.search_sorted(keys).to_numpy()
+
+
+def fingerprint(identities: Array, salt: str) -> Array:
+    """One-way, and different in each model: a file tells only whether it saw a text that you hold."""
+    key = salt.encode()[: hashlib.blake2b.MAX_KEY_SIZE]
+    rows = identities.astype("<u8").view("V8").tolist()
+    return np.frombuffer(
+        b"".join(hashlib.blake2b(row, digest_size=8, key=key).digest() for row in rows), "<u8"
+    )
+
+
+def fingerprint_sources(options: Options, columns: Columns, frame: pl.DataFrame, salt: str) -> Array | None:
+    """The fingerprint of each row's source, if there are sources."""
+    if not options.has_source:
+        return None
+    sources = columns.sources(frame)
+    hashes, rows = _hash_distinct(pl.Series([options.source]) if sources is None else sources)
+    return np.broadcast_to(fingerprint(hashes, salt)[rows], len(frame))
+
+
+@dataclass(frozen=True, eq=False)
+class Head(Stored):
+    """What predicts one label, for one --by value."""
+
+    label: LabelOptions
+    by: str | None
+    scale: Scale
+    design: Design
+    predictor: Predictor
+    #: The 90% interval of a numeric label is from raw + below to raw + above.
+    below: float = 0.0
+    above: float = 0.0
+    profile: Profile | None = None
+
+    def outputs(self, features: Features, rows: Array) -> Array:
+        parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+        return np.concatenate([self.predictor(self.design.matrix(features, part)) for part in parts])
+
+    def predict(self, features: Features, rows: Array) -> Prediction:
+        return self.scale.predict(self.outputs(features, rows))
+
+    def check(self) -> None:
+        self.scale.check()
+        outputs = self.predictor.check(width := self.design.check())
+        if self.profile:
+            self.profile.check(
+                width, len(self.design.dense_names), outputs if self.scale.task == "class" else 1
+            )
+        require(outputs in ((len(self.scale.classes),) if self.scale.classes else (1, 2)), "wrong outputs")
+
+
+@dataclass(frozen=True, eq=False)
+class Section(Stored):
+    """Named room for what other parts of Prosa keep with a model. Its reader checks its content."""
+
+    data: Any = None
+    arrays: dict[str, AnyArray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel(Stored):
+    #: `Options.to_dict()`: the language, annotator, unit, source and lexicons.
+    extraction: dict[str, Any]
+    versions: dict[str, Any]
+    columns: Columns
+    heads: list[Head]
+    salt: str
+    fingerprints: Hashes  # Ascending.
+    #: The cross-validated estimate of each label, with the learner and features.
+    estimates: list[dict[str, Any]]
+    sections: dict[str, Section] = field(default_factory=dict)
+    #: One for each --by value.
+    screens: list[Screen] = field(default_factory=list)
+    marks: Marks | None = None
+
+    @property
+    def options(self) -> Options:
+        return Options.from_dict(self.extraction)
+
+    @property
+    def labels(self) -> dict[str, list[Head]]:
+        labels: dict[str, list[Head]] = {}
+        for head in self.heads:
+            labels.setdefault(head.label.name, []).append(head)
+        return labels
+
+    def match_by(self, cells: pl.Series) -> pl.Series:
+        """The heads' own --by value for each cell, or null."""
+        keys = read_keys(cells, name_key if self.columns.names_as_written else value_key)
+        known = {name_key(head.by): head.by for head in self.heads if head.by}
+        for key in set(keys.drop_nulls().unique()) - known.keys():
+            if len(alike := same_names(key, set(known.values()))) == 1:
+                known[key] = alike[0]
+        return keys.replace_strict(known, default=None, return_dtype=pl.String).alias(cells.name)
+
+    def has_seen(self, identities: Array, shingles: Rows, contexts: Array) -> Array:
+        """Whether each text was trained on, or is a near-copy of one that was."""
+        prints, known = fingerprint(identities, self.salt), self.fingerprints
+        seen = np.searchsorted(known, prints, "right") > np.searchsorted(known, prints)
+        return seen | self.marks.has_copies(shingles, contexts, self.salt) if self.marks else seen
+
+    def check(self) -> None:
+        require(self.heads, "it predicts nothing")
+        options = self.options
+        require(options.source_per_text == bool(self.columns.source), "a wrong source column")
+        texts = (
+            options.lang,
+            options.annotator,
+            "" if options.source is None else options.source,
+            *options.indices,
+        )
+        require(all(isinstance(text, str) for text in texts), "wrong options")
+        extras = {name for extra in self.columns.extras for name in extra.names}
+        for heads in self.labels.values():
+            require(len({bool(head.scale.classes) for head in heads}) == 1, "a label has scales of two kinds")
+            for head in heads:
+                require((head.by is None) == (self.columns.by is None), "a wrong --by value")
+                named = {name for name in head.design.dense_names if name.startswith("extra:")}
+                require(named <= extras, "an unknown extra column")
+                head.check()
+        if self.marks:
+            self.marks.check()
+        for screen in self.screens:
+            screen.check({name for head in self.heads for name in head.design.dense_names})
+
+
+def read_model(file: IO[bytes], name: str) -> TrainedModel:
+    return archive.read(file, name, TrainedModel, TrainedModel.check)

@@ -1,0 +1,83 @@
+"""The options of each command: the groups that it takes, and those that are its alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from prosa.errors import InputError
+from prosa.options.declare import Location, names, option, repeatable, switch
+from prosa.options.groups import (
+    AuditOptions,
+    CoreOptions,
+    DeliveryOptions,
+    ExampleOptions,
+    IndexOptions,
+    InputOptions,
+    LanguageOptions,
+    LearningOptions,
+    RatingOptions,
+    ReportOptions,
+    RunOptions,
+    SourceOptions,
+    UnitOptions,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractOptions(DeliveryOptions, InputOptions, IndexOptions, RunOptions):
+    ngrams: int | tuple[int, int] | str | None = option(
+        "N[-M]", "With -o FILE.npz or .mtx: the lengths of n-grams to count. Default: 1."
+    )
+    min_count: int | None = option("N", "How often such an n-gram must occur. Default: 2.", parsed_as=int)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions(DeliveryOptions, InputOptions, LanguageOptions, UnitOptions, SourceOptions, RunOptions):
+    per_text: bool = switch("Sum the classes of each text's units.")
+    withhold: Sequence[str] = names("FLAG,...", "Give no score to rows with these flags.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnotateOptions(InputOptions, LanguageOptions, CoreOptions):
+    output: Location | None = option("OUT.conllu", "Default: standard output, or a string in Python.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions(LearningOptions, AuditOptions):
+    output: Location | None = option("MODEL", "The model file to write.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescribeOptions(ExampleOptions):
+    output: Location | None = option(
+        "OUT", "A table to write. Default: a table in a terminal, CSV in a pipe."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateOptions(
+    RatingOptions, AuditOptions, InputOptions, LanguageOptions, SourceOptions, ReportOptions, RunOptions
+):
+    label: Sequence[str] = repeatable(
+        "COL", "People's labels, if not in the column that the model was trained on; or LABEL=COL."
+    )
+    scale: str | None = option("MIN:MAX", "Count labels in this range, whatever the model's scale.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainOptions(InputOptions, LanguageOptions, UnitOptions, SourceOptions, RunOptions):
+    label: Sequence[str] = repeatable("NAME", "Only this label.")
+    top: int | None = option("N", "Features to list. Default: 10 of a model, 5 of a text.", parsed_as=int)
+    output: Location | None = option("OUT", "A table with a row for each text's contribution.")
+
+    def check(self) -> None:
+        if self.top is not None and self.top < 1:
+            raise InputError(f"--top must be 1 or more, not {self.top}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NgramOptions(InputOptions, LanguageOptions, CoreOptions):
+    ngrams: int | tuple[int, int] = option(
+        "N", "A length, or the shortest and the longest.", 1, positional=True
+    )
+    min_count: int = option("N", "How often an n-gram must occur.", 1, int)
+    content_words: bool = switch("Count only nouns, names, lexical verbs, adjectives and adverbs.")

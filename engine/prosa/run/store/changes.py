@@ -1,0 +1,181 @@
+"""Which of a run's files a dataset has already, and which it has to compute."""
+
+import itertools
+import logging
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from prosa.corpus import FLAGS, InputFile
+from prosa.corpus.messages import listing
+from prosa.corpus.readers.documents import Documents
+from prosa.corpus.readers.table import BATCH_BYTES, groups
+from prosa.errors import InputError
+from prosa.run.pool import Pool, UnsharedInputError
+from prosa.run.shards import are_here
+from prosa.run.store.manifest import Input
+from prosa.run.store.recognition import Recognition, folder_columns, is_document, path_of, written_at
+
+_log = logging.getLogger("prosa")
+
+#: Some file systems keep times in steps of two seconds.
+_CLOCK_STEP_NS = 2_000_000_000
+_DIGEST_GROUP_BYTES = 32 << 20
+#: What opening a file costs, in bytes read.
+_OPENING_BYTES = 32 << 10
+
+
+@dataclass
+class Pending:
+    file: InputFile
+    record: Input
+    #: "new", "edited", "upgraded" or "retried".
+    reason: str
+    #: The alias that its rows have so far, which a renamed file gives up.
+    former: str
+
+
+@dataclass
+class Changes:
+    """Files by the alias that they have, or will have, in the `input` column."""
+
+    #: Their rows stand. The records have the files' present places and times.
+    unchanged: dict[str, Input] = field(default_factory=dict)
+    #: In input order.
+    pending: dict[str, Pending] = field(default_factory=dict)
+    #: Known to the dataset, but not among this run's files.
+    archived: dict[str, Input] = field(default_factory=dict)
+    #: Those of `archived` that --prune drops.
+    pruned: list[str] = field(default_factory=list)
+
+    def counts(self, prune: bool) -> dict[str, int]:
+        counts = {"new": 0, "edited": 0, **Counter(each.reason for each in self.pending.values())}
+        counts["unchanged"] = len(self.unchanged)
+        if (kept := len(self.archived) - len(self.pruned)) or not prune:
+            counts["archived"] = kept
+        return counts | ({"pruned": len(self.pruned)} if prune else {})
+
+
+def find_suspects(files: Sequence[InputFile], known: Mapping[str, Input]) -> list[InputFile]:
+    """The files that have to be read to tell whether they changed."""
+    stamps = {(old.location, old.member, old.size, old.modified) for old in known.values()}
+    return [file for file in files if (file.location, file.member, file.size, file.modified) not in stamps]
+
+
+@dataclass(frozen=True)
+class _Digesting:
+    files: Sequence[InputFile]
+    travels: bool
+    digests: list[str] | None = None
+
+    def run(self) -> list[str]:
+        if self.digests is None and self.travels and not are_here(self.files):
+            raise UnsharedInputError
+        return self.digests or [_digest(file) for file in self.files]
+
+    def loaded(self) -> "_Digesting":
+        return replace(self, digests=[_digest(file) for file in self.files])
+
+
+def _digest(file: InputFile) -> str:
+    try:
+        return file.digest()
+    except InputError:
+        return ""
+
+
+def digest_files(files: Sequence[InputFile], pool: Pool) -> dict[InputFile, str]:
+    """Each file's digest; "" if it cannot be read."""
+    batches = groups(files, lambda file: file.size + _OPENING_BYTES, _DIGEST_GROUP_BYTES)
+    digests = pool.map(_Digesting.run, (_Digesting(batch, pool.is_cluster) for batch in batches))
+    return dict(zip(files, itertools.chain.from_iterable(digests), strict=True))
+
+
+def trusted_until() -> int:
+    """Call before reading files: one with a later time could be edited again without showing it."""
+    return time.time_ns() - _CLOCK_STEP_NS
+
+
+@dataclass(frozen=True)
+class Comparison:
+    known: Mapping[str, Input]
+    #: Of the suspects.
+    digests: Mapping[InputFile, str]
+    labels_digest: str | None
+    trusted: int
+    #: The columns that options name.
+    named: Sequence[str]
+    prune: bool
+    is_upgrade: bool
+
+    def changes(self, files: Sequence[InputFile], recognition: Recognition) -> Changes:
+        changes, taken = Changes(), set(self.known)
+        for file in files:
+            alias = former = recognition.aliases.get(file) or _unused(file.name, taken)
+            old = self.known.get(alias)
+            new = self._record(file, old)
+            if old and old.digest and not new.digest:
+                _log.warning(f"{file.name} cannot be read; the rows that it had are kept.")
+                changes.unchanged[alias] = replace(old, archived=False)
+            elif reason := self._reason(file, old, new) if old else "new":
+                if old and alias != file.name and _is_renamed(old, new):
+                    alias = _unused(file.name, taken)
+                changes.pending[alias] = Pending(file, new, reason, former)
+            elif old:
+                new.finished, new.retry = True, old.retry
+                new.has_ids, new.has_withdrawn = old.has_ids, old.has_withdrawn
+                changes.unchanged[alias] = new
+        found = set(recognition.aliases.values())
+        changes.archived = {alias: old for alias, old in self.known.items() if alias not in found}
+        if self.prune:
+            changes.pruned = [alias for alias, old in changes.archived.items() if recognition.has_left(old)]
+        if namesakes := [
+            alias
+            for alias, each in changes.pending.items()
+            if each.reason == "new" and each.file.name in changes.archived and not self.prune
+        ]:
+            _log.warning(f"Other files had these names, and keep their rows: added as {listing(namesakes)}.")
+        return changes
+
+    def _record(self, file: InputFile, old: Input | None) -> Input:
+        is_read = file in self.digests
+        digest, written = (old.digest, old.written) if old and not is_read else (self.digests[file], None)
+        modified = file.modified if digest and file.modified < self.trusted else None
+        place = file.location, file.member, file.name, file.size
+        return Input(*place, modified, digest, self.labels_digest, written=written or written_at(file))
+
+    def _reason(self, file: InputFile, old: Input, new: Input) -> str | None:
+        """Why a known file has to be computed, if it has."""
+        if not old.finished or (old.digest, old.labels_digest) != (new.digest, new.labels_digest):
+            return "edited"
+        if self.is_upgrade or old.outdated:
+            return "upgraded"
+        if (self.prune and old.has_withdrawn) or self._moves_rows(old, new):
+            return "edited"
+        return "retried" if old.retry and _is_readable(file) else None
+
+    def _moves_rows(self, old: Input, new: Input) -> bool:
+        """Whether a move changed what rows say: their folder, or the name in their ids."""
+        if (old.location, old.member) == (new.location, new.member):
+            return False
+        is_renamed = old.name != new.name and not old.has_ids
+        return is_renamed or folder_columns(old, self.named) != folder_columns(new, self.named)
+
+
+def _is_renamed(old: Input, new: Input) -> bool:
+    """A file's name also changes with the other inputs that a run is given."""
+    return old.name != new.name and path_of(old) != path_of(new)
+
+
+def _is_readable(file: InputFile) -> bool:
+    """A document that is damaged for good should not cost each run a worker."""
+    return (
+        not is_document(file) or next(Documents((file,)).frames(["text"], BATCH_BYTES))[FLAGS][0] != "failed"
+    )
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    taken.add(alias := next(alias for alias in itertools.chain([name], numbered) if alias not in taken))
+    return alias

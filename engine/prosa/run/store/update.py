@@ -1,0 +1,271 @@
+"""Bringing a dataset up to date with its inputs."""
+
+import contextlib
+import functools
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from prosa import progress
+from prosa.corpus import Corpus, Piece, RepeatedIds
+from prosa.corpus.discovery import find_file, is_spooled
+from prosa.errors import InputError, ProsaError
+from prosa.run.cores import available_cores, count_workers
+from prosa.run.isolation import Isolation
+from prosa.run.job import Job, ShardFunction
+from prosa.run.pool import Pool
+from prosa.run.shards import plan_shards
+from prosa.run.store.changes import Changes, Comparison, Pending, digest_files, find_suspects, trusted_until
+from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.folder import Folder
+from prosa.run.store.likeness import find_alike, has_ids
+from prosa.run.store.manifest import Part, read_manifest
+from prosa.run.store.parts import SET_ASIDE, STAGING
+from prosa.run.store.recognition import Recognition, is_document
+from prosa.run.store.rewriting import drop_rows, replace_rows, unify_columns, without
+from prosa.run.store.settings import gather_settings, is_upgrade, version_label
+from prosa.run.store.store import Store, open_store
+from prosa.run.store.writing import PartWriter, Written
+from prosa.run.summary import Summary
+from prosa.run.threads import ThreadPool
+
+_log = logging.getLogger("prosa")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A dataset, and the options that say how to update it."""
+
+    folder: Folder
+    prune: bool
+    redo: bool
+    shard_bytes: int
+    max_flagged: float | None
+
+    def pinned_language(self) -> str | None:
+        manifest = None if self.redo else read_manifest(self.folder)
+        return manifest.settings.get("lang") if manifest and manifest.inputs else None
+
+
+def update_dataset(job: Job, target: Target, settings: Mapping[str, Any], summary: Summary) -> None:
+    """Do what is missing or edited. `settings` is whatever decides the values, beside the reading options."""
+    _refuse_unusable(job.corpus, target.folder)
+    job.corpus.check_keep(OWN_COLUMNS)
+    job = replace(job, work=replace(job.work, appended=OWN_COLUMNS))
+    settings = gather_settings(job, settings)
+    with open_store(target.folder, settings, target.redo) as store:
+        store.record(summary)
+        try:
+            with summary.recording():
+                try:
+                    _Update(job, target, store, settings, summary).run()
+                except BaseException:
+                    store.commit_if_possible()
+                    raise
+                finally:
+                    summary.dataset = store.committed
+                summary.check(target.max_flagged)
+        except BaseException:
+            with contextlib.suppress(OSError, ProsaError):
+                store.record(summary)
+            raise
+        store.record(summary)
+
+
+def _refuse_unusable(corpus: Corpus, folder: Folder) -> None:
+    if not corpus.files or any(map(is_spooled, corpus.files)):
+        raise InputError(
+            "a dataset keeps track of input files: save the texts in one, or write a single file"
+        )
+    if not folder.is_remote and os.path.isfile(folder.location):
+        raise InputError(f"{folder.location} is a file, and a dataset needs a folder")
+    inside = folder.location + ("/" if folder.is_remote else os.sep)
+    if any(location.startswith(inside) for location in corpus.inputs):
+        raise InputError(f"{inside} holds inputs: write the dataset to another folder")
+
+
+@dataclass
+class _Update:
+    job: Job
+    target: Target
+    store: Store
+    settings: dict[str, Any]
+    summary: Summary
+    #: The parts that this run's workers wrote or found.
+    computed: set[str] = field(default_factory=set)
+    #: In an upgrade, documents and their parts wait here, or each shard would copy most old parts again.
+    waiting: tuple[dict[str, Pending], dict[str, Part]] | None = None
+
+    def run(self) -> None:
+        store, target = self.store, self.target
+        upgrades = not target.redo and is_upgrade(store.manifest.settings, self.settings)
+        with contextlib.ExitStack() as stack:
+            changes, pool = self._find_changes(stack, upgrades)
+            files = [each.file for each in changes.pending.values()]
+            pieces = self.job.corpus.pieces(target.shard_bytes, files) if files else []
+            size = sum(piece.size for piece in pieces)
+            if pieces and pool is None:
+                pool = stack.enter_context(self.job.open_pool(size, self.summary))
+            self._begin(changes)
+            schema = pl.Schema(self.job.work.schema)
+            if target.redo or upgrades:
+                stack.enter_context(self._redoing() if target.redo else self._upgrading(schema))
+            else:
+                store.manifest.settings = self.settings
+                schema = (pieces and store.schema()) or schema
+            if pool and pieces:
+                with progress.task(self.job.command.capitalize(), size, "bytes") as advance:
+                    self._take(self._compute(pool, pieces, changes, schema), changes, advance)
+            drop_rows(store, changes.pruned)
+        store.finish()
+
+    def _find_changes(self, stack: contextlib.ExitStack, upgrades: bool) -> tuple[Changes, Pool | None]:
+        """The changes, and the pool if finding them has opened one."""
+        corpus, placement, trusted = self.job.corpus, self.job.placement, trusted_until()
+        known = {} if self.target.redo else self.store.manifest.inputs
+        suspects = find_suspects(corpus.files, known)
+        # The driver of a cluster could not read as fast as all the nodes work.
+        pool = (
+            stack.enter_context(self.job.open_pool(0, self.summary))
+            if suspects and placement.address
+            else None
+        )
+        threads = ThreadPool(min(count_workers(placement.workers), available_cores()))
+        digests = digest_files(suspects, pool or threads)
+        named, labels = corpus.options.named, corpus.options.labels
+        labels_digest = find_file(labels).digest() if labels and named else None
+        likeness = functools.partial(find_alike, corpus, self.store)
+        comparison = Comparison(known, digests, labels_digest, trusted, named, self.target.prune, upgrades)
+        changes = comparison.changes(corpus.files, Recognition(corpus.files, known, digests, named, likeness))
+        self.summary.inputs = changes.counts(self.target.prune)
+        return changes, pool
+
+    def _begin(self, changes: Changes) -> None:
+        self.store.add(changes.unchanged, {})
+        for record in changes.archived.values():
+            record.archived = True
+        if changes.pending:
+            self.store.manifest.complete = False
+            self.store.commit()
+
+    @contextlib.contextmanager
+    def _upgrading(self, schema: pl.Schema) -> Iterator[None]:
+        """Readers see the old rows until all the new ones are staged, since their columns may differ."""
+        store = self.store
+        _log.info(
+            f"Versions or column types have changed since Prosa {store.manifest.settings['prosa']} wrote the "
+            "dataset: rows whose inputs are here are computed again, and the others are kept."
+        )
+        with store.changing():
+            for record in store.manifest.inputs.values():
+                record.outdated = True
+            self.waiting = {}, {}
+            yield
+            replace_rows(store, *self.waiting, self.target.prune)
+            unify_columns(store, schema, self.computed)
+            store.manifest.settings = self.settings
+
+    @contextlib.contextmanager
+    def _redoing(self) -> Iterator[None]:
+        """Readers see the old rows until all the new ones are staged."""
+        store, manifest = self.store, self.store.manifest
+        inputs, parts = dict(manifest.inputs), dict(manifest.parts)
+        with store.changing():
+            store.add({}, {}, parts, inputs)
+            manifest.settings, manifest.generation = self.settings, manifest.generation + 1
+            yield
+            redone = {(new.name, new.digest) for new in manifest.inputs.values() if not new.retry}
+            unmatched = {
+                alias
+                for alias, old in inputs.items()
+                if not self.target.prune and (old.has_withdrawn or (old.name, old.digest) not in redone)
+            }
+            for name, part in parts.items():
+                if not unmatched.isdisjoint(part.inputs):
+                    store.parts.set_aside(name, store.read(name, part))
+            if unmatched:
+                _log.warning(f"Old rows that could not be computed again are in the dataset's {SET_ASIDE}/.")
+
+    def _compute(
+        self, pool: Pool, pieces: list[Piece], changes: Changes, schema: pl.Schema
+    ) -> Iterable[Written]:
+        alias_of = {each.file: alias for alias, each in changes.pending.items()}
+        for piece in filter(has_ids, pieces):
+            changes.pending[alias_of[piece.files[0]]].record.has_ids = True
+        shards = (
+            replace(shard, aliases={file.name: alias_of[file] for file in shard.files})
+            for shard in plan_shards(pieces, self.target.shard_bytes, pool.workers, pool.is_cluster)
+        )
+        self.store.folder.write(marker := f"{STAGING}/run-{self.store.run}", b"")
+        salt = json.dumps(
+            [self.settings, str(schema), self.store.manifest.generation], sort_keys=True
+        ).encode()
+        function, version = ShardFunction(self.job.work), version_label(self.settings)
+        writer = PartWriter(function, self.store.parts, salt, version, schema, marker)
+        return pool.map(writer, shards, Isolation(replace(self.job.work, appended={})))
+
+    def _take(self, results: Iterable[Written], changes: Changes, advance: progress.Advance) -> None:
+        """Enter parts in the manifest: a new input's as they come, an edited input's all at once."""
+        store, repeated = self.store, RepeatedIds()
+        gathered: dict[str, Part] = {}
+        deadly: set[str] = set()
+        is_replacing = False
+        for written in results:
+            if written.content is not None:
+                store.parts.stage(written.name, written.content)
+            done = {alias: changes.pending[alias] for alias in written.part.inputs}
+            if not gathered:
+                is_replacing = any(each.former in store.manifest.inputs for each in done.values())
+            gathered[written.name] = written.part
+            self.computed.add(written.name)
+            deadly.update(written.failed if written.is_deadly else ())
+            for alias, count in written.failed.items():
+                # On threads, a text that kills its worker would end every later run.
+                done[alias].record.retry = alias not in deadly
+                self.summary.failed_again += count * (done[alias].reason == "retried")
+            if written.is_last:
+                self._finish(done, gathered, written)
+                gathered = {}
+            elif not is_replacing:
+                store.add({alias: each.record for alias, each in done.items()}, {written.name: written.part})
+            self.summary.done.add(written.computed)
+            repeated.add(written.ids)
+            advance(written.size)
+            store.commit_if_due()
+        repeated.report()
+
+    def _finish(self, done: dict[str, Pending], parts: dict[str, Part], last: Written) -> None:
+        """A document that has not changed keeps its rows rather than take a failure in their place."""
+        store = self.store
+        if spared := {alias for alias in last.failed if self._has_good_rows(done[alias])}:
+            for alias in spared:
+                _log.warning(f"{alias} keeps the rows that it had.")
+                store.manifest.inputs[done[alias].former].outdated = True
+                self.summary.failed_again += last.failed[alias]
+            parts = without(store, parts, spared)
+            self.computed.update(parts)
+        finished = {
+            alias: replace(each, record=replace(each.record, finished=True))
+            for alias, each in done.items()
+            if alias not in spared
+        }
+        if self.waiting and all(is_document(each.file) for each in finished.values()):
+            self.waiting[0].update(finished)
+            self.waiting[1].update(parts)
+        else:
+            replace_rows(store, finished, parts, self.target.prune)
+
+    def _has_good_rows(self, pending: Pending) -> bool:
+        old = self.store.manifest.inputs.get(pending.former)
+        if not old or not is_document(old) or old.retry or old.digest != pending.record.digest:
+            return False
+        names = self.store.parts_of(pending.former)
+        flags = (
+            self.store.load(name, ["input", "flags"]).filter(input=pending.former)["flags"] for name in names
+        )
+        return any((each != "failed").any() for each in flags)

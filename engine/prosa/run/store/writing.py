@@ -1,0 +1,92 @@
+"""How a worker turns a shard into a staged part."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from prosa.corpus import FILE, ROW
+from prosa.run.job import ShardFunction
+from prosa.run.shards import Shard, ids_of
+from prosa.run.store.columns import VERSION, conform, hash_texts
+from prosa.run.store.manifest import Part
+from prosa.run.store.parts import Parts, decode, describe, encode, part_name
+from prosa.run.work import Tally
+
+
+@dataclass
+class Written:
+    """What the driver learns of one shard."""
+
+    name: str
+    part: Part
+    is_last: bool
+    ids: pl.Series
+    #: The bytes of text that the shard has, even if its part was there already.
+    size: int
+    computed: Tally = field(default_factory=Tally)
+    #: How many rows of each input are flagged `failed`.
+    failed: Counter[str] = field(default_factory=Counter)
+    #: Whether a text of the shard kills workers.
+    is_deadly: bool = False
+    #: The part itself, from a worker that cannot reach the folder.
+    content: bytes | None = None
+
+
+@dataclass(frozen=True)
+class PartWriter:
+    """Stages a shard's part under a name that its content decides, so doing it twice does no harm."""
+
+    function: ShardFunction
+    parts: Parts
+    settings: bytes
+    version: str
+    #: The dataset's, which rows of an earlier release can make wider than the work's.
+    schema: pl.Schema
+    #: A file that this run has put in staging. A worker that cannot see it is elsewhere, or of a dead run.
+    marker: str
+
+    def __call__(self, shard: Shard) -> Written:
+        aliases = shard.aliases or {}
+        batches = [self._place(batch, aliases) for batch in shard.read()]
+        rows = (batch.drop(FILE, ROW, "text").hash_rows(0).to_numpy().tobytes() for batch in batches)
+        name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
+        ids = ids_of(batches)
+        size = sum(int(batch["text"].estimated_size()) for batch in batches)
+        is_shared = self._is_shared()
+        if is_shared and (content := self.parts.read(name)) and (earlier := decode(content)) is not None:
+            part = describe(aliases.values(), content, earlier["flags"])
+            return Written(name, part, shard.is_last, ids, size)
+        tally, failed = Tally(), Counter[str]()
+        flags = pl.Series(dtype=pl.String)
+
+        def compute() -> Iterator[pl.DataFrame]:
+            for frame in self.function.stream(batches, tally):
+                flags.append(frame["flags"])
+                if "failed" in tally.flags:
+                    failed.update(frame["input"].filter(frame["flags"] == "failed"))
+                yield conform(frame, self.schema)
+
+        content = encode(compute(), self.schema)
+        if failed:  # The next try must not find this part.
+            name = part_name(name.encode(), content)
+        if is_shared:
+            self.parts.stage(name, content)
+        part = describe(aliases.values(), content, flags)
+        sent = None if is_shared else content
+        return Written(name, part, shard.is_last, ids, size, tally, failed, shard.is_deadly, sent)
+
+    def _place(self, batch: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
+        return batch.with_columns(
+            pl.lit(self.version).alias(VERSION),
+            hash_texts(batch["text"]),
+            input=pl.col(FILE).replace_strict(aliases),
+            row=pl.col(ROW).fill_null(1),
+        )
+
+    def _is_shared(self) -> bool:
+        try:
+            return self.parts.folder.has(self.marker)
+        except OSError:
+            return False

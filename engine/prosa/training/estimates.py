@@ -1,0 +1,164 @@
+"""Outcomes as results: figures with their intervals, and out-of-fold predictions."""
+
+import itertools
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from prosa.metrics import agreement as metrics
+from prosa.model.score_columns import ScoreColumns, joined_schema
+from prosa.training import intervals
+from prosa.training.cross_validation import Outcome
+from prosa.training.examples import Dataset
+from prosa_kernels.jit import Array
+
+_MOST_RESAMPLED_ROWS = 10_000_000  # In all resamples of one outcome.
+_MOST_COMPARED_FOLDS = 30
+
+
+def group_outcomes(outcomes: list[Outcome]) -> list[list[Outcome]]:
+    """For each label and recipe, the outcomes of its --by values."""
+    grouped: dict[Any, list[Outcome]] = {}
+    for outcome in outcomes:
+        grouped.setdefault((outcome.plan.target.label.name, outcome.recipe), []).append(outcome)
+    return list(grouped.values())
+
+
+def _mean(figures: list[dict[str, Any]], weights: list[int] | None = None) -> dict[str, Any]:
+    """Of those figures that all have."""
+    names = [name for name in figures[0] if all(name in other for other in figures)]
+    return {name: np.average([each[name] for each in figures], 0, weights) for name in names}
+
+
+def _figures(outcome: Outcome, resamples: int) -> tuple[dict[str, float], dict[str, Array]]:
+    """Each figure averaged over repeats, and its bootstrap values."""
+    target, tested, predictions = outcome.plan.target, outcome.plan.tested, outcome.predictions
+    truth = target.values[tested]
+
+    def measure(weights: Array | None) -> dict[str, float]:
+        each = [metrics.measure(target.scale, truth, prediction, weights) for prediction in predictions]
+        return each[0] if len(each) == 1 else _mean(each)
+
+    figures = measure(None)
+    together = metrics.resampled_together(target.groups[tested], target.writers[tested])
+    replicates = [*map(measure, metrics.resample(together, outcome.recipe.preparation.seed, resamples))]
+    return figures, {name: np.array([each[name] for each in replicates]) for name in figures}
+
+
+def _selection(outcome: Outcome) -> dict[str, Any]:
+    """How many folds chose each feature, and the mean Jaccard index of two folds' choices."""
+    folds = [set(names) for names in outcome.selections]
+    counts = Counter(name for names in outcome.selections for name in names)
+    pairs = itertools.combinations(folds[:_MOST_COMPARED_FOLDS], 2)
+    overlaps = [len(first & second) / len(first | second) if first | second else 1 for first, second in pairs]
+    return {
+        "mean_size": counts.total() / len(folds),
+        "stability": np.mean(overlaps) if overlaps else math.nan,
+        "share_of_folds": {name: count / len(folds) for name, count in counts.most_common()},
+        "final": outcome.selected,
+    }
+
+
+def _details(outcome: Outcome) -> dict[str, Any]:
+    plan, predictions = outcome.plan, outcome.predictions
+    scale, truth = plan.target.scale, plan.target.values[plan.tested]
+    details: dict[str, Any] = {"task": scale.task, "scale": str(scale), "rows": len(truth)}
+    details |= {"groups": len(np.unique(plan.target.groups[plan.tested]))}
+    details |= {"near_copies": plan.target.near_copies}
+    details |= {"folds": plan.folds.max() + 1, "repeats": len(plan.folds)}
+    if not scale.classes:
+        details["coverage"] = intervals.coverage(outcome)
+    if names := scale.level_names:
+        table = sum(metrics.confusion(scale, truth, prediction.predicted) for prediction in predictions)
+        figures = metrics.per_class(np.asarray(table))
+        details["per_class"] = {
+            name: {figure: values[level] for figure, values in figures.items()}
+            for level, name in enumerate(names)
+        }
+        details["confusion"] = {"levels": names, "counts": table}
+    if plan.splits is not None:
+        parts = {
+            part: np.flatnonzero(plan.splits[plan.tested] == part)
+            for part in np.unique(plan.splits[plan.tested])
+        }
+        details["per_split"] = {
+            part: {"rows": len(rows), **metrics.measure(scale, truth[rows], predictions[0].take(rows))}
+            for part, rows in parts.items()
+        }
+    if outcome.selections:
+        details["selection"] = _selection(outcome)
+    if outcome.hierarchies:
+        details["trees"] = {
+            "folds": dict(Counter(outcome.hierarchies).most_common()),
+            "final": outcome.hierarchy,
+        }
+    return details
+
+
+def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
+    """The result of one label and recipe, ready for JSON. --by values weigh by their rows."""
+    size = sum(outcome.plan.folds.size for outcome in outcomes)
+    resamples = int(np.clip(_MOST_RESAMPLED_ROWS // size, 100, metrics.RESAMPLES))
+    figures, replicates = map(list, zip(*(_figures(outcome, resamples) for outcome in outcomes), strict=True))
+
+    def with_intervals(figures: dict[str, Any], replicates: dict[str, Array]) -> dict[str, Any]:
+        return figures | {"intervals": {name: metrics.interval(replicates[name]) for name in figures}}
+
+    result: dict[str, Any] = {"label": outcomes[0].plan.target.label.name, **outcomes[0].recipe.describe()}
+    if outcomes[0].plan.target.by is None:
+        return metrics.defined(result | with_intervals(figures[0], replicates[0]) | _details(outcomes[0]))
+    rows = [len(outcome.plan.tested) for outcome in outcomes]
+    result |= with_intervals(_mean(figures, rows), _mean(replicates, rows)) | {"rows": sum(rows)}
+    result["near_copies"] = sum(outcome.plan.target.near_copies for outcome in outcomes)
+    result["per_value"] = [
+        {"by": outcome.plan.target.by, **with_intervals(own, resampled), **_details(outcome)}
+        for outcome, own, resampled in zip(outcomes, figures, replicates, strict=True)
+    ]
+    return metrics.defined(result)
+
+
+def _label_predictions(outcomes: list[Outcome], repeat: int, size: int, fold_name: str) -> list[pl.Series]:
+    label = outcomes[0].plan.target.label.name
+    columns = ScoreColumns(label, [outcome.plan.target.scale for outcome in outcomes])
+    table, (truth, folds) = columns.blank(size), np.full((2, size), np.nan)
+    for outcome in outcomes:
+        target, tested = outcome.plan.target, outcome.plan.tested
+        rows, places = target.rows[tested], np.array([*map(columns.classes.index, target.scale.classes)])
+        margins = (0, 0) if columns.classes else intervals.held_out_margins(outcome, repeat)
+        columns.fill(table, rows, target.scale, outcome.predictions[repeat], *margins)
+        truth[rows] = places[target.values[tested].astype(int)] if columns.classes else target.values[tested]
+        folds[rows] = outcome.plan.folds[repeat, tested] + 1
+    fold = pl.Series(fold_name, folds, nan_to_null=True).cast(pl.Int64)
+    return [fold, columns.as_label(truth, label), *columns.series(table)]
+
+
+def prediction_frame(dataset: Dataset, outcomes: list[Outcome], keep: list[str]) -> pl.DataFrame:
+    """Every input row, for each recipe and repeat, with the score that it got while held out, if it was."""
+    by_recipe: dict[Any, list[list[Outcome]]] = {}
+    for group in group_outcomes(outcomes):
+        by_recipe.setdefault(group[0].recipe, []).append(group)
+    labels = {outcome.plan.target.label.name for outcome in outcomes}
+    kept = [name for name in dict.fromkeys(["id", *keep, dataset.columns.by or "id"]) if name not in labels]
+    repeats, size, frames = len(outcomes[0].plan.folds), len(dataset.frame), []
+    for (recipe, groups), repeat in itertools.product(by_recipe.items(), range(repeats)):
+        settings = {
+            name: value
+            for name, value in recipe.describe().items()
+            if name != "balance" and len(by_recipe) > 1
+        }
+        columns = [*dataset.frame.select(kept)]
+        columns += [
+            pl.repeat(value, size, dtype=pl.String, eager=True).alias(name)
+            for name, value in settings.items()
+        ]
+        columns += [pl.Series("repeat", np.full(size, repeat + 1))] if repeats > 1 else []
+        for group in groups:
+            fold_name = "fold" if len(groups) == 1 else f"fold_{group[0].plan.target.label.name}"
+            columns += _label_predictions(group, repeat, size, fold_name)
+        columns.append(dataset.flags)
+        joined_schema(*({column.name: column.dtype} for column in columns))
+        frames.append(pl.DataFrame(columns))
+    return pl.concat(frames)

@@ -1,0 +1,133 @@
+"""The limits of the flags, from training texts.
+
+Each limit lets nearly all of those texts pass, within bounds that hold whatever they are like: training on a
+few pasted essays must not make pasting acceptable, nor a very uniform class make ordinary essays doubtful.
+"""
+
+import math
+
+import numpy as np
+
+from prosa.features.design import Design, shared_ngrams
+from prosa.features.features import is_index
+from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.word_data import types_of, word_data
+from prosa.learners.folds import number
+from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
+from prosa.model.trained import fingerprint_sources
+from prosa.training.examples import Dataset, Target
+from prosa_kernels.jit import Array
+from prosa_kernels.learn import sparse
+
+_RARELY = 0.005  # The share of training texts that a limit may flag.
+_SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying, and the topic.
+_SELDOM = 0.008  # A new source may share fewer words with its answers than the old ones did.
+_CLEAR_ORDER = 2.0  # Nats.
+_LONGEST_TOO_SHORT = 50
+_REPEATED = (0.4, 0.6)  # Text pasted twice has 0.5, and three times 0.67.
+_COPIED_WORDS = (12, 150)
+_LEAST_FUNCTION_WORDS = 0.15  # Prose has 0.3 to 0.6.
+_NEAREST_UNLIKE = 4.0  # Two deviations in the average index.
+_DISTANCE_MARGIN = 1.5
+
+_FEWEST_ON_A_TOPIC = 15
+_TOPIC_FOLDS = 10
+_GENERAL_SHARE = 0.2
+_CONTENT_SHARE = 0.5  # Of running words.
+_UNKNOWN_FREQUENCY = 3.0  # Zipf.
+_CLEAR_TOPIC = 0.2  # Nats a word.
+_FAR_MORE, _PLAINLY_MORE = 4, 5  # Times the weight of an unrelated text: a topic, and a text that is on it.
+_SLIGHT = 0.1  # Keeps the logarithm of a text without topic words finite.
+_MOST_TOPIC_WORDS = 5000
+
+
+def _upper(values: Array, share: float = _RARELY, otherwise: float = 0.0) -> float:
+    """What about `share` of new texts exceed. It lies past the extremes of a few texts."""
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return otherwise
+    median, high = np.quantile(values, [0.5, 1 - share])
+    unseen = max(0.0, -math.log(len(values) * share))
+    return float(high + (high - median) * unseen / math.log(len(values) + 1))
+
+
+def _lower(values: Array, share: float = _RARELY, otherwise: float = 0.0) -> float:
+    return -_upper(-values, share, -otherwise)
+
+
+def _topic_weights(dataset: Dataset, target: Target, members: Array, general: Array) -> Array:
+    """For each word: ln(its chance in the topic / in the language), less that of an unlisted word.
+
+    The topic is the training texts' words, mixed with _GENERAL_SHARE of the language's.
+    """
+    rows = target.rows[members]
+    kept, _, totals = shared_ngrams(
+        dataset.unigrams, rows, target.writers[members], target.groups[members], 1
+    )
+    kept, weights = kept[:_MOST_TOPIC_WORDS], np.zeros(len(general))
+    shares = totals[kept] / max(dataset.content_words[rows].sum(), 1) * _CONTENT_SHARE
+    weights[kept] = np.log1p((1 / _GENERAL_SHARE - 1) * shares / general[kept])
+    return weights
+
+
+def _fit_topic(dataset: Dataset, target: Target, members: Array, salt: str) -> Topic | None:
+    """None unless other writers' words foretell a held-out text's clearly better than the language's do."""
+    sources = np.empty(0, np.uint64)
+    if (each := fingerprint_sources(dataset.options, dataset.columns, dataset.frame, salt)) is not None:
+        distinct, sizes = np.unique_counts(each[target.rows[members]])
+        sources = distinct[sizes >= _FEWEST_ON_A_TOPIC]
+        members = members[np.isin(each[target.rows[members]], sources)]
+    unigrams, rows = dataset.unigrams, target.rows[members]
+    judged = (dataset.signals.words[rows] >= FEWEST_JUDGED) & (dataset.content_words[rows] > 0)
+    folds = number(target.groups[members]) % _TOPIC_FOLDS
+    if dataset.options.lang not in LANGUAGES or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
+        return None
+    zipf = word_data(load_pack(dataset.options.lang), types_of(unigrams.names.to_list())).frequency
+    general = 10 ** (np.nan_to_num(zipf, nan=_UNKNOWN_FREQUENCY).astype(np.float64) - 9)
+    held_out = []
+    for fold in np.unique(folds[judged]):
+        held = rows[judged & (folds == fold)]
+        weights, sums = (
+            _topic_weights(dataset, target, members[folds != fold], general),
+            np.zeros((len(held), 1)),
+        )
+        sparse.add_product(
+            sparse.take(unigrams.counts, held, np.arange(len(general))), weights[:, None], sums
+        )
+        held_out.append(sums[:, 0] / dataset.content_words[held])
+    means, even = np.concatenate(held_out), -math.log(_GENERAL_SHARE)  # At `even`, topic and language tie.
+    weights = _topic_weights(dataset, target, members, general)
+    # A few texts share too few words to beat the language, yet may far outweigh a text on anything else.
+    unrelated = float(weights @ general) / _CONTENT_SHARE
+    if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated) or not weights.any():
+        return None
+    least = math.exp(_lower(np.log(means + _SLIGHT), _SOMETIMES)) - _SLIGHT
+    kept = np.flatnonzero(weights)
+    kept = kept[np.argsort(unigrams.keys[kept])]
+    return Topic(unigrams.keys[kept], weights[kept], min(least, even, _PLAINLY_MORE * unrelated), sources)
+
+
+def fit_screen(dataset: Dataset, target: Target, members: Array, design: Design, salt: str) -> Screen:
+    """From the `members` of `target` that `design` was fitted on."""
+    rows = target.rows[members]
+    signals = dataset.signals.take(rows)
+    judged, length = signals.words >= FEWEST_JUDGED, np.log(signals.words)
+    indices = [column for column, name in enumerate(design.dense_names) if is_index(name)]
+    names = [design.dense_names[column] for column in indices]
+    centre = Centre(names, design.centre[indices], design.spread[indices])
+    return Screen(
+        by=target.by,
+        fewest_words=min(math.exp(_lower(length)) / 2, float(_LONGEST_TOO_SHORT)),
+        most_words=2 * math.exp(_upper(length)) if "words" in names else None,
+        most_repeated=float(np.clip(_upper(signals.repeated), *_REPEATED)),
+        # Where raters have scored many short copies, the model has learnt what they are worth.
+        most_copied_words=float(np.clip(_upper(copied_words(signals), _SOMETIMES), *_COPIED_WORDS)),
+        most_own_words=_upper(signals.own_words[judged], _SELDOM, otherwise=1.0),
+        least_order=min(_lower(signals.order), _CLEAR_ORDER),
+        least_function_words=min(
+            _lower(signals.function_words[judged], otherwise=1.0) / 2, _LEAST_FUNCTION_WORDS
+        ),
+        centre=centre,
+        farthest=max(_DISTANCE_MARGIN * _upper(centre.distances(dataset.features, rows)), _NEAREST_UNLIKE),
+        topic=_fit_topic(dataset, target, members, salt),
+    )
