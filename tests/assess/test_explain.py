@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 
 import prosa
-from prosa.analysis.explanation.attribution import slopes
 from prosa.cli import run
 from prosa.model import predictors as forms
+from prosa.model.attribution import slopes
 from prosa.model.profile import QUANTILES, percentiles
 
 EVERYTHING = 10**6

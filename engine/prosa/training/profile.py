@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from prosa.analysis.explanation.contributions import Groups, contributions, target_names
-from prosa.analysis.explanation.wording import nameable
 from prosa.features.features import Features
+from prosa.features.wording import nameable
+from prosa.model.contributions import Groups, contributions, target_names
 from prosa.model.profile import QUANTILES, Drivers, Profile
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from prosa.analysis.explanation.contributions import level_names, target_names
-from prosa.analysis.explanation.wording import describe, group_of
 from prosa.errors import InputError
 from prosa.features.features import MIN_WRITERS
+from prosa.features.wording import describe, group_of
 from prosa.labels.cells import sample
 from prosa.model import predictors as forms
+from prosa.model.contributions import level_names, target_names
 from prosa.model.profile import QUANTILES, Profile
 from prosa.model.trained import Head, TrainedModel
 from prosa_kernels.jit import Array

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from prosa.analysis.explanation.contributions import Groups, contributions, level_names, target_names
 from prosa.analysis.explanation.overview import profile_of
 from prosa.analysis.explanation.rounding import explain_rounding
-from prosa.analysis.explanation.wording import describe, mention, nameable
 from prosa.corpus import FLAGS
 from prosa.features.features import Features
+from prosa.features.wording import describe, mention, nameable
 from prosa.metrics.agreement import defined
+from prosa.model.contributions import Groups, contributions, level_names, target_names
 from prosa.model.profile import percentiles
 from prosa.model.scorer import Scorer
 from prosa.model.trained import Head

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa.analysis.explanation.attribution import slopes
-from prosa.analysis.explanation.wording import group_of
 from prosa.features.design import Design
 from prosa.features.features import Features
 from prosa.features.matrix import Matrix
+from prosa.features.wording import group_of
 from prosa.labels.scale import Scale
+from prosa.model.attribution import slopes
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array
 
