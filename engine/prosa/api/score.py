@@ -12,18 +12,13 @@ from prosa.api.model import Model, load
 from prosa.api.settings import Location, Names, read_source, split_names
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
+from prosa.flags import ALL_FLAGS
 from prosa.model.scorer import Scorer
-from prosa.model.screen import DOUBTS
 from prosa.run import SHARD_MEGABYTES
 from prosa.run.executors import Placement
 from prosa.run.job import Job
 from prosa.run.summary import Summary
 from prosa.run.work import Work, copied_columns
-
-FLAG_NAMES = (
-    *("empty", "too_long", "wrong_language", "failed", "no_text_layer"),
-    *(*DOUBTS, "in_training", "unknown_by_value"),
-)
 
 _scorer = functools.lru_cache(maxsize=4)(Scorer)
 
@@ -69,10 +64,8 @@ def score(  # type: ignore[misc]
     placement = Placement(workers, executor, address)
     delivery = Delivery(output, prune, redo, shard_size, max_flagged, report)
     withheld = sorted(split_names(withhold))
-    if unknown := [name for name in withheld if name not in FLAG_NAMES]:
-        raise InputError(
-            f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(FLAG_NAMES)}"
-        )
+    if unknown := [name for name in withheld if name not in ALL_FLAGS]:
+        raise InputError(f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(ALL_FLAGS)}")
     model = load(model)
     scorer = _scorer(model.trained, unit, per_text, lang, annotator, read_source(source), source_column)
     reading = ReadOptions(

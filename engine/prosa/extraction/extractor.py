@@ -16,6 +16,7 @@ from prosa.extraction.options import Options
 from prosa.extraction.registry import CATALOGUE_VERSION, select
 from prosa.extraction.sources import SourceCache
 from prosa.extraction.units import UNIT_SCHEMA, split_units
+from prosa.flags import EMPTY, TOO_LONG, WRONG_LANGUAGE
 from prosa.language.detect import wrong_language
 from prosa.language.pack import LANGUAGES, load_pack
 from prosa.language.word_data import word_data
@@ -26,7 +27,7 @@ from prosa_kernels.jit import Array, frozen
 from prosa_kernels.model.tokens import Tokens
 
 _SOUND, _EMPTY, _TOO_LONG, _WRONG_LANGUAGE = range(4)
-_FLAGS = np.array(["", "empty", "too_long", "wrong_language"], object)
+_FLAGS = np.array(["", EMPTY, TOO_LONG, WRONG_LANGUAGE], object)
 
 
 class Extractor:

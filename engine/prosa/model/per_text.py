@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from prosa.flags import DOUBTS
 from prosa.model.score_columns import ScoreColumns
-from prosa.model.screen import DOUBTS
 from prosa_kernels.jit import Array
 
 _COMMON = 1 / 3

@@ -19,9 +19,10 @@ from prosa.extraction import Extraction, Extractor
 from prosa.extraction.units import UNIT_SCHEMA
 from prosa.features.features import VECTOR_NAMES, Features, dense_features, is_index, read_extras
 from prosa.features.ngrams import KINDS, Ngrams
+from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.model.per_text import per_text_schema, sum_units
 from prosa.model.score_columns import ScoreColumns, joined_schema
-from prosa.model.screen import DOUBTS, repeated_units
+from prosa.model.screen import repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals
 from prosa.model.trained import TrainedModel, fingerprint_sources
 from prosa_kernels.hashing import HashTable, build_table
@@ -181,9 +182,9 @@ class Scorer:
                 raised[:, rows] = screen.raised(
                     extraction.tokens, measured.features, measured.signals, measured.sources, rows
                 )
-        raised[DOUBTS.index("unlike_training")] |= measured.has_wild_extra
+        raised[DOUBTS.index(UNLIKE_TRAINING)] |= measured.has_wild_extra
         if self.unit != "text":
-            raised[DOUBTS.index("repetitive")] |= repeated_units(
+            raised[DOUBTS.index(REPETITIVE)] |= repeated_units(
                 extraction.rows, measured.hashes, measured.signals
             )
         for name, own in zip(DOUBTS, raised, strict=True):
@@ -205,7 +206,7 @@ class Scorer:
                 known = [head.by for head in heads]
                 unknown |= ~measured.by.is_in(known).fill_null(False).to_numpy()
             columns += output.series(table)
-        flags = add_flag(add_flag(flags, "unknown_by_value", unknown), "in_training", measured.in_training)
+        flags = add_flag(add_flag(flags, UNKNOWN_BY_VALUE, unknown), IN_TRAINING, measured.in_training)
         return pl.DataFrame([*columns, flags])
 
     def finish(self, extraction: Extraction, predictions: pl.DataFrame) -> Scores:

@@ -14,8 +14,6 @@ from prosa_kernels.jit import Array
 from prosa_kernels.learn.screening import mean_squares, mean_weights
 from prosa_kernels.model.tokens import Tokens
 
-DOUBTS = ("too_short", "repetitive", "copied_source", "off_topic", "unlike_training")
-
 #: Fewer words say too little of their topic or of their share of function words.
 FEWEST_JUDGED = 20
 _MOSTLY = 0.8

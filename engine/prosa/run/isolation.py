@@ -12,6 +12,7 @@ from prosa.corpus import FILE, FLAGS, ROW, Piece
 from prosa.corpus.piece import rebatch
 from prosa.corpus.readers.table import BATCH_BYTES
 from prosa.errors import ProsaError
+from prosa.flags import FAILED
 from prosa.run.shards import Shard
 from prosa.run.work import Work, locate, mark_failed
 
@@ -93,4 +94,4 @@ def _unread(piece: Piece) -> pl.DataFrame:
         FILE: pl.String,
         ROW: pl.Int64,
     }
-    return pl.DataFrame([{"id": name, FLAGS: "failed", FILE: name}], schema)
+    return pl.DataFrame([{"id": name, FLAGS: FAILED, FILE: name}], schema)

@@ -10,6 +10,7 @@ from typing import Any
 
 import prosa
 from prosa.errors import ProsaError
+from prosa.flags import FAILED
 from prosa.run.pool import Pool
 from prosa.run.work import Tally
 
@@ -69,7 +70,7 @@ class Summary:
                     self,
                 )
         whole = self.dataset or self.done
-        if whole.rows > 1 and whole.flags.get("failed") == whole.rows:
+        if whole.rows > 1 and whole.flags.get(FAILED) == whole.rows:
             raise FlaggedError(f"all {whole.rows:,} texts failed: see the warnings", self)
 
     def to_dict(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from prosa.corpus import FILE, FLAGS, ROW, Corpus, place
 from prosa.errors import ProsaError
+from prosa.flags import FAILED, split_flags
 
 _log = logging.getLogger("prosa")
 
@@ -36,7 +37,7 @@ class Tally:
 
     def count_rows(self, flags: pl.Series) -> None:
         raised = list(filter(None, flags.to_list()))
-        counts = Counter(name for joined in raised for name in joined.split(";"))
+        counts = Counter(name for joined in raised for name in split_flags(joined))
         self.add(Tally(rows=len(flags), flagged=len(raised), flags=counts))
 
     def add(self, other: "Tally") -> None:
@@ -108,7 +109,7 @@ def mark_failed(batch: pl.DataFrame, rows: Sequence[int]) -> pl.DataFrame:
     failed = pl.int_range(pl.len()).is_in(rows)
     return batch.with_columns(
         pl.when(~failed).then("text").alias("text"),
-        pl.when(failed).then(pl.lit("failed")).otherwise(FLAGS).alias(FLAGS),
+        pl.when(failed).then(pl.lit(FAILED)).otherwise(FLAGS).alias(FLAGS),
     )
 
 

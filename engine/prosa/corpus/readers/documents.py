@@ -17,6 +17,7 @@ from prosa.corpus.readers.table import FILE, FLAGS, Table, groups, written_frame
 from prosa.corpus.readers.word import word_text
 from prosa.corpus.storage import InputFile, TooLargeError
 from prosa.errors import InputError
+from prosa.flags import FAILED, NO_TEXT_LAYER, TOO_LONG
 
 log = logging.getLogger("prosa")
 
@@ -109,7 +110,7 @@ def _text_or_flag(file: InputFile) -> tuple[str | None, str]:
     try:
         return document_text(file), ""
     except InputError as error:
-        flags = {TooLargeError: "too_long", NoTextLayerError: "no_text_layer"}
-        flag = next((flag for kind, flag in flags.items() if isinstance(error, kind)), "failed")
+        flags = {TooLargeError: TOO_LONG, NoTextLayerError: NO_TEXT_LAYER}
+        flag = next((flag for kind, flag in flags.items() if isinstance(error, kind)), FAILED)
         log.warning(f"{error} Its row is flagged {flag}.")
         return None, flag

@@ -12,6 +12,7 @@ from prosa.corpus.messages import listing
 from prosa.corpus.readers.documents import Documents
 from prosa.corpus.readers.table import BATCH_BYTES, groups
 from prosa.errors import InputError
+from prosa.flags import FAILED
 from prosa.run.pool import Pool, UnsharedInputError
 from prosa.run.shards import are_here
 from prosa.run.store.manifest import Input
@@ -170,9 +171,7 @@ def _is_renamed(old: Input, new: Input) -> bool:
 
 def _is_readable(file: InputFile) -> bool:
     """A document that is damaged for good should not cost each run a worker."""
-    return (
-        not is_document(file) or next(Documents((file,)).frames(["text"], BATCH_BYTES))[FLAGS][0] != "failed"
-    )
+    return not is_document(file) or next(Documents((file,)).frames(["text"], BATCH_BYTES))[FLAGS][0] != FAILED
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -15,6 +15,7 @@ from prosa import progress
 from prosa.corpus import Corpus, Piece, RepeatedIds
 from prosa.corpus.discovery import find_file, is_spooled
 from prosa.errors import InputError, ProsaError
+from prosa.flags import FAILED
 from prosa.run.cores import available_cores, count_workers
 from prosa.run.isolation import Isolation
 from prosa.run.job import Job, ShardFunction
@@ -268,4 +269,4 @@ class _Update:
         flags = (
             self.store.load(name, ["input", "flags"]).filter(input=pending.former)["flags"] for name in names
         )
-        return any((each != "failed").any() for each in flags)
+        return any((each != FAILED).any() for each in flags)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from prosa.corpus import FILE, ROW
+from prosa.flags import FAILED
 from prosa.run.job import ShardFunction
 from prosa.run.shards import Shard, ids_of
 from prosa.run.store.columns import VERSION, conform, hash_texts
@@ -64,8 +65,8 @@ class PartWriter:
         def compute() -> Iterator[pl.DataFrame]:
             for frame in self.function.stream(batches, tally):
                 flags.append(frame["flags"])
-                if "failed" in tally.flags:
-                    failed.update(frame["input"].filter(frame["flags"] == "failed"))
+                if FAILED in tally.flags:
+                    failed.update(frame["input"].filter(frame["flags"] == FAILED))
                 yield conform(frame, self.schema)
 
         content = encode(compute(), self.schema)
