@@ -8,13 +8,13 @@ import polars as pl
 
 from bench.tables import print_table
 from prosa.annotation import MAX_TEXT_BYTES
-from prosa.extraction import Extractor, Options
+from prosa.extraction import ExtractionSpec, Extractor
 
 _PUBLISHED = {"flesch_reading_ease": "published_flesch", "l2_readability": "published_l2_readability"}
 
 
 def print_agreement(corpus: pl.DataFrame) -> None:
-    both = corpus.hstack(Extractor(Options(indices=tuple(_PUBLISHED)))(corpus["text"]).frame)
+    both = corpus.hstack(Extractor(ExtractionSpec(indices=tuple(_PUBLISHED)))(corpus["text"]).frame)
     rows = []
     for ours, theirs in _PUBLISHED.items():
         pair = both.select(ours, theirs).drop_nulls()
@@ -51,7 +51,7 @@ def print_growth(corpus: pl.DataFrame, size: int) -> None:
     }
     rows = []
     for name, (piece, unit) in shapes.items():
-        extractor = Extractor(Options(unit=unit, source=corpus["text"][0]))
+        extractor = Extractor(ExtractionSpec(unit=unit, source=corpus["text"][0]))
         text = piece * (size // len(piece) + 1)
         short, long = seconds(extractor, text[: size // 10]), seconds(extractor, text[:size])
         rows.append([name, f"{short:.3f}", f"{long:.3f}", f"{long / short:.1f}"])

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from bench.tables import print_table
-from prosa.extraction import Extractor, Options
+from prosa.extraction import ExtractionSpec, Extractor
 
 #: For each language: a corpus of edited text, a corpus of essays, and the essays' ratings.
 _CORPORA = {
@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--texts", type=int, help="use only this many of each corpus")
     arguments = parser.parse_args()
     for language, (edited_name, essays_name, ratings) in _CORPORA.items():
-        extractor = Extractor(Options(lang=language, indices=("mechanics",)))
+        extractor = Extractor(ExtractionSpec(lang=language, indices=("mechanics",)))
         edited, essays = (
             corpus.hstack(extractor(corpus["text"]).frame)
             for corpus in (

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from bench.tables import print_table
-from prosa.extraction import Extractor, Options, catalogue
+from prosa.extraction import ExtractionSpec, Extractor, catalogue
 
 #: Coh-Metrix missed sentence ends in most of its texts, so these are compared on the other texts only.
 _BY_SENTENCE = ("DESS", "DESP", "CRF", "LSA", "SYNLE", "SYNSTRUT", "RD", "WRDFRQmc")
@@ -62,7 +62,7 @@ def coh_metrix_claims() -> dict[str, str]:
 
 
 def compare(reference: pl.DataFrame, language: str, pairs: dict[str, str]) -> list[list[object]]:
-    ours = Extractor(Options(lang=language, indices=tuple(pairs)))(reference["text"]).frame
+    ours = Extractor(ExtractionSpec(lang=language, indices=tuple(pairs)))(reference["text"]).frame
     rows: list[list[object]] = []
     for name, theirs in pairs.items():
         if theirs not in reference.columns:

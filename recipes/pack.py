@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from prosa.language.pack import DATA, LANGUAGES
+from prosa.language.pack import DATA, languages
 from recipes import word_order
 from recipes.annotator.__main__ import build as build_annotator
 from recipes.stamp import stamp
@@ -22,7 +22,7 @@ def _run(recipe: str, *arguments: object) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("language", choices=LANGUAGES)
+    parser.add_argument("language", choices=languages())
     parser.add_argument("work", type=Path)
     Sources.add_options(parser)
     options = parser.parse_args()

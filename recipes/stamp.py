@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from prosa.language.pack import DATA, LANGUAGES
+from prosa.language.pack import DATA, languages
 
 _WITHOUT_EFFECT = ("pack.json", "validity.tsv")
 
@@ -24,5 +24,5 @@ def stamp(language: str) -> None:
 
 
 if __name__ == "__main__":
-    for each in LANGUAGES:
+    for each in languages():
         stamp(each)

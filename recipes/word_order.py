@@ -8,7 +8,7 @@ import numpy as np
 
 from prosa.annotation.draft import type_strings
 from prosa.annotation.rows import build_tokens
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa_kernels.learn.texts import content_tokens
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
@@ -43,7 +43,7 @@ def _table(tokens: Tokens) -> tuple[list[str], np.ndarray]:
 
 def build(language: str, data: Path) -> None:
     files = [data / "treebanks" / f"{name}-train.conllu.gz" for name in TREEBANKS[language]]
-    names, odds = _table(build_tokens([document for file in files for document in read_treebank(file)]))
+    names, odds = _table(build_tokens([parse for file in files for parse in read_treebank(file)]))
     lines = [f"{name}\t{' '.join(map(str, row))}\n" for name, row in zip(names, odds, strict=True)]
     target = load_pack(language).folder / "lists" / "word_order.tsv"
     target.write_text(_HEADER + "".join(lines), encoding="utf-8")
@@ -52,7 +52,7 @@ def build(language: str, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    for language in LANGUAGES:
+    for language in languages():
         build(language, parser.parse_args().data)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from recipes.stamp import content_version
 
 ROOT = Path(__file__).parent.parent
@@ -29,6 +29,6 @@ def test_the_wheel_is_small_and_works_by_itself(tmp_path):
     assert subprocess.check_output(command, cwd=tmp_path, env=environment, text=True) == "predicted_level\n"
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", languages())
 def test_a_changed_pack_has_a_new_version(language):
     assert load_pack(language).version == content_version(language), "run python -m recipes.stamp"

@@ -17,7 +17,7 @@ from bench.throughput.peers import tune_spacy
 from prosa.annotation import open_annotator
 from prosa.annotation.builtin import BuiltinAnnotator
 from prosa.annotation.conllu import read_conllu
-from prosa.annotation.rows import Document
+from prosa.annotation.rows import Parse
 from prosa.language.pack import Pack, load_pack
 from prosa.language.word_data import word_data
 from recipes.annotator.noise import add_noise
@@ -27,13 +27,13 @@ _ESSAYS = {"en": "ellipse", "pt": "essay_br"}
 _LABELS = ("UPOS", "Features", "Lemma", "UAS", "LAS", "Passive", "Relative")
 
 
-def with_noise(documents: list[Document]) -> list[Document]:
+def with_noise(parses: list[Parse]) -> list[Parse]:
     chance = random.Random(0)
-    return [add_noise(document, chance) for document in documents]
+    return [add_noise(parse, chance) for parse in parses]
 
 
-def print_accuracy(treebanks: dict[str, list[Document]], peers: dict[str, Spacy]) -> None:
-    noised = {name: with_noise(documents) for name, documents in treebanks.items()}
+def print_accuracy(treebanks: dict[str, list[Parse]], peers: dict[str, Spacy]) -> None:
+    noised = {name: with_noise(parses) for name, parses in treebanks.items()}
     for title, sets, is_raw in (
         ("Given the treebank's tokens and sentences", treebanks, False),
         ("From raw text", treebanks, True),

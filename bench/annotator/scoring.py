@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from prosa.annotation.from_spacy.plain import plain_form
-from prosa.annotation.rows import Document, encode_features
+from prosa.annotation.rows import Parse, encode_features
 
 _PASSIVE = ("nsubj:pass", "csubj:pass", "aux:pass", "obl:agent")
 _RELATIVE = ("acl:relcl", "advcl:relcl")
 
 
-def f1_scores(gold: Sequence[Document], guessed: Sequence[Document]) -> dict[str, float]:
+def f1_scores(gold: Sequence[Parse], guessed: Sequence[Parse]) -> dict[str, float]:
     """Percentages by measure. Where the tokens are the same, F1 is plain accuracy."""
     right, guesses = set(_claims(gold)), set(_claims(guessed))
     totals = Counter(claim[0] for claims in (right, guesses) for claim in claims)
@@ -20,16 +20,16 @@ def f1_scores(gold: Sequence[Document], guessed: Sequence[Document]) -> dict[str
     return {measure: 200 * shared[measure] / total for measure, total in totals.items()}
 
 
-def _claims(documents: Sequence[Document]) -> Iterator[tuple[str, Hashable, Hashable]]:
+def _claims(parses: Sequence[Parse]) -> Iterator[tuple[str, Hashable, Hashable]]:
     """What an annotation asserts, as (measure, token, value).
 
     A token is named by its form and by the stretch between spaces that it is in, not by its span, so that
     it does not matter what spans the parts of a contraction are given.
     """
-    for number, document in enumerate(documents):
-        stretches = [match.start() for match in re.finditer(r"\S+", document.text)]
+    for number, parse in enumerate(parses):
+        stretches = [match.start() for match in re.finditer(r"\S+", parse.text)]
         repeats: Counter[tuple[int, int, str]] = Counter()
-        for sentence in document.sentences:
+        for sentence in parse.sentences:
             yield "Sentences", number, (sentence[0].start, sentence[-1].end)
             names: list[Hashable] = ["root"]
             for row in sentence:

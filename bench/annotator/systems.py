@@ -7,11 +7,11 @@ import spacy
 from spacy.tokens import Doc
 
 from prosa.annotation import Stage
-from prosa.annotation.documents import to_documents
 from prosa.annotation.from_spacy.annotator import open_pipeline
-from prosa.annotation.from_spacy.docs import Placed, to_document
+from prosa.annotation.from_spacy.docs import Placed, to_parse
 from prosa.annotation.from_spacy.plain import Outline, builtin_for, plain_form
-from prosa.annotation.rows import Document, Sentence
+from prosa.annotation.parses import to_parses
+from prosa.annotation.rows import Parse, Sentence
 from prosa.language.pack import load_pack
 
 #: Noise leaves the parts of a contraction side by side, without the whole.
@@ -28,11 +28,11 @@ class Builtin:
     def __init__(self, language: str) -> None:
         self._annotator = builtin_for(language)
 
-    def from_text(self, gold: list[Document]) -> list[Document]:
-        texts = [document.text for document in gold]
-        return to_documents(self._annotator.annotate(pl.Series(texts)), texts, [""] * len(texts))
+    def from_text(self, gold: list[Parse]) -> list[Parse]:
+        texts = [parse.text for parse in gold]
+        return to_parses(self._annotator.annotate(pl.Series(texts)), texts, [""] * len(texts))
 
-    def from_tokens(self, gold: list[Document]) -> list[Document]:
+    def from_tokens(self, gold: list[Parse]) -> list[Parse]:
         return self._annotator.reannotate(gold)
 
 
@@ -43,18 +43,18 @@ class Spacy:
         self.name = name
         self.pipeline = spacy.load(name, exclude=["ner"])
 
-    def from_text(self, gold: list[Document]) -> list[Document]:
-        return open_pipeline(self.name).documents(pl.Series([document.text for document in gold]))
+    def from_text(self, gold: list[Parse]) -> list[Parse]:
+        return open_pipeline(self.name).parses(pl.Series([parse.text for parse in gold]))
 
-    def from_tokens(self, gold: list[Document]) -> list[Document]:
-        documents = []
-        for document in gold:
-            placed = [self._place(sentence, document.text) for sentence in document.sentences]
+    def from_tokens(self, gold: list[Parse]) -> list[Parse]:
+        parses = []
+        for parse in gold:
+            placed = [self._place(sentence, parse.text) for sentence in parse.sentences]
             docs = self.pipeline.pipe(doc for doc, _, _ in placed)
             placed = [(doc, starts, ends) for doc, (_, starts, ends) in zip(docs, placed, strict=True)]
             outline = Outline([], [], frozenset(), frozenset())
-            documents.append(to_document(document.text, outline, placed, self.pipeline.lang, Stage.TREES))
-        return documents
+            parses.append(to_parse(parse.text, outline, placed, self.pipeline.lang, Stage.TREES))
+        return parses
 
     def _place(self, sentence: Sentence, text: str) -> Placed:
         """The Portuguese pipelines were trained on whole contractions, so they are given those."""

@@ -11,8 +11,8 @@ from bench.annotator.treebanks import PIPELINES, read_blocks
 from bench.tables import print_table
 from prosa.annotation import Stage
 from prosa.annotation.conllu import read_conllu
-from prosa.annotation.rows import Document, build_tokens
-from prosa.extraction import Extractor, Options
+from prosa.annotation.rows import Parse, build_tokens
+from prosa.extraction import ExtractionSpec, Extractor
 from prosa.language.pack import load_pack
 from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
@@ -29,7 +29,7 @@ class Treebank:
     name = "gold"
     stage = Stage.TREES
 
-    def __init__(self, language: str, passages: list[Document]) -> None:
+    def __init__(self, language: str, passages: list[Parse]) -> None:
         self.language = language
         self._passages = {passage.text: passage for passage in passages}
 
@@ -37,8 +37,8 @@ class Treebank:
         return build_tokens([self._passages[text] for text in texts])
 
 
-def cut_passages(blocks: list[str]) -> list[Document]:
-    """Runs of whole sentences. Where a document ends inside a passage, a paragraph ends."""
+def cut_passages(blocks: list[str]) -> list[Parse]:
+    """Runs of whole sentences. Where a parse ends inside a passage, a paragraph ends."""
     passages, run, words = [], [], 0
     for block in blocks:
         run.append(re.sub("^# newdoc.*", "# newpar", block, flags=re.MULTILINE))
@@ -57,18 +57,18 @@ def correlation(gold: Array, guessed: Array) -> float:
     return float(np.corrcoef(gold[both], guessed[both])[0, 1]) if np.ptp(guessed[both]) else 0.0
 
 
-def measure(language: str, passages: list[Document], annotators: list[str]) -> pl.DataFrame:
+def measure(language: str, passages: list[Parse], annotators: list[str]) -> pl.DataFrame:
     """One row per index, with an r for each annotator. Each passage's source is the one before it."""
     texts = pl.Series([passage.text for passage in passages])
     sources = texts.shift(1, fill_value=texts[-1])
-    reference = Extractor(Options(lang=language, source_per_text=True), Treebank(language, passages))
+    reference = Extractor(ExtractionSpec(lang=language, source_per_text=True), Treebank(language, passages))
     gold = reference(texts, sources).values
     table = {
         "index": reference.names,
         "is_parsed": [index.block.stage > Stage.WORDS for index in reference.indices],
     }
     for name in annotators:
-        values = Extractor(Options(language, name, source_per_text=True))(texts, sources).values
+        values = Extractor(ExtractionSpec(language, name, source_per_text=True))(texts, sources).values
         table[name] = [correlation(*pair) for pair in zip(gold.T, values.T, strict=True)]
     return pl.DataFrame(table).fill_nan(None)
 

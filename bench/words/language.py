@@ -6,7 +6,7 @@ import polars as pl
 
 from bench.words.corpora import Rows, corpus_texts, tokenised
 from prosa.language.detect import wrong_language
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from recipes.words.sources import Sources
 
 _CORPORA = {
@@ -41,12 +41,12 @@ def measure(sources: Sources, limit: int | None) -> Rows:
     yield (
         "Texts",
         "Number",
-        *(f"{part}, as {language}" for language in LANGUAGES for part in ("whole", "5 words")),
+        *(f"{part}, as {language}" for language in languages() for part in ("whole", "5 words")),
     )
     for name, texts in samples(sources, limit).items():
         flags = (
             wrong_language(tokenised(language, part), load_pack(language))
-            for language in LANGUAGES
+            for language in languages()
             for part in (texts, openings(texts, 5))
         )
         yield name, len(texts), *(f"{flagged.mean():.2%}" for flagged in flags)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from prosa.annotation.weights import Weights, save_weights
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa_kernels.annotate.lemmas import Kinds
 from recipes.annotator.examples import Examples, load_examples
 from recipes.annotator.habits import learn_habits
@@ -41,7 +41,7 @@ def build(language: str, sources: Sources, silver: Path | None, holds_out: bool 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("language", choices=LANGUAGES)
+    parser.add_argument("language", choices=languages())
     parser.add_argument("--silver", type=Path, help="CoNLL-U files written by recipes.teacher")
     parser.add_argument("--hold-out", action="store_true", help="measure on a slice of the training treebank")
     Sources.add_options(parser)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa.annotation.conllu import read_conllu
-from prosa.annotation.rows import Document, build_tokens
+from prosa.annotation.rows import Parse, build_tokens
 from prosa_kernels.model.tokens import Tokens
 from recipes.annotator.noise import add_noise
 
@@ -30,16 +30,16 @@ class Examples(NamedTuple):
         return np.repeat(self.origin, np.diff(self.tokens.sentence_tokens))
 
 
-def read_treebank(file: Path) -> list[Document]:
+def read_treebank(file: Path) -> list[Parse]:
     with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8") as lines:
         return read_conllu(lines.read(), file.name)
 
 
-def _single_sentences(file: Path) -> list[Document]:
+def _single_sentences(file: Path) -> list[Parse]:
     return [
-        document._replace(paragraphs=[[sentence]])
-        for document in read_treebank(file)
-        for sentence in document.sentences
+        parse._replace(paragraphs=[[sentence]])
+        for parse in read_treebank(file)
+        for sentence in parse.sentences
     ]
 
 
@@ -48,7 +48,7 @@ def load_examples(
 ) -> Examples:
     """`holds_out` keeps a slice of the treebank out of training, for choosing settings without dev."""
     rng = random.Random(seed)
-    sentences: list[tuple[int, Document]] = []
+    sentences: list[tuple[int, Parse]] = []
     for name in TREEBANKS[language]:
         for number, sentence in enumerate(_single_sentences(treebanks / f"{name}-train.conllu.gz")):
             if name in WITHOUT_MORPHOLOGY:

@@ -3,17 +3,17 @@
 import random
 import unicodedata
 
-from prosa.annotation.rows import Document, Row, Sentence
+from prosa.annotation.rows import Parse, Row, Sentence
 
 TYPO_RATE = 0.08  # of words with four letters or more
 LOWER_CASE_RATE = 0.5  # of sentences
 DROPPED_PUNCTUATION_RATE = 0.5  # of marks
 
 
-def add_noise(document: Document, rng: random.Random, share: float = 1.0) -> Document:
+def add_noise(parse: Parse, rng: random.Random, share: float = 1.0) -> Parse:
     """Damage `share` of the sentences. Lemmas, tags and trees stay true to what the writer meant."""
     text, paragraphs = "", []
-    for paragraph in document.paragraphs:
+    for paragraph in parse.paragraphs:
         paragraphs.append([])
         for sentence in paragraph:
             rows = _damage(sentence, rng) if rng.random() < share else sentence
@@ -21,7 +21,7 @@ def add_noise(document: Document, rng: random.Random, share: float = 1.0) -> Doc
             text += written + " "
             paragraphs[-1].append(rows)
         text += "\n\n"
-    return Document(document.id, text, paragraphs)
+    return Parse(parse.id, text, paragraphs)
 
 
 def misspell(word: str, rng: random.Random) -> str:

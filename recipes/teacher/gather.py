@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from prosa.annotation import Stage, open_annotator
-from prosa.annotation.documents import to_documents
+from prosa.annotation.parses import to_parses
 from recipes.teacher.sentences import read_treebank
 from recipes.teacher.settings import SETTINGS
 from recipes.teacher.texts import SOURCES
@@ -23,8 +23,8 @@ def tokenised(texts: list[str], lang: str) -> Iterator[list[str]]:
     for start in range(0, len(texts), 500):
         batch = texts[start : start + 500]
         tokens = open_annotator("builtin", lang).annotate(pl.Series(batch), Stage.WORDS)
-        for document in to_documents(tokens, batch, [""] * len(batch)):
-            yield from ([row.form for row in sentence] for sentence in document.sentences)
+        for parse in to_parses(tokens, batch, [""] * len(batch)):
+            yield from ([row.form for row in sentence] for sentence in parse.sentences)
 
 
 def fingerprints(forms: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import prosa
 from prosa.annotation import open_annotator
 from prosa.annotation.conllu import read_conllu, write_conllu
-from prosa.annotation.documents import to_documents
+from prosa.annotation.parses import to_parses
 from prosa.annotation.rows import build_tokens
 from prosa.errors import InputError
 from prosa_kernels.model import relations
@@ -31,23 +31,23 @@ def conllu(*lines):
 def test_what_is_written_reads_back_the_same(lang, text, range_line):
     annotator = open_annotator("builtin", lang)
     tokens = annotator.annotate(pl.Series([text]))
-    written = write_conllu(to_documents(tokens, [text], ["a"]))
-    (document,) = read_conllu(written)
-    again = build_tokens([document])
+    written = write_conllu(to_parses(tokens, [text], ["a"]))
+    (parse,) = read_conllu(written)
+    again = build_tokens([parse])
     assert range_line in written
-    assert document.text == text
+    assert parse.text == text
     for column in ("tag", "morphology", "head", "relation", "word_first", "paragraph_sentences"):
         assert getattr(again, column).tolist() == getattr(tokens, column).tolist()
     for column in ("form", "lemma", "word_form"):
         assert (again.types.hash[getattr(again, column)] == tokens.types.hash[getattr(tokens, column)]).all()
-    assert write_conllu(annotator.reannotate([document])) == written
+    assert write_conllu(annotator.reannotate([parse])) == written
 
 
 def test_annotating_afresh_keeps_tokens_and_sentences():
     given = read_conllu(conllu("1 Dogs _", "2 bark. _", "3 Cats _", "", "1 *** _"))
-    (document,) = open_annotator().reannotate(given)
-    assert [[row.form for row in rows] for rows in document.sentences] == [["Dogs", "bark.", "Cats"], ["***"]]
-    assert [sum(row.head == 0 for row in rows) for rows in document.sentences] == [1, 1]
+    (parse,) = open_annotator().reannotate(given)
+    assert [[row.form for row in rows] for rows in parse.sentences] == [["Dogs", "bark.", "Cats"], ["***"]]
+    assert [sum(row.head == 0 for row in rows) for rows in parse.sentences] == [1, 1]
 
 
 def test_a_sentence_without_words_joins_its_neighbour():
@@ -87,7 +87,7 @@ PIECES = [*"aeÉ -\n.,¹_’\t\0\u0301\xad\u200b\xa0\u2028", "do", "à", "n't", 
 @given(text=st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_the_forms_spell_the_text_comment_as_the_format_demands(lang, text):
     written = write_conllu(
-        to_documents(open_annotator("builtin", lang).annotate(pl.Series([text])), [text], ["a"])
+        to_parses(open_annotator("builtin", lang).annotate(pl.Series([text])), [text], ["a"])
     )
     assert unicodedata.is_normalized("NFC", written)
     assert not re.search(r"SpaceAfter=No\n\n# newpar|^\d+-\d+\t[^\t]* ", written, re.MULTILINE)

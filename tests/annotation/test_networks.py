@@ -9,8 +9,8 @@ import pytest
 
 from prosa.annotation import Stage, open_annotator
 from prosa.annotation.conllu import read_conllu
-from prosa.annotation.documents import to_documents
 from prosa.annotation.draft import type_strings
+from prosa.annotation.parses import to_parses
 from prosa_kernels.annotate import vectors
 from prosa_kernels.annotate.features import LONGEST_SPAN
 from prosa_kernels.annotate.vectors import EMBEDDING, LANES, RUN, WIDTH
@@ -19,7 +19,7 @@ from prosa_kernels.model import relations
 
 def annotate(text, lang="en"):
     tokens = open_annotator("builtin", lang).annotate(pl.Series([text]))
-    return to_documents(tokens, [text], ["1"])[0].sentences[0]
+    return to_parses(tokens, [text], ["1"])[0].sentences[0]
 
 
 def in_blocks(weights):

@@ -32,7 +32,7 @@ def convert(tokens, lang="en"):
         heads=[int(head) - 1 if head != "0" else at for at, head in enumerate(heads)],
         deps=list(labels),
     )
-    return [row for sentence in ReadyDocs([doc]).documents()[0].sentences for row in sentence]
+    return [row for sentence in ReadyDocs([doc]).parses()[0].sentences for row in sentence]
 
 
 def arcs(rows):

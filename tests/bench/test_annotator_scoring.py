@@ -3,7 +3,7 @@ import pytest
 
 from bench.annotator.scoring import f1_scores
 from bench.validity.__main__ import PASSAGE_WORDS, correlation, cut_passages
-from prosa.annotation.rows import Document, Row
+from prosa.annotation.rows import Parse, Row
 
 
 def test_f1_of_a_wrong_split_and_a_wrong_label():
@@ -16,7 +16,7 @@ def test_f1_of_a_wrong_split_and_a_wrong_label():
         sold,
     ]
     guess = [it._replace(head=3, relation="nsubj"), Row("wasn't", "be", "AUX", "_", 3, "aux", 3, 9), sold]
-    scores = f1_scores(*([Document("1", "It wasn't sold", [[rows]])] for rows in (gold, guess)))
+    scores = f1_scores(*([Parse("1", "It wasn't sold", [[rows]])] for rows in (gold, guess)))
     assert scores["Tokens"] == scores["LAS"] == pytest.approx(100 * 2 * 2 / (4 + 3))
     assert (scores["Sentences"], scores["Passive"]) == (100, 0)
 

@@ -1,7 +1,7 @@
 import json
 import re
 
-from prosa.extraction import FAMILIES, Extractor, Lexicon, Options, catalogue, describe_catalogue
+from prosa.extraction import FAMILIES, ExtractionSpec, Extractor, Lexicon, catalogue, describe_catalogue
 from recipes import index_page
 
 
@@ -12,7 +12,7 @@ def test_names_are_plain_and_distinct():
 
 
 def test_each_language_has_200_indices_without_a_source():
-    assert all(len(Extractor(Options(lang=lang)).names) >= 200 for lang in ("en", "pt"))
+    assert all(len(Extractor(ExtractionSpec(lang=lang)).names) >= 200 for lang in ("en", "pt"))
 
 
 def test_every_index_is_described():
@@ -23,7 +23,7 @@ def test_every_index_is_described():
 
 def test_all_76_features_of_the_education_study_are_reachable():
     units = Lexicon("picture", "units", ("carro",), ("carro",), ((0,),))
-    indices = Extractor(Options(lang="pt", lexicons=(units,))).indices
+    indices = Extractor(ExtractionSpec(lang="pt", lexicons=(units,))).indices
     given_with_extra = {68, 69, 72, 73}  # writing time, picture, age and order are no properties of the text
     assert {row for index in indices for row in index.education_rows} == set(range(1, 77)) - given_with_extra
 

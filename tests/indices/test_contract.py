@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.extraction import FAMILIES, UNITS, Extractor, Lexicon, Options
+from prosa.extraction import FAMILIES, UNITS, ExtractionSpec, Extractor, Lexicon
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 LEXICONS = (
@@ -58,7 +58,7 @@ def texts(lang):
 
 @functools.cache
 def everything(lang, unit="text"):
-    return Extractor(Options(lang=lang, unit=unit, source=essays(lang)[0], lexicons=LEXICONS))
+    return Extractor(ExtractionSpec(lang=lang, unit=unit, source=essays(lang)[0], lexicons=LEXICONS))
 
 
 @functools.cache
@@ -76,7 +76,7 @@ def assert_well_formed(extractor, frame):
     cells = frame.select(extractor.names)
     values = cells.to_numpy().astype(float)
     assert (~np.isfinite(values)).sum() == sum(cells.null_count().row(0))
-    low, high = np.array([(index.scale.low, index.scale.high) for index in extractor.indices]).T
+    low, high = np.array([(index.quantity.low, index.quantity.high) for index in extractor.indices]).T
     assert (
         list(np.compress(((values < low - 1e-6) | (values > high + 1e-6)).any(axis=0), extractor.names)) == []
     )
@@ -94,7 +94,7 @@ def test_values_are_null_or_in_range(lang, unit):
 
 
 def test_counts_are_whole_numbers(lang):
-    counts = together(lang).values[:, [index.scale.integer for index in everything(lang).indices]]
+    counts = together(lang).values[:, [index.quantity.integer for index in everything(lang).indices]]
     assert not np.nansum(counts % 1)
 
 
@@ -106,7 +106,7 @@ def test_every_index_has_a_value_for_some_essay(lang):
 def test_a_text_without_words_has_zero_counts_and_no_other_value(lang):
     extractor = everything(lang)
     frame = extractor(pl.Series([None, "", "?!", "😀"])).frame
-    expected = ("empty", *(0 if index.scale.integer else None for index in extractor.indices))
+    expected = ("empty", *(0 if index.quantity.integer else None for index in extractor.indices))
     assert frame.rows() == [expected] * 4
 
 
@@ -130,11 +130,11 @@ def test_values_do_not_depend_on_the_order(lang):
 
 
 def test_values_do_not_depend_on_what_else_is_asked_for(lang):
-    """A block that reads more annotation than it declares fails here."""
+    """A bundle that reads more annotation than it declares fails here."""
     whole = everything(lang)
-    for block in {index.block for index in whole.indices if index.family != "lexicon"}:
-        names = tuple(index.name for index in block.indices if index.name in whole.names)
-        part = Extractor(dataclasses.replace(whole.options, indices=names, lexicons=()))
+    for bundle in {index.bundle for index in whole.indices if index.family != "lexicon"}:
+        names = tuple(index.name for index in bundle.indices if index.name in whole.names)
+        part = Extractor(dataclasses.replace(whole.spec, indices=names, lexicons=()))
         expected = together(lang).values[:, [whole.names.index(name) for name in names]]
         assert_identical(part, part(texts(lang)).values, expected)
 

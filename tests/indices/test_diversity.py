@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from lexicalrichness import LexicalRichness
 
-from prosa.extraction import Extractor, Options
+from prosa.extraction import ExtractionSpec, Extractor
 
 FUNCTION_WORDS = "the of and to in is was it for that on with as at by be this from or have not are but they"
 VOCABULARY = FUNCTION_WORDS.split()
@@ -27,7 +27,7 @@ def word_lists():
 @pytest.fixture(scope="module")
 def measured():
     lists = list(word_lists())
-    frame = Extractor(Options(indices=("diversity",)))(pl.Series(map(" ".join, lists))).frame
+    frame = Extractor(ExtractionSpec(indices=("diversity",)))(pl.Series(map(" ".join, lists))).frame
     return list(zip(lists, frame.rows(named=True), strict=True))
 
 

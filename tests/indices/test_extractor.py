@@ -6,7 +6,7 @@ import pytest
 
 from prosa.annotation import MAX_TEXT_BYTES, Stage, open_annotator
 from prosa.errors import InputError
-from prosa.extraction import Extractor, Lexicon, Options
+from prosa.extraction import ExtractionSpec, Extractor, Lexicon
 
 PORTUGUESE = (
     "O menino não queria ir à escola, porque estava chovendo muito e ele tinha medo dos trovões. " * 3
@@ -15,7 +15,7 @@ STORY = "  Zoë’s 😀 title\r\n\r\nThe hare slept, but the tortoise walked on
 
 
 def extract(texts, **options):
-    return Extractor(Options(**options))(pl.Series(texts, dtype=pl.String))
+    return Extractor(ExtractionSpec(**options))(pl.Series(texts, dtype=pl.String))
 
 
 def test_columns_come_in_the_order_asked_for_and_once():
@@ -44,7 +44,7 @@ def test_flagged_texts_keep_their_rows():
     ],
 )
 def test_only_the_stages_that_are_needed_run(indices, stage):
-    assert Extractor(Options(indices=indices)).stage == stage
+    assert Extractor(ExtractionSpec(indices=indices)).stage == stage
 
 
 @pytest.mark.parametrize(
@@ -58,17 +58,19 @@ def test_only_the_stages_that_are_needed_run(indices, stage):
 )
 def test_wrong_options_are_explained(options, message):
     with pytest.raises(InputError, match=message):
-        Extractor(Options(**options))
+        Extractor(ExtractionSpec(**options))
 
 
 def test_a_language_without_a_pack_gets_every_index_that_needs_none():
     text = "Der Hund bellt. Der Hund schläft."
-    result = Extractor(Options(lang="de", source=text), open_annotator("builtin", "en"))(pl.Series([text]))
+    result = Extractor(ExtractionSpec(lang="de", source=text), open_annotator("builtin", "en"))(
+        pl.Series([text])
+    )
     assert result.frame.select("words", "ttr", "longest_copied_run").row(0) == (6, 4 / 6, 6)
     assert result.word_data is None
     assert "syllables" not in result.frame.columns
     with pytest.raises(InputError, match="needs a language pack"):
-        Extractor(Options(lang="de", indices=("norms",)), open_annotator("builtin", "en"))
+        Extractor(ExtractionSpec(lang="de", indices=("norms",)), open_annotator("builtin", "en"))
 
 
 def test_an_annotator_without_tags_gets_the_indices_that_need_none():
@@ -114,8 +116,8 @@ def test_a_unit_has_the_values_that_it_would_have_as_a_text(unit):
 
 def test_options_survive_json_and_pickle():
     lexicon = Lexicon("sizes", "norms", ("size", "age"), ("dog", "big cat"), ((1.5, None), (2.0, 3.0)))
-    options = Options(
+    options = ExtractionSpec(
         "pt", indices=("ttr",), unit="idea", source="Olá.", lexicons=(lexicon,), stage=Stage.TAGS
     )
-    assert Options.from_dict(json.loads(json.dumps(options.to_dict()))) == options
+    assert ExtractionSpec.from_dict(json.loads(json.dumps(options.to_dict()))) == options
     assert pickle.loads(pickle.dumps(options)) == options

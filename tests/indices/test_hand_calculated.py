@@ -9,7 +9,7 @@ from prosa.annotation import open_annotator
 from prosa.annotation.conllu import read_conllu
 from prosa.annotation.draft import type_strings
 from prosa.annotation.rows import build_tokens
-from prosa.extraction import Extractor, Options, catalogue
+from prosa.extraction import ExtractionSpec, Extractor, catalogue
 from prosa.extraction import extractor as extractor_module
 from prosa.language.word_data import word_data
 
@@ -59,7 +59,7 @@ def test_values(case, monkeypatch):
         extractor_module, "word_data", lambda *given: replaced_word_data(case.word_data, *given)
     )
     monkeypatch.setattr(extractor_module, "wrong_language", lambda tokens, pack: [])
-    extractor = Extractor(Options(lang=case.lang, indices=tuple(case.expect), source=case.source))
+    extractor = Extractor(ExtractionSpec(lang=case.lang, indices=tuple(case.expect), source=case.source))
     extractor.annotator = GoldAnnotator(case.lang)
     row = extractor(pl.Series([case.text])).frame.drop("flags").row(0, named=True)
     assert row == {name: value and pytest.approx(value, rel=1e-6) for name, value in case.expect.items()}

@@ -10,8 +10,8 @@ from tests.indices.hand.trees import ENGLISH, PORTUGUESE, conllu
 
 
 def units(text):
-    (document,) = read_conllu(text)
-    ideas = split_ideas(build_tokens([document]))
+    (parse,) = read_conllu(text)
+    ideas = split_ideas(build_tokens([parse]))
     spans = list(itertools.pairwise(ideas.sentence_tokens))
     for first, end in spans:
         heads = ideas.head[first:end]
@@ -22,7 +22,7 @@ def units(text):
     assert list(ideas.word_first[ideas.sentence_words[:-1]] >= ideas.sentence_tokens[:-1]) == [True] * len(
         spans
     )
-    return [document.text[ideas.start[first] : ideas.end[end - 1]] for first, end in spans]
+    return [parse.text[ideas.start[first] : ideas.end[end - 1]] for first, end in spans]
 
 
 def test_coordinated_clauses_are_split_and_dependent_ones_are_not():

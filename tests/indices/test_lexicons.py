@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from prosa.api.lexicons import read_lexicon
 from prosa.errors import InputError
-from prosa.extraction import Extractor, Options
+from prosa.extraction import ExtractionSpec, Extractor
 
 TEXT = "The dogs didn't eat ice cream. A happy dog ate it, of course."  # 13 words
 LIWC = (
@@ -28,7 +28,7 @@ def save(tmp_path_factory):
 
 
 def measure(*paths, text=TEXT, lang="en"):
-    options = Options(lang=lang, indices=("lexicon",), lexicons=tuple(map(read_lexicon, paths)))
+    options = ExtractionSpec(lang=lang, indices=("lexicon",), lexicons=tuple(map(read_lexicon, paths)))
     return Extractor(options)(pl.Series([text])).frame.drop("flags").row(0, named=True)
 
 
@@ -133,7 +133,7 @@ def test_a_form_in_one_entry_does_not_hide_its_lemma_in_another(save):
     ],
 )
 def test_a_unit_is_found_in_its_own_forms_only(save, lang, word, mentions, others):
-    options = Options(
+    options = ExtractionSpec(
         lang, indices=("my_count",), lexicons=(read_lexicon(save("my.csv", f"unit,word\n{word},{word}")),)
     )
     forms = mentions.split() + others.split()
@@ -204,13 +204,13 @@ def test_entries_that_are_no_words_are_named(save, caplog):
 
 def test_a_lexicon_is_measured_beside_any_choice_of_indices(save):
     lexicons = (read_lexicon(save("my.txt", "dog")),)
-    assert Extractor(Options(indices=("ttr",), lexicons=lexicons)).names == [
+    assert Extractor(ExtractionSpec(indices=("ttr",), lexicons=lexicons)).names == [
         "ttr",
         "my_coverage",
         "my_count",
         "my_incidence",
     ]
-    assert Extractor(Options(indices=("my_count",), lexicons=lexicons)).names == ["my_count"]
+    assert Extractor(ExtractionSpec(indices=("my_count",), lexicons=lexicons)).names == ["my_count"]
 
 
 @pytest.mark.parametrize(

@@ -74,15 +74,15 @@ def nouns_and_content(sentence):
 
 @pytest.mark.parametrize(("suffix", "window"), [("adjacent", 1), ("all", 10)])
 @pytest.mark.parametrize(
-    ("block", "name", "measure"),
+    ("bundle", "name", "measure"),
     [
         (overlap.PLAIN, "noun", lambda a, b: bool(a[0] & b[0])),
         (overlap.LISTED, "stem", lambda a, b: bool(a[0] & b[1] or a[1] & b[0])),
         (overlap.PLAIN, "content_word", lambda a, b: 2 * len(a[1] & b[1]) / (len(a[1]) + len(b[1]) or 1)),
     ],
 )
-def test_overlap(texts, batch, block, name, measure, suffix, window):
-    values = batch.values(block[f"{name}_overlap_{suffix}"])
+def test_overlap(texts, batch, bundle, name, measure, suffix, window):
+    values = batch.values(bundle[f"{name}_overlap_{suffix}"])
     assert list(values) == over_pairs(texts, nouns_and_content, measure, window)
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from prosa.annotation import Stage, open_annotator
 from prosa.annotation.draft import type_strings
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa_kernels.phrases import compile_phrases, expand_alternatives, match_phrases
 
 WORDS = st.sampled_from(["x", "xy", "xyz", "y", "é", "éx"])
@@ -46,7 +46,7 @@ def test_a_phrase_stops_at_punctuation_and_at_the_end_of_a_sentence_or_text():
     assert found([["in", "fact"], ["isn't", "so"]], texts) == ([(0, 0, 2), (1, 2, 2)], [0, 2, 2, 2, 2])
 
 
-@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("lang", languages())
 @pytest.mark.parametrize("name", ["connectives", "cue_phrases"])
 def test_listed_phrases_are_distinct_and_written_as_the_tokeniser_reads_them(lang, name):
     phrases = [phrase for row in load_pack(lang).rows(name) for phrase in expand_alternatives(row[0])]

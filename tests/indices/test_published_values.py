@@ -3,12 +3,12 @@ import re
 import polars as pl
 
 from bench.references import coh_metrix_claims, compare
-from prosa.extraction import Extractor, Options, catalogue
+from prosa.extraction import ExtractionSpec, Extractor, catalogue
 
 
 def test_readability_follows_the_values_published_with_clear(research_data):
     corpus = pl.read_parquet(research_data / "corpora" / "clear.parquet")
-    ours = Extractor(Options(indices=("flesch_reading_ease", "l2_readability")))(corpus["text"]).frame
+    ours = Extractor(ExtractionSpec(indices=("flesch_reading_ease", "l2_readability")))(corpus["text"]).frame
     flesch, second_language = (
         corpus.hstack(ours)
         .select(

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from prosa.extraction import Extractor, Options
+from prosa.extraction import ExtractionSpec, Extractor
 
 CASES = [
     json.loads(line)
@@ -17,6 +17,6 @@ CASES = [
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"][:30])
 def test_case(case):
-    extractor = Extractor(Options(lang=case["lang"], source=case.get("source")))
+    extractor = Extractor(ExtractionSpec(lang=case["lang"], source=case.get("source")))
     row = extractor(pl.Series([case["text"]])).frame.select(list(case["expect"])).row(0, named=True)
     assert row == {name: value and pytest.approx(value, abs=1e-6) for name, value in case["expect"].items()}

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.errors import InputError
-from prosa.extraction import Extractor, Options, sources
+from prosa.extraction import ExtractionSpec, Extractor, sources
 
 HARE, FOX = "The hare slept under a tree.", "A fox ate the grapes."
 
 
 def per_text(*indices, unit="text"):
-    return Extractor(Options(indices=indices, unit=unit, source_per_text=True))
+    return Extractor(ExtractionSpec(indices=indices, unit=unit, source_per_text=True))
 
 
 class Counting:
@@ -34,7 +34,7 @@ def test_each_row_is_compared_with_its_own_source():
 
 def test_a_source_column_gives_what_a_fixed_source_gives():
     texts = pl.Series([f"{FOX} {HARE}", "", "The slow hare ate under a tree."])
-    fixed = Extractor(Options(unit="sentence", source=HARE))(texts).frame
+    fixed = Extractor(ExtractionSpec(unit="sentence", source=HARE))(texts).frame
     assert per_text(unit="sentence")(texts, pl.Series([HARE] * 3)).frame.equals(fixed)
 
 
@@ -91,4 +91,4 @@ def test_runs_equal_a_plain_search(text, source):
 )
 def test_unusable_sources_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        Extractor(Options(**options))
+        Extractor(ExtractionSpec(**options))

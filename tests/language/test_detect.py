@@ -4,7 +4,7 @@ import pytest
 from prosa.annotation import Stage, open_annotator
 from prosa.errors import InputError
 from prosa.language.detect import choose_language, wrong_language
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 
 OWN = {
     "en": [
@@ -52,7 +52,7 @@ def flagged(language, texts):
     ]
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", languages())
 def test_only_texts_in_other_languages_are_flagged(language):
     others = FOREIGN + OWN["pt" if language == "en" else "en"]
     assert flagged(language, OWN[language] + SHORT[language] + others + SILENT) == others
@@ -68,7 +68,7 @@ def test_repeated_and_shared_words_are_no_other_language():
     assert flagged("en", ["dog " * 50, "teh " * 50, shared]) == []
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", languages())
 def test_the_language_is_chosen(language):
     for text in OWN[language]:
         assert choose_language(pl.Series([text])) == language

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa.language.word_data import types_of, word_data
 from prosa_kernels.model import word_data as columns
 from prosa_kernels.model.word_data import (
@@ -160,7 +160,7 @@ def test_related_words_have_closer_vectors(language, words):
     assert dog @ cat > 0.5 * (dog @ dog) > dog @ tax
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", languages())
 @given(st.lists(st.text("aeiouçãsnt'-.,019 я😀", max_size=12) | st.text(max_size=6), max_size=8))
 def test_any_string_gets_values_in_range_whatever_its_neighbours(language, words):
     data = look_up(language, words)
@@ -172,7 +172,7 @@ def test_any_string_gets_values_in_range_whatever_its_neighbours(language, words
         np.testing.assert_array_equal(column, reversed_column[::-1])
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", languages())
 def test_huge_words(language):
     repeats = 100_000
     data = look_up(language, ["-".join(["sol"] * repeats), "1" * repeats, "a'" * repeats, "1,1." * repeats])

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation.annotator import Stage
-from prosa.annotation.documents import to_documents
 from prosa.annotation.draft import Draft
-from prosa.annotation.rows import Document, draft_from_rows
+from prosa.annotation.parses import to_parses
+from prosa.annotation.rows import Parse, draft_from_rows
 from prosa.annotation.tokeniser import load_spelling, tokenise
 from prosa.annotation.weights import Weights, load_weights
 from prosa.language.pack import Pack
@@ -33,13 +33,11 @@ class BuiltinAnnotator:
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
         return self._complete(tokenise(self._spelling, texts), stage)
 
-    def reannotate(self, documents: Sequence[Document]) -> list[Document]:
-        """Tag and parse afresh, keeping the documents' tokens and sentences."""
-        tokens = self._complete(draft_from_rows(documents), Stage.TREES)
-        fresh = to_documents(
-            tokens, [document.text for document in documents], [document.id for document in documents]
-        )
-        for old, new in zip(documents, fresh, strict=True):
+    def reannotate(self, parses: Sequence[Parse]) -> list[Parse]:
+        """Tag and parse afresh, keeping the parses' tokens and sentences."""
+        tokens = self._complete(draft_from_rows(parses), Stage.TREES)
+        fresh = to_parses(tokens, [parse.text for parse in parses], [parse.id for parse in parses])
+        for old, new in zip(parses, fresh, strict=True):
             for given, sentence in zip(old.sentences, new.sentences, strict=True):
                 sentence[:] = [
                     row._replace(form=kept.form) for kept, row in zip(given, sentence, strict=True)
@@ -51,7 +49,7 @@ class BuiltinAnnotator:
             self._read_kinds(draft, self._run_networks(draft, stage == Stage.TREES))
         return draft.finish()
 
-    def _run_networks(self, draft: Draft, parses: bool) -> Array:
+    def _run_networks(self, draft: Draft, wants_trees: bool) -> Array:
         layout, weights = draft.layout, self._weights
         kind = np.empty(len(layout.form), np.uint16)
         sentences, types = draft.segments.sentence_tokens, draft.types.strings
@@ -63,7 +61,13 @@ class BuiltinAnnotator:
         except IndexError:
             cache = empty_type_rows()
         tag_and_parse(
-            weights.embeddings, weights.network, cache, empty_scratch(), draft.types.strings, batch, parses
+            weights.embeddings,
+            weights.network,
+            cache,
+            empty_scratch(),
+            draft.types.strings,
+            batch,
+            wants_trees,
         )
         self._idle_caches.append(cache)
         return kind

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from prosa.annotation.rows import Document, Row, Sentence, continues_word
+from prosa.annotation.rows import Parse, Row, Sentence, continues_word
 from prosa.errors import InputError
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*))?")
@@ -14,7 +14,7 @@ _FIELDS = 10
 _CUT = re.compile(r"[-‐\xad]\s*[\r\n\f]\s*")  # A word that is hyphenated at the end of a line.
 
 
-class _DocumentBuilder:
+class _ParseBuilder:
     def __init__(self, name: str) -> None:
         self.name = name
         self.paragraphs: list[list[Sentence]] = []
@@ -36,32 +36,32 @@ class _DocumentBuilder:
         self._pending = " " if has_space_after else ""
         return self._length - len(surface), self._length
 
-    def build(self) -> Document:
+    def build(self) -> Parse:
         text = "".join(self._parts)
         paragraphs = [[list(_cut_contractions(rows, text)) for rows in each] for each in self.paragraphs]
-        return Document(self.name, text, [paragraph for paragraph in paragraphs if paragraph])
+        return Parse(self.name, text, [paragraph for paragraph in paragraphs if paragraph])
 
 
-def read_conllu(text: str, name: str = "CoNLL-U") -> list[Document]:
-    """The documents, each with its text rebuilt from the forms. `name` is for error messages."""
-    documents = [_DocumentBuilder("1")]
+def read_conllu(text: str, name: str = "CoNLL-U") -> list[Parse]:
+    """The parses, each with its text rebuilt from the forms. `name` is for error messages."""
+    parses = [_ParseBuilder("1")]
     lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
     for is_filled, block in itertools.groupby(lines, key=lambda line: bool(line[1].strip())):
         rows = []
         for number, line in block if is_filled else ():
             if match := _NEW_DOCUMENT.match(line):
-                documents = documents if documents[-1].paragraphs or len(documents) > 1 else []
-                documents.append(_DocumentBuilder((match[1] or str(len(documents) + 1)).strip()))
+                parses = parses if parses[-1].paragraphs or len(parses) > 1 else []
+                parses.append(_ParseBuilder((match[1] or str(len(parses) + 1)).strip()))
             elif line.startswith("# newpar") and not line.startswith("# newpar_"):
-                documents[-1].open_paragraph()
+                parses[-1].open_paragraph()
             elif not line.startswith("#"):
                 rows.append((f"{name}, line {number}", line.split("\t")))
-        if sentence := list(_read_rows(rows, documents[-1])):
-            documents[-1].paragraphs[-1].append(sentence)
-    return [document.build() for document in documents]
+        if sentence := list(_read_rows(rows, parses[-1])):
+            parses[-1].paragraphs[-1].append(sentence)
+    return [parse.build() for parse in parses]
 
 
-def _read_rows(lines: list[tuple[str, list[str]]], document: _DocumentBuilder) -> Iterator[Row]:
+def _read_rows(lines: list[tuple[str, list[str]]], parse: _ParseBuilder) -> Iterator[Row]:
     count = contraction_end = 0
     span = (0, 0)
     for place, fields in lines:
@@ -74,7 +74,7 @@ def _read_rows(lines: list[tuple[str, list[str]]], document: _DocumentBuilder) -
         if not match or int(match[1]) != count + 1 or not form:
             raise InputError(f"{place}: expected token {count + 1} and its form, found '{number}' '{form}'")
         if count >= contraction_end:
-            span = document.write(form, "SpaceAfter=No" not in notes)
+            span = parse.write(form, "SpaceAfter=No" not in notes)
         if match[2]:
             contraction_end = int(match[2])
             continue
@@ -96,12 +96,12 @@ def _cut_contractions(sentence: Sentence, text: str) -> Iterator[Row]:
             start += len(row.form)
 
 
-def _name_sentences(document_id: str, taken: dict[str, int]) -> str:
-    """What the ids of a document's sentences begin with. `taken` has the names so far, and gains this one.
+def _name_sentences(parse_id: str, taken: dict[str, int]) -> str:
+    """What the ids of a parse's sentences begin with. `taken` has the names so far, and gains this one.
 
     They must be unique in a file, and hold no space or slash.
     """
-    name = wanted = re.sub(r"[\s/]", "_", unicodedata.normalize("NFC", _one_line(document_id)))
+    name = wanted = re.sub(r"[\s/]", "_", unicodedata.normalize("NFC", _one_line(parse_id)))
     while name in taken:
         taken[wanted] += 1
         name = f"{wanted}.{taken[wanted]}"
@@ -109,20 +109,20 @@ def _name_sentences(document_id: str, taken: dict[str, int]) -> str:
     return name
 
 
-def write_conllu(documents: Iterable[Document], taken: dict[str, int] | None = None) -> str:
-    """The format cannot hold a document without sentences. The parts of one file share one `taken`."""
+def write_conllu(parses: Iterable[Parse], taken: dict[str, int] | None = None) -> str:
+    """The format cannot hold a parse without sentences. The parts of one file share one `taken`."""
     lines = []
     taken = {} if taken is None else taken
-    for document in documents:
-        if not document.paragraphs:
+    for parse in parses:
+        if not parse.paragraphs:
             continue
-        lines.append(f"# newdoc id = {_one_line(document.id)}" if document.id.strip() else "# newdoc")
-        name, numbers = _name_sentences(document.id, taken), itertools.count(1)
-        for paragraph in document.paragraphs:
+        lines.append(f"# newdoc id = {_one_line(parse.id)}" if parse.id.strip() else "# newdoc")
+        name, numbers = _name_sentences(parse.id, taken), itertools.count(1)
+        for paragraph in parse.paragraphs:
             lines.append("# newpar")
             for sentence, following in itertools.zip_longest(paragraph, paragraph[1:]):
                 lines.append(f"# sent_id = {name}-{next(numbers)}")
-                lines += _write_sentence(sentence, following[0] if following else None, document.text)
+                lines += _write_sentence(sentence, following[0] if following else None, parse.text)
                 lines.append("")
     return unicodedata.normalize("NFC", "\n".join([*lines, ""]))
 

@@ -33,14 +33,16 @@ class Row(NamedTuple):
     features: str  # as in CoNLL-U: "Number=Sing|Person=3"
     head: int  # from 1 within the sentence; 0 for the root
     relation: str  # a UD relation; a subtype that Prosa does not keep counts as its base
-    start: int  # into Document.text; the tokens of a contraction may all have the same span
+    start: int  # into Parse.text; the tokens of a contraction may all have the same span
     end: int
 
 
 Sentence = list[Row]
 
 
-class Document(NamedTuple):
+class Parse(NamedTuple):
+    """An annotated text, as rows grouped into sentences and paragraphs."""
+
     id: str
     text: str
     paragraphs: list[list[Sentence]]
@@ -58,16 +60,16 @@ def encode_relation(relation: str) -> int:
     return _RELATIONS.get(relation, _RELATIONS.get(relation.partition(":")[0], relations.DEP))
 
 
-def build_tokens(documents: Sequence[Document]) -> Tokens:
-    """One text per document. A sentence without words joins its neighbour, as `Tokens` requires."""
-    documents = [_join_wordless(document) for document in documents]
-    draft = draft_from_rows(documents)
-    rows = [row for document in documents for sentence in document.sentences for row in sentence]
+def build_tokens(parses: Sequence[Parse]) -> Tokens:
+    """One text per parse. A sentence without words joins its neighbour, as `Tokens` requires."""
+    parses = [_join_wordless(parse) for parse in parses]
+    draft = draft_from_rows(parses)
+    rows = [row for parse in parses for sentence in parse.sentences for row in sentence]
     draft.lemma = _intern(draft.types, [row.form if row.lemma in ("", "_") else row.lemma for row in rows])[0]
     draft.tag[:] = [_TAGS.get(row.tag, tags.X) for row in rows]
     draft.morphology[:] = [encode_features(row.features) for row in rows]
     draft.relation[:] = [encode_relation(row.relation) for row in rows]
-    sentences = ((document.id, sentence) for document in documents for sentence in document.sentences)
+    sentences = ((parse.id, sentence) for parse in parses for sentence in parse.sentences)
     for first, (name, sentence) in zip(draft.segments.sentence_tokens.tolist(), sentences, strict=False):
         heads = _rooted_heads(name, sentence)
         draft.head[first : first + len(heads)] = first + np.array(heads)
@@ -77,24 +79,24 @@ def build_tokens(documents: Sequence[Document]) -> Tokens:
     return draft.finish()
 
 
-def draft_from_rows(documents: Sequence[Document]) -> Draft:
-    """The documents' tokens and sentences exactly as given, without their annotation."""
+def draft_from_rows(parses: Sequence[Parse]) -> Draft:
+    """The parses' tokens and sentences exactly as given, without their annotation."""
     rows: list[Row] = []
     spacing: list[int] = []
     words: list[str] = []
     word_first: list[int] = []
     offsets: dict[str, list[int]] = {name: [0] for name in (*Segments._fields, "text_tokens", "text_words")}
-    for document in documents:
+    for parse in parses:
         previous_end = None
-        for paragraph in document.paragraphs:
+        for paragraph in parse.paragraphs:
             for sentence in paragraph:
                 bits = []
                 for row in sentence:
-                    bits.append(_spacing(document.text, previous_end, row.start))
+                    bits.append(_spacing(parse.text, previous_end, row.start))
                     previous_end = row.end
                 for first, last in _words(sentence):
                     word_first.append(len(rows) + first)
-                    words.append(_whole_word(document.text, sentence[first : last + 1]))
+                    words.append(_whole_word(parse.text, sentence[first : last + 1]))
                     for later in range(first + 1, last + 1):
                         bits[later] |= shapes.CONTINUES_WORD
                 rows += sentence
@@ -183,11 +185,11 @@ def _continuation(rows: Sentence) -> int:
     return 2 * (is_joined and _is_wordy(rows[2]))
 
 
-def _join_wordless(document: Document) -> Document:
+def _join_wordless(parse: Parse) -> Parse:
     paragraphs: list[list[Sentence]] = []
     leading: list[Sentence] = []
     groups: list[list[Sentence]] = []
-    for paragraph in document.paragraphs:
+    for paragraph in parse.paragraphs:
         count = len(groups)
         for sentence in paragraph:
             if any(map(_is_wordy, sentence)):
@@ -199,7 +201,7 @@ def _join_wordless(document: Document) -> Document:
             paragraphs.append([[] for _ in groups[count:]])
     for joined, group in zip(itertools.chain.from_iterable(paragraphs), groups, strict=True):
         joined += group[0] if len(group) == 1 else _join(group)
-    return document._replace(paragraphs=paragraphs)
+    return parse._replace(paragraphs=paragraphs)
 
 
 def _join(sentences: list[Sentence]) -> Iterable[Row]:

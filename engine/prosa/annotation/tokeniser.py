@@ -15,7 +15,7 @@ from prosa_kernels.annotate.interning import Interner
 from prosa_kernels.annotate.layout import Layout, count_pieces, lay_out
 from prosa_kernels.annotate.lines import unwrap_lines
 from prosa_kernels.annotate.list_items import LATEST_SHAPE, find_list_items
-from prosa_kernels.annotate.marks import MARKER_COLUMNS
+from prosa_kernels.annotate.list_markers import MARKER_COLUMNS
 from prosa_kernels.annotate.pieces import COLUMNS, Pieces, split_chunks
 from prosa_kernels.annotate.sentences import Segments, segment
 from prosa_kernels.annotate.spelling import Spelling

@@ -14,8 +14,8 @@ from prosa import progress
 from prosa.annotation import MAX_TEXT_BYTES, open_annotator
 from prosa.annotation.builtin import BuiltinAnnotator
 from prosa.annotation.conllu import read_conllu, write_conllu
-from prosa.annotation.documents import to_documents
-from prosa.annotation.rows import Document
+from prosa.annotation.parses import to_parses
+from prosa.annotation.rows import Parse
 from prosa.api.settings import Location, settle_language
 from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
 from prosa.corpus.decoding import decode
@@ -54,13 +54,13 @@ def annotate(
         raise InputError(f"{output}: the name of the output must end in .conllu")
     locations: Sequence[Location]
     if locations := _conllu_files(inputs):
-        documents = [document for location in locations for document in _read_documents(location)]
-        lang = settle_language(open_corpus([document.text for document in documents]), lang, annotator)
+        parses = [parse for location in locations for parse in _read_parses(location)]
+        lang = settle_language(open_corpus([parse.text for parse in parses]), lang, annotator)
         if annotator not in (None, "builtin"):
             raise InputError("only the built-in annotator can keep the tokens of a .conllu file")
-        size = sum(len(document.text) for document in documents)
+        size = sum(len(parse.text) for parse in parses)
         function: Any = functools.partial(_reannotate, lang)
-        batches: Iterator[Any] = groups(documents, lambda document: len(document.text), _BATCH_BYTES)
+        batches: Iterator[Any] = groups(parses, lambda parse: len(parse.text), _BATCH_BYTES)
     else:
         corpus = open_corpus(inputs, ReadOptions(text, id, sheet=sheet, strip=strip or (), where=where or ()))
         function = functools.partial(
@@ -73,8 +73,8 @@ def annotate(
         empty: list[str] = []
         with open_mapper(workers, "threads") as mapper, progress.task("Annotate", size, "bytes") as advance:
             for done in mapper(function, batches):
-                advance(sum(len(document.text) for document in done))
-                empty += [document.id for document in done if not document.paragraphs]
+                advance(sum(len(parse.text) for parse in done))
+                empty += [parse.id for parse in done if not parse.paragraphs]
                 yield write_conllu(done, taken).encode()
         if empty:
             _log.warning("CoNLL-U cannot hold a text without words. Left out: %s.", listing(empty))
@@ -104,20 +104,20 @@ def _conllu_files(inputs: Any) -> list[Location]:
     return found
 
 
-def _read_documents(location: Location) -> list[Document]:
+def _read_parses(location: Location) -> list[Parse]:
     file = find_file(location)
     return read_conllu(decode(file.read(_MAX_CONLLU_BYTES, "split it"), file.name), file.name)
 
 
-def _reannotate(lang: str, documents: list[Document]) -> list[Document]:
+def _reannotate(lang: str, parses: list[Parse]) -> list[Parse]:
     annotator = open_annotator("builtin", lang)
     assert isinstance(annotator, BuiltinAnnotator)
-    return annotator.reannotate(documents)
+    return annotator.reannotate(parses)
 
 
-def _annotate(annotator: str, lang: str, batch: pl.DataFrame) -> list[Document]:
+def _annotate(annotator: str, lang: str, batch: pl.DataFrame) -> list[Parse]:
     texts = batch["text"]
     if len(too_long := (texts.str.len_bytes() > MAX_TEXT_BYTES).arg_true()):
         raise InputError(f"{locate(batch, too_long[0])} is over {MAX_TEXT_BYTES // 10**6} MB: split it")
     tokens = open_annotator(annotator, lang).annotate(texts)
-    return to_documents(tokens, texts.to_list(), batch["id"].fill_null("").to_list())
+    return to_parses(tokens, texts.to_list(), batch["id"].fill_null("").to_list())

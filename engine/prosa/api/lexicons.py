@@ -9,7 +9,7 @@ from prosa.corpus import read_document, read_table
 from prosa.corpus.messages import listing
 from prosa.extraction import lexicon_formats as formats
 from prosa.extraction.lexicons import unmatchable
-from prosa.extraction.options import Lexicon
+from prosa.extraction.spec import Lexicon
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".lst", ".list", ".md", ".docx", ".dic")
 _KINDS = {

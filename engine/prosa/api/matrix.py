@@ -59,7 +59,7 @@ class MatrixOutput:
 
         from prosa.api.ngrams import count_ngrams
 
-        options = extractor.options
+        options = extractor.spec
         counts = count_ngrams(
             corpus if options.unit == "text" else rows["unit_text"],
             self.lengths,

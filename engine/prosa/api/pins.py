@@ -17,7 +17,7 @@ from prosa.corpus.discovery import find_file
 from prosa.corpus.readers.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
-from prosa.extraction import Options
+from prosa.extraction import ExtractionSpec
 from prosa.run.store.recognition import written_at
 from prosa.run.store.settings import SOURCE_WRITTEN
 
@@ -34,7 +34,7 @@ _READY_MADE_IN_FORMAT_1 = {
 
 
 def pin_extraction(
-    options: Options, source: Location | None, source_column: str | None, lexicons: Sequence[Location]
+    options: ExtractionSpec, source: Location | None, source_column: str | None, lexicons: Sequence[Location]
 ) -> dict[str, Any]:
     stored = options.to_dict()["lexicons"]
     files = [[file.name, file.digest()] if (file := _file(each)) else None for each in lexicons]
@@ -50,7 +50,11 @@ def pin_extraction(
 
 
 def pin_scoring(
-    model: "Model", options: Options, per_text: bool, source: Location | None, source_column: str | None
+    model: "Model",
+    options: ExtractionSpec,
+    per_text: bool,
+    source: Location | None,
+    source_column: str | None,
 ) -> dict[str, Any]:
     """A ready-made model is the same under the same name, though a release may train it again."""
     names = [model.digest]

@@ -85,7 +85,7 @@ def score(  # type: ignore[misc]
     def pin() -> dict[str, Any]:
         from prosa.api.pins import pin_scoring
 
-        pinned = pin_scoring(model, scorer.extractor.options, per_text, source, source_column)
+        pinned = pin_scoring(model, scorer.extractor.spec, per_text, source, source_column)
         return {**pinned, "withhold": withheld}
 
     return delivery.deliver(

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from prosa.annotation import open_annotator
 from prosa.api.lexicons import read_lexicon
 from prosa.corpus import Corpus, read_document
-from prosa.extraction import Options
+from prosa.extraction import ExtractionSpec
 from prosa.language.detect import choose_language
 from prosa.language.pack import load_pack
 
@@ -47,9 +47,9 @@ def index_options(
     source: Location | None = None,
     source_column: str | None = None,
     lexicon: Location | Iterable[Location] | None = None,
-) -> Options:
+) -> ExtractionSpec:
     files = [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or ()
-    return Options(
+    return ExtractionSpec(
         lang=settle_language(corpus, lang, annotator),
         annotator=annotator or "builtin",
         indices=split_names(indices),

@@ -59,6 +59,6 @@ def _to_frame(by_column: Array, indices: tuple[Index, ...]) -> pl.DataFrame:
         first, *others = (cells.slice(at * height, height).alias(name) for at, name in enumerate(names))
         frame = first.to_frame().hstack(others)
     for at, index in enumerate(indices):
-        if index.scale.integer:
+        if index.quantity.integer:
             frame.replace_column(at, frame.to_series(at).cast(pl.Int64))
     return frame

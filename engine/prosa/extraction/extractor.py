@@ -12,16 +12,16 @@ from prosa.annotation.from_spacy.docs import require_stage
 from prosa.errors import InputError
 from prosa.extraction.extraction import Extraction
 from prosa.extraction.lexicons import lexicon_indices
-from prosa.extraction.options import Options
 from prosa.extraction.registry import CATALOGUE_VERSION, select
 from prosa.extraction.sources import SourceCache
+from prosa.extraction.spec import ExtractionSpec
 from prosa.extraction.units import UNIT_SCHEMA, split_units
 from prosa.flags import EMPTY, TOO_LONG, WRONG_LANGUAGE
 from prosa.language.detect import wrong_language
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa.language.word_data import word_data
 from prosa_kernels.indices.columns import place_columns
-from prosa_kernels.indices.declare import Batch, Block
+from prosa_kernels.indices.declare import Batch, Bundle
 from prosa_kernels.indices.source_index import Source, index_source
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.model.tokens import Tokens
@@ -31,50 +31,50 @@ _FLAGS = np.array(["", EMPTY, TOO_LONG, WRONG_LANGUAGE], object)
 
 
 class Extractor:
-    """Computes the indices that `options` ask for. Safe to call from several threads.
+    """Computes the indices that `spec` ask for. Safe to call from several threads.
 
-    >>> extractor = Extractor(Options(indices=("words", "sentences")))
+    >>> extractor = Extractor(ExtractionSpec(indices=("words", "sentences")))
     >>> extractor(pl.Series(["Dogs bark. Cats do not."])).frame.row(0)
     ('', 5, 2)
     """
 
-    def __init__(self, options: Options, annotator: Annotator | None = None) -> None:
+    def __init__(self, spec: ExtractionSpec, annotator: Annotator | None = None) -> None:
         """`annotator`, such as one made from ready spaCy Docs, takes the place of the one that is named."""
-        self.options = options
-        self.annotator = annotator or open_annotator(options.annotator, options.lang)
-        self._pack = load_pack(options.lang) if options.lang in LANGUAGES else None
-        self.indices = select(
-            options, self.annotator.stage, lexicon_indices(options.lexicons, self.annotator)
-        )
+        self.spec = spec
+        self.annotator = annotator or open_annotator(spec.annotator, spec.lang)
+        self._pack = load_pack(spec.lang) if spec.lang in languages() else None
+        self.indices = select(spec, self.annotator.stage, lexicon_indices(spec.lexicons, self.annotator))
         self.names = [index.name for index in self.indices]
-        stages = [options.stage, *(index.block.stage for index in self.indices)]
-        self.stage = Stage.TREES if options.unit == "idea" else Stage(max(stages))
+        stages = [spec.stage, *(index.bundle.stage for index in self.indices)]
+        self.stage = Stage.TREES if spec.unit == "idea" else Stage(max(stages))
         require_stage(self.annotator.name, self.annotator.stage, self.stage)
         self.schema = pl.Schema(
-            (UNIT_SCHEMA if options.unit != "text" else {})
+            (UNIT_SCHEMA if spec.unit != "text" else {})
             | {"flags": pl.String}
-            | {index.name: pl.Int64 if index.scale.integer else pl.Float64 for index in self.indices}
+            | {index.name: pl.Int64 if index.quantity.integer else pl.Float64 for index in self.indices}
         )
         self.versions = {
             "pack": self._pack and f"{self._pack.language} {self._pack.version}",
             "indices": CATALOGUE_VERSION,
             "annotator": self.annotator.name,
         }
-        #: For each block, the output column of each of its own; -1 for those not asked for.
-        self._places: dict[Block, Array] = {}
+        #: For each bundle, the output column of each of its own; -1 for those not asked for.
+        self._places: dict[Bundle, Array] = {}
         for place, index in enumerate(self.indices):
-            self._places.setdefault(index.block, np.full(len(index.block.indices), -1))[index.column] = place
-        self._of_empty = np.array([0 if index.scale.integer else np.nan for index in self.indices])
-        self._needs_source = any(block.needs_source for block in self._places)
+            self._places.setdefault(index.bundle, np.full(len(index.bundle.indices), -1))[index.column] = (
+                place
+            )
+        self._of_empty = np.array([0 if index.quantity.integer else np.nan for index in self.indices])
+        self._needs_source = any(bundle.needs_source for bundle in self._places)
         self._sources = SourceCache(self._index_sources)
-        if options.source is not None:
-            if len(options.source.encode(errors="replace")) > MAX_TEXT_BYTES:
+        if spec.source is not None:
+            if len(spec.source.encode(errors="replace")) > MAX_TEXT_BYTES:
                 raise InputError(f"the source is over {MAX_TEXT_BYTES // 10**6} MB: give a shorter passage")
-            if not any(map(str.isalnum, options.source)):
+            if not any(map(str.isalnum, spec.source)):
                 raise InputError("the source has no words: give the passage that the writers read")
 
-    def __reduce__(self) -> tuple[type["Extractor"], tuple[Options]]:
-        return Extractor, (self.options,)
+    def __reduce__(self) -> tuple[type["Extractor"], tuple[ExtractionSpec]]:
+        return Extractor, (self.spec,)
 
     def __call__(self, texts: pl.Series, sources: pl.Series | None = None) -> Extraction:
         """Annotate and measure `texts`. `sources` has one for each text, under `source_per_text`."""
@@ -96,30 +96,30 @@ class Extractor:
         states[too_long] = _TOO_LONG
         if self._pack:
             states[wrong_language(tokens, self._pack)] = _WRONG_LANGUAGE
-        units, rows = split_units(tokens, self.options.unit)
+        units, rows = split_units(tokens, self.spec.unit)
         batch = self._batch(units, self._assign_sources(sources, rows) if self._needs_source else ())
         states = states[rows]
 
         by_column = np.empty((len(self.indices), len(rows)))
         with np.errstate(all="ignore"):
-            for block, places in self._places.items():
-                place_columns(frozen(batch.shared(block.compute)), places, by_column)
+            for bundle, places in self._places.items():
+                place_columns(frozen(batch.shared(bundle.compute)), places, by_column)
         values = by_column.T
         if states.any():
             values[states != _SOUND] = np.nan
             values[states == _EMPTY] = self._of_empty
-        split_texts = None if self.options.unit == "text" else texts
+        split_texts = None if self.spec.unit == "text" else texts
         flags = pl.Series("flags", _FLAGS[states].tolist(), pl.String)
         return Extraction(self.indices, values, flags, rows, units, batch.gather, split_texts)
 
     def _batch(self, tokens: Tokens, sources: Sequence[tuple[Source, Array]] = ()) -> Batch:
         pack = self._pack
         gather = functools.cache(lambda: word_data(pack, tokens.types)) if pack else None
-        return Batch(tokens, self.options.lang, pack, gather, sources)
+        return Batch(tokens, self.spec.lang, pack, gather, sources)
 
     def _assign_sources(self, sources: pl.Series | None, rows: Array) -> Sequence[tuple[Source, Array]]:
-        if self.options.source is not None:
-            return [(self._sources.get([self.options.source])[0], frozen(np.arange(len(rows))))]
+        if self.spec.source is not None:
+            return [(self._sources.get([self.spec.source])[0], frozen(np.arange(len(rows))))]
         if sources is None:
             raise InputError("each text needs its source: give --source-column")
         return self._sources.assign(sources, rows)

@@ -11,7 +11,7 @@ import polars as pl
 
 from prosa.errors import InputError
 from prosa.extraction.lexicons import slug
-from prosa.extraction.options import Lexicon
+from prosa.extraction.spec import Lexicon
 
 _WORD_NAMES = {
     "word", "term", "phrase", "entry", "entries", "lemma", "token", "expression", "dicterm",

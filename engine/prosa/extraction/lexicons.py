@@ -12,11 +12,11 @@ import polars as pl
 from prosa.annotation import Annotator, Stage
 from prosa.annotation.draft import type_strings
 from prosa.errors import InputError
-from prosa.extraction.options import Lexicon
 from prosa.extraction.registry import catalogue
+from prosa.extraction.spec import Lexicon
 from prosa.extraction.variants import find_variants
-from prosa.language.pack import LANGUAGES, load_pack
-from prosa_kernels.indices.declare import COUNT, INCIDENCE, SHARE, TAGS, WORDS, Batch, Block, Index, Scale
+from prosa.language.pack import languages, load_pack
+from prosa_kernels.indices.declare import COUNT, INCIDENCE, SHARE, TAGS, WORDS, Batch, Bundle, Index, Quantity
 from prosa_kernels.indices.lexicon import build_cells, find_entries, find_in_context, tally
 from prosa_kernels.jit import Array
 from prosa_kernels.model.shapes import CONTINUES_WORD
@@ -24,8 +24,8 @@ from prosa_kernels.phrases import WILDCARD, compile_phrases, number_words
 
 FAMILY = "lexicon"
 
-_RATING = Scale("rating", -math.inf)
-_PRESENT = Scale("0 or 1", 0, 1, integer=True)
+_RATING = Quantity("rating", -math.inf)
+_PRESENT = Quantity("0 or 1", 0, 1, integer=True)
 _NEIGHBOUR = re.compile(r"^\((\w\S*)\) \S+$|^\S+ \((\w\S*)\)$")  # LIWC's "(to) like" and "kind (of)".
 _STEM_END = "q"  # Stands for the wildcard while a stem is normalised, so that "don'*" keeps its apostrophe.
 
@@ -55,17 +55,17 @@ def lexicon_indices(lexicons: Iterable[Lexicon], annotator: Annotator) -> list[I
     return indices
 
 
-def _declare(lexicon: Lexicon, reach: Stage) -> Block:
+def _declare(lexicon: Lexicon, reach: Stage) -> Bundle:
     """The columns, in the order in which `_compile` fills them."""
-    block = Block(FAMILY, WORDS if lexicon.kind == "liwc" else min(TAGS, reach), citation=lexicon.name)
+    bundle = Bundle(FAMILY, WORDS if lexicon.kind == "liwc" else min(TAGS, reach), citation=lexicon.name)
     names: set[str] = set()
 
-    def add(suffix: str, definition: str, scale: Scale, education: tuple[int, ...] = ()) -> None:
+    def add(suffix: str, definition: str, quantity: Quantity, education: tuple[int, ...] = ()) -> None:
         name = f"{lexicon.name}_{slug(suffix) or 'column'}"
         if name in names:
             name = f"{name}_{len(names) + 1}"
         names.add(name)
-        block.add(name, f"{definition}, by the lexicon '{lexicon.name}'.", scale, education=education)
+        bundle.add(name, f"{definition}, by the lexicon '{lexicon.name}'.", quantity, education=education)
 
     add("coverage", "Share of words that are in an entry", SHARE)
     if lexicon.kind == "norms":
@@ -76,20 +76,20 @@ def _declare(lexicon: Lexicon, reach: Stage) -> Block:
         for column in lexicon.columns:
             add(f"{column} ratio", f"Share of words in the category '{column}'", SHARE)
     elif lexicon.kind == "list":
-        for suffix, measure, scale in (("count", "Number", COUNT), ("incidence", "Incidence", INCIDENCE)):
+        for suffix, measure, quantity in (("count", "Number", COUNT), ("incidence", "Incidence", INCIDENCE)):
             for column in lexicon.columns:
                 category = f" in the category '{column}'" if column else ""
-                add(f"{column} {suffix}", f"{measure} of listed words and phrases{category}", scale)
+                add(f"{column} {suffix}", f"{measure} of listed words and phrases{category}", quantity)
     else:
         add("count", "Number of different information units mentioned", COUNT, (70,))
         add("ratio", "Share of the information units that are mentioned", SHARE)
         for column in lexicon.columns:
             add(column, f"Whether the information unit '{column}' is mentioned", _PRESENT, (71,))
-    return block
+    return bundle
 
 
-def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
-    block = _declare(lexicon, annotator.stage)
+def _compile(lexicon: Lexicon, annotator: Annotator) -> Bundle:
+    bundle = _declare(lexicon, annotator.stage)
     spellings = _spell_entries(lexicon, annotator)
     entries = _merge(lexicon, spellings, _WHOLE)
     pairs = [_merge(lexicon, spellings, target) for target in (0, 1) if lexicon.kind == "liwc"]
@@ -100,16 +100,16 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
     pair_phrases = compile_phrases([pair for table in pairs for pair in table])
     pair_targets = np.array([side for side, table in enumerate(pairs) for _ in table], np.int32)
     variants = None
-    if lexicon.kind == "units" and annotator.language in LANGUAGES:
+    if lexicon.kind == "units" and annotator.language in languages():
         variants = find_variants(number_words(list(entries)), load_pack(annotator.language), annotator)
 
-    @block.filled_by
+    @bundle.filled_by
     def fill(batch: Batch, out: Array) -> None:
         words = np.diff(batch.tokens.text_words)[:, None]
         if lexicon.kind == "liwc":  # Its ratios are shares of words, so no word may count twice.
             matches = find_in_context(phrases, pair_phrases, pair_targets, batch.tokens)
         else:
-            matches = find_entries(phrases, batch.tokens, block.stage == TAGS, variants)
+            matches = find_entries(phrases, batch.tokens, bundle.stage == TAGS, variants)
         sums = tally(batch.tokens, matches, cells, width)
         if lexicon.kind == "norms":
             content = tally(batch.tokens, matches, cells, width, content_only=True)
@@ -123,7 +123,7 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Block:
             parts = [mentioned, mentioned / width, sums.matches > 0]
         np.concatenate([sums.covered[:, None] / words, *parts], axis=1, out=out)
 
-    return block
+    return bundle
 
 
 def _merge(

@@ -6,7 +6,7 @@ from typing import Any
 
 from prosa.annotation.annotator import Stage
 from prosa.extraction.registry import catalogue
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa_kernels.indices.declare import Index
 
 
@@ -25,20 +25,20 @@ def _validity(language: str) -> dict[str, dict[str, float]]:
 
 
 def _describe(index: Index) -> dict[str, Any]:
-    block = index.block
+    bundle = index.bundle
     education = ", ".join(map(str, index.education_rows))
     corresponds = [index.corresponds, education and f"education study {education}"]
-    needs = [Stage(block.stage).name.lower(), block.needs_pack and "pack", block.needs_source and "source"]
+    needs = [Stage(bundle.stage).name.lower(), bundle.needs_pack and "pack", bundle.needs_source and "source"]
     return {
         "name": index.name,
         "family": index.family,
         "definition": index.definition,
-        "languages": [index.only_in] if index.only_in else list(LANGUAGES),
-        "unit": index.scale.unit,
-        "range": [end if math.isfinite(end) else None for end in (index.scale.low, index.scale.high)],
+        "languages": [index.only_in] if index.only_in else list(languages()),
+        "unit": index.quantity.unit,
+        "range": [end if math.isfinite(end) else None for end in (index.quantity.low, index.quantity.high)],
         "citation": index.citation,
         "corresponds": "; ".join(filter(None, corresponds)),
         "differs": index.differs,
         "needs": list(filter(None, needs)),
-        "validity": {language: r for language in LANGUAGES if (r := _validity(language).get(index.name))},
+        "validity": {language: r for language in languages() if (r := _validity(language).get(index.name))},
     }

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import prosa_kernels.indices
 from prosa.annotation import Stage
 from prosa.errors import InputError
-from prosa.extraction.options import Options
-from prosa.language.pack import LANGUAGES
-from prosa_kernels.indices.declare import Block, Index
+from prosa.extraction.spec import ExtractionSpec
+from prosa.language.pack import languages
+from prosa_kernels.indices.declare import Bundle, Index
 
 #: Changes whenever an index is added or gives other values. Outputs and models record it.
 CATALOGUE_VERSION = "2"
@@ -28,53 +28,53 @@ _NEEDS_SOURCE = "needs the passage that the writers read: give --source or --sou
 def catalogue() -> tuple[Index, ...]:
     """Every built-in index, in the order of the output's columns."""
     package = prosa_kernels.indices
-    blocks = [
-        block
+    bundles = [
+        bundle
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        for block in vars(importlib.import_module(found.name)).values()
-        if isinstance(block, Block) and block.fill.__module__ == found.name
+        for bundle in vars(importlib.import_module(found.name)).values()
+        if isinstance(bundle, Bundle) and bundle.fill.__module__ == found.name
     ]
-    blocks.sort(key=lambda block: FAMILIES.index(block.family))
-    return tuple(index for block in blocks for index in block.indices)
+    bundles.sort(key=lambda bundle: FAMILIES.index(bundle.family))
+    return tuple(index for bundle in bundles for index in bundle.indices)
 
 
-def select(options: Options, reach: Stage, from_lexicons: Sequence[Index]) -> tuple[Index, ...]:
-    """The indices that `options` ask for, in that order, given how far the annotator can go.
+def select(spec: ExtractionSpec, reach: Stage, from_lexicons: Sequence[Index]) -> tuple[Index, ...]:
+    """The indices that `spec` ask for, in that order, given how far the annotator can go.
 
     A lexicon of which nothing is asked for gives all its indices.
     """
     known = [*catalogue(), *from_lexicons]
-    if not options.indices:
-        return tuple(index for index in known if not _obstacle(index, options, reach))
+    if not spec.indices:
+        return tuple(index for index in known if not _obstacle(index, spec, reach))
     named: dict[str, list[Index]] = {}
     for index in known:
         named.setdefault(index.family, []).append(index)
         named[index.name] = [index]
     chosen: dict[str, Index] = {}
-    for name in options.indices:
+    for name in spec.indices:
         if name not in named:
             close = difflib.get_close_matches(name.lower(), named, n=1)
             guess = f"did you mean '{close[0]}'? " if close else ""
             raise InputError(f"unknown index or family '{name}': {guess}`prosa indices` lists them")
-        if name == "source" and not options.has_source:
+        if name == "source" and not spec.has_source:
             raise InputError(f"'{name}' {_NEEDS_SOURCE}")
-        usable = {index.name: index for index in named[name] if not _obstacle(index, options, reach)}
+        usable = {index.name: index for index in named[name] if not _obstacle(index, spec, reach)}
         if not usable:
-            raise InputError(f"'{name}' {_obstacle(named[name][0], options, reach)}")
+            raise InputError(f"'{name}' {_obstacle(named[name][0], spec, reach)}")
         chosen |= usable
-    mentioned = {index.block for index in chosen.values()}
-    return (*chosen.values(), *(index for index in from_lexicons if index.block not in mentioned))
+    mentioned = {index.bundle for index in chosen.values()}
+    return (*chosen.values(), *(index for index in from_lexicons if index.bundle not in mentioned))
 
 
-def _obstacle(index: Index, options: Options, reach: Stage) -> str | None:
-    """Why `index` cannot be computed under `options`, if it cannot."""
-    if index.only_in not in (None, options.lang):
+def _obstacle(index: Index, spec: ExtractionSpec, reach: Stage) -> str | None:
+    """Why `index` cannot be computed under `spec`, if it cannot."""
+    if index.only_in not in (None, spec.lang):
         return f"is defined only for --lang {index.only_in}"
-    if index.block.needs_pack and options.lang not in LANGUAGES:
-        return f"needs a language pack, and there is none for '{options.lang}'"
-    if index.block.needs_source and not options.has_source:
+    if index.bundle.needs_pack and spec.lang not in languages():
+        return f"needs a language pack, and there is none for '{spec.lang}'"
+    if index.bundle.needs_source and not spec.has_source:
         return _NEEDS_SOURCE
-    if index.block.stage > reach:
-        needed = Stage(index.block.stage).name.lower()
+    if index.bundle.stage > reach:
+        needed = Stage(index.bundle.stage).name.lower()
         return f"needs Universal Dependencies {needed}, which this annotator does not give"
     return None

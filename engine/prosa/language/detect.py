@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from prosa.errors import InputError
-from prosa.language.pack import LANGUAGES, Pack, load_pack
+from prosa.language.pack import Pack, languages, load_pack
 from prosa.language.word_data import types_of
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.language.detect import weigh_texts, weigh_types
@@ -30,15 +30,15 @@ def wrong_language(tokens: Tokens, pack: Pack) -> Array:
 def choose_language(texts: pl.Series) -> str:
     """The language of nearly all of a sample. Texts that give no evidence, such as numbers, have no vote."""
     sample = _sample(texts)
-    evidence = np.array([_weigh(load_pack(language), *sample) for language in LANGUAGES])
+    evidence = np.array([_weigh(load_pack(language), *sample) for language in languages()])
     best = evidence.max(axis=0)
-    votes = np.bincount(evidence.argmax(axis=0)[best > 0], minlength=len(LANGUAGES))
-    counts = dict(zip(LANGUAGES, votes.tolist(), strict=True)) | {_OTHER: int((best <= _AGAINST).sum())}
+    votes = np.bincount(evidence.argmax(axis=0)[best > 0], minlength=len(languages()))
+    counts = dict(zip(languages(), votes.tolist(), strict=True)) | {_OTHER: int((best <= _AGAINST).sum())}
     total = sum(counts.values())
-    language = LANGUAGES[votes.argmax() if total else evidence.sum(axis=1).argmax()]
+    language = languages()[votes.argmax() if total else evidence.sum(axis=1).argmax()]
     if counts[language] >= _MAJORITY * total:
         return language
-    choices = " or ".join(f"--lang {code}" for code in LANGUAGES)
+    choices = " or ".join(f"--lang {code}" for code in languages())
     if counts[_OTHER] >= _MAJORITY * total:
         raise InputError(
             f"the texts seem to be in neither English nor Portuguese: give {choices} if they are, "

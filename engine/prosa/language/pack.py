@@ -10,7 +10,6 @@ import prosa_data
 from prosa.errors import InputError
 from prosa_kernels.jit import Array
 
-LANGUAGES = ("en", "pt")
 DATA = Path(prosa_data.__file__).parent
 
 
@@ -40,10 +39,16 @@ class Pack:
 
 
 @functools.cache
+def languages() -> tuple[str, ...]:
+    """The codes of the languages that have a pack."""
+    return tuple(sorted(file.parent.name for file in DATA.glob("*/pack.json")))
+
+
+@functools.cache
 def load_pack(language: str) -> Pack:
-    if language not in LANGUAGES:
+    if language not in languages():
         raise InputError(
-            f"no language pack for '{language}': use --lang {' or '.join(LANGUAGES)}, "
+            f"no language pack for '{language}': use --lang {' or '.join(languages())}, "
             "or --annotator spacy:NAME with a pipeline for that language"
         )
     return Pack(DATA / language)

@@ -139,7 +139,7 @@ class Scorer:
     @functools.cached_property
     def digest(self) -> str:
         """Changes with the model and with any setting that changes a score."""
-        options = self.extractor.options
+        options = self.extractor.spec
         settings = [options.unit, self._per_text, options.annotator, options.source, self.reads.source]
         return hashlib.sha256(json.dumps([archive.digest(self.model), settings]).encode()).hexdigest()
 
@@ -160,7 +160,7 @@ class Scorer:
         of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]
         if self.model.columns.source and not self.reads.source:
             of_units = of_units.with_columns(
-                pl.lit(self.extractor.options.source).alias(self.model.columns.source)
+                pl.lit(self.extractor.spec.source).alias(self.model.columns.source)
             )
         by = self.model.match_by(of_units[self.reads.by]) if self.reads.by else None
         of_units = of_units if by is None else of_units.with_columns(by)
@@ -169,7 +169,7 @@ class Scorer:
         hashes, wording = hash_texts(tokens), shingles(tokens)
         identities = identifying.identify(hashes, of_units)
         seen = self.model.has_seen(identities, wording, identifying.contexts(of_units))
-        sources = fingerprint_sources(self.extractor.options, self.reads, of_units, self.model.salt)
+        sources = fingerprint_sources(self.extractor.spec, self.reads, of_units, self.model.salt)
         signals = read_signals(extraction, self.language)
         return Measured(
             extraction, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from prosa.extraction import Extraction, Extractor, Options
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.extraction import Extraction, ExtractionSpec, Extractor
+from prosa.language.pack import languages, load_pack
 from prosa_kernels.hashing import HashTable, build_table, hash_strings, lookup_all
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.screening import sum_pairs
@@ -32,7 +32,7 @@ class Signals(NamedTuple):
         return Signals(*(values[rows] for values in self))
 
 
-def needed_indices(options: Options) -> tuple[str, ...]:
+def needed_indices(options: ExtractionSpec) -> tuple[str, ...]:
     return _OF_TEXT + _OF_SOURCE * options.has_source
 
 
@@ -48,7 +48,7 @@ def read_signals(extraction: Extraction, language: str) -> Signals:
     tokens, names = extraction.tokens, [index.name for index in extraction.indices]
     words = np.diff(tokens.text_words)
     order = function_words = unknown = np.full(len(words), np.nan)
-    if language in LANGUAGES:
+    if language in languages():
         table, odds = _word_order(language)
         sums = sum_pairs(tokens, lookup_all(table, tokens.types.hash), odds)
         order, function_words = sums[:, 0] / _TENTHS, sums[:, 1] / np.maximum(words, 1)
@@ -63,7 +63,7 @@ def measure_signals(
     extractor: Extractor, extraction: Extraction, texts: pl.Series, sources: pl.Series | None
 ) -> Signals:
     """From any extraction of whole texts: the indices that it lacks are computed from its tokens."""
-    options = extractor.options
+    options = extractor.spec
     if not set(needed := needed_indices(options)) <= set(extractor.names):
         options = dataclasses.replace(options, indices=needed, lexicons=())
         extraction = Extractor(options, extractor.annotator).from_tokens(extraction.tokens, texts, sources)

@@ -9,7 +9,7 @@ import polars as pl
 
 from prosa import stored as archive
 from prosa.corpus.numbers import same_names
-from prosa.extraction import Options
+from prosa.extraction import ExtractionSpec
 from prosa.features.design import Design
 from prosa.features.features import Extra, Features
 from prosa.labels.cells import name_key, read_keys, tidy, value_key
@@ -78,7 +78,9 @@ def fingerprint(identities: Array, salt: str) -> Array:
     )
 
 
-def fingerprint_sources(options: Options, columns: Columns, frame: pl.DataFrame, salt: str) -> Array | None:
+def fingerprint_sources(
+    options: ExtractionSpec, columns: Columns, frame: pl.DataFrame, salt: str
+) -> Array | None:
     """The fingerprint of each row's source, if there are sources."""
     if not options.has_source:
         return None
@@ -128,7 +130,7 @@ class Section(Stored):
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel(Stored):
-    #: `Options.to_dict()`: the language, annotator, unit, source and lexicons.
+    #: `ExtractionSpec.to_dict()`: the language, annotator, unit, source and lexicons.
     extraction: dict[str, Any]
     versions: dict[str, Any]
     columns: Columns
@@ -143,8 +145,8 @@ class TrainedModel(Stored):
     marks: Marks | None = None
 
     @property
-    def options(self) -> Options:
-        return Options.from_dict(self.extraction)
+    def options(self) -> ExtractionSpec:
+        return ExtractionSpec.from_dict(self.extraction)
 
     @property
     def labels(self) -> dict[str, list[Head]]:

@@ -148,7 +148,7 @@ def evaluation_page(evaluation: Evaluation, scorer: Scorer, name: str | None, in
         sections += evaluation_sections(result, details)
     labels = [result["label"] for result in evaluation.results]
     methods = [
-        describe_processing(scorer.extractor.options, scorer.versions),
+        describe_processing(scorer.extractor.spec, scorer.versions),
         *(describe_recipe(result) for result in scorer.model.estimates if result["label"] in labels),
         "The model was evaluated on rows that it had not been trained on, with 95% bootstrap intervals.",
         "QWK is the quadratic weighted kappa (Cohen 1968)."

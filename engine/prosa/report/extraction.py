@@ -33,9 +33,9 @@ class ExtractionReport:
 
     def page(self) -> Page:
         digest, extractor = self.digest, self._extractor
-        unit = unit_name(extractor.options.unit)
+        unit = unit_name(extractor.spec.unit)
         families = {name: list(run) for name, run in itertools.groupby(extractor.indices, lambda i: i.family)}
-        tiles = {f"{unit.capitalize()}s": Cell(digest.rows, f"in {language_name(extractor.options.lang)}")}
+        tiles = {f"{unit.capitalize()}s": Cell(digest.rows, f"in {language_name(extractor.spec.lang)}")}
         if "words" in digest.names and (words := digest.describe("words"))["mean"] is not None:
             tiles["Words"] = Cell(
                 round(words["mean"] * (words["rows"] or 0)), f"{words['mean']:,.0f} per {unit}"
@@ -52,7 +52,7 @@ class ExtractionReport:
             f"Medians and plots are of a random sample of {SAMPLE_ROWS:,} rows; other figures are of all."
         )
         methods = [
-            describe_processing(extractor.options, extractor.versions),
+            describe_processing(extractor.spec, extractor.versions),
             f"{len(digest.names)} {'index was' if len(digest.names) == 1 else 'indices were'} computed for "
             f"{counted(digest.rows, unit)}. A value that is undefined is left out of that index's figures.",
             sampled if digest.is_sampled else "",
@@ -76,7 +76,7 @@ class ExtractionReport:
         for index in indices:
             figures = self.digest.describe(index.name)
             for end in ("min", "max"):
-                if index.scale.integer and (value := figures[end]) is not None:
+                if index.quantity.integer and (value := figures[end]) is not None:
                     figures[end] = round(value)
             shape = Sparkline(plots.bins(self.digest.sample(index.name), 16)[0].tolist())
             rows.append([Cell(index.name, index.definition), shape, *map(figures.get, _FIGURES)])

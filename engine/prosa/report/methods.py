@@ -8,8 +8,8 @@ from typing import Any
 
 import prosa
 from prosa.corpus.messages import counted
-from prosa.extraction import Options
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.extraction import ExtractionSpec
+from prosa.language.pack import languages, load_pack
 from prosa.report.page import Section, Table
 
 _UNITS = {"text": "text", "paragraph": "paragraph", "sentence": "sentence", "idea": "idea unit"}
@@ -33,10 +33,10 @@ def name_inputs(locations: Sequence[str]) -> str:
 
 
 def language_name(lang: str) -> str:
-    return load_pack(lang).name if lang in LANGUAGES else lang
+    return load_pack(lang).name if lang in languages() else lang
 
 
-def describe_processing(options: Options, versions: Mapping[str, Any]) -> str:
+def describe_processing(options: ExtractionSpec, versions: Mapping[str, Any]) -> str:
     annotator = versions.get("annotator", options.annotator)
     annotator = (
         "its built-in annotator" if annotator == "builtin" else annotator.replace("spacy:", "spaCy's ")

@@ -69,7 +69,7 @@ class ScoreReport:
     def page(self) -> Page:
         model, digest = self._scorer.model, self.digest
         methods = [
-            describe_processing(self._scorer.extractor.options, self._scorer.versions),
+            describe_processing(self._scorer.extractor.spec, self._scorer.versions),
             *map(describe_recipe, model.estimates),
             f"The model's checksum, with these settings, is {self._scorer.digest[:12]}.",
             f"Histograms are of a random sample of {SAMPLE_ROWS:,} rows." if digest.is_sampled else "",

@@ -16,7 +16,7 @@ from prosa.corpus import FLAGS
 from prosa.corpus.messages import counted
 from prosa.corpus.readers.table import BATCH_BYTES, ROW_BYTES
 from prosa.errors import InputError
-from prosa.extraction import Extractor, Options
+from prosa.extraction import ExtractionSpec, Extractor
 from prosa.features.features import BLOCKS, MIN_WRITERS, Features, dense_features, read_extras
 from prosa.features.ngrams import KINDS, Collector, Counted, Ngrams, content_words
 from prosa.labels.cells import Place, among, read_keys, read_names, sample
@@ -49,7 +49,7 @@ class Dataset:
     #: Equal for rows with the same words, source and --by value.
     identities: Array
     copies: Copies
-    options: Options
+    options: ExtractionSpec
     columns: Columns
     versions: dict[str, Any]
 
@@ -91,7 +91,7 @@ def _slices(texts: pl.Series) -> list[slice]:
 def measure_texts(
     frame: pl.DataFrame,
     place: Place,
-    options: Options,
+    options: ExtractionSpec,
     columns: Columns,
     blocks: set[str],
     mapper: Mapper = map,

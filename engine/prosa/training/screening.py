@@ -10,7 +10,7 @@ import numpy as np
 
 from prosa.features.design import Design, shared_ngrams
 from prosa.features.features import is_index
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa.language.word_data import types_of, word_data
 from prosa.learners.folds import number
 from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
@@ -80,7 +80,7 @@ def _fit_topic(dataset: Dataset, target: Target, members: Array, salt: str) -> T
     unigrams, rows = dataset.unigrams, target.rows[members]
     judged = (dataset.signals.words[rows] >= FEWEST_JUDGED) & (dataset.content_words[rows] > 0)
     folds = number(target.groups[members]) % _TOPIC_FOLDS
-    if dataset.options.lang not in LANGUAGES or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
+    if dataset.options.lang not in languages() or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
         return None
     zipf = word_data(load_pack(dataset.options.lang), types_of(unigrams.names.to_list())).frequency
     general = 10 ** (np.nan_to_num(zipf, nan=_UNKNOWN_FREQUENCY).astype(np.float64) - 9)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from prosa_kernels.annotate.chunks import Chunks
 from prosa_kernels.annotate.list_items import IS_MARKER
-from prosa_kernels.annotate.marks import MARKER_END
+from prosa_kernels.annotate.list_markers import MARKER_END
 from prosa_kernels.annotate.pieces import (
     CLOSES_UP,
     END,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.broken_words import NARROWEST_WRAP, WIDEST_WRAP
 from prosa_kernels.annotate.chunks import BREAKS, INDENT, OPENING_CHUNK, OPENING_WIDTH, OPENS_PAGE, WIDTH
-from prosa_kernels.annotate.marks import NO_MARKER, STYLE
+from prosa_kernels.annotate.list_markers import NO_MARKER, STYLE
 from prosa_kernels.annotate.spelling import DANGLES, GREETING, bits_of
 from prosa_kernels.annotate.split_text import (
     SplitText,

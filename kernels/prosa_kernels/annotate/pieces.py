@@ -6,7 +6,7 @@ from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.broken_words import mend
 from prosa_kernels.annotate.characters import Alphabet, Characters, normalise, shape_of, spell
 from prosa_kernels.annotate.interning import Strings, intern
-from prosa_kernels.annotate.marks import blank_note_marks, read_marker
+from prosa_kernels.annotate.list_markers import blank_note_marks, read_marker
 from prosa_kernels.annotate.spelling import (
     BEFORE_NUMBER,
     CLITIC,

@@ -7,7 +7,7 @@ import numpy as np
 
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block, Lists
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle, Lists
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model import tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
@@ -23,7 +23,7 @@ _FEWER = {
     "logical": "Finds about a third as many as Coh-Metrix. ",
 }
 
-CONNECTIVES = Block("connectives", TAGS, pack=True, differs=_OWN_LIST)
+CONNECTIVES = Bundle("connectives", TAGS, pack=True, differs=_OWN_LIST)
 ALL = CONNECTIVES.add(
     "connective_incidence",
     "Connectives per 1,000 words. A phrase such as `on the other hand` is one.",
@@ -170,7 +170,7 @@ def _fill_connectives(batch: Batch, out: Array) -> None:
     )
 
 
-OPERATORS = Block("connectives", TAGS, pack=True, citation=COH_METRIX_PORT)
+OPERATORS = Bundle("connectives", TAGS, pack=True, citation=COH_METRIX_PORT)
 LOGICAL_OPERATORS = OPERATORS.add(
     "logical_operator_incidence",
     "`And`, `or`, `if` and negations per 1,000 words.",

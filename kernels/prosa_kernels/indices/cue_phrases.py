@@ -4,11 +4,11 @@ import functools
 
 import numpy as np
 
-from prosa_kernels.indices.declare import COUNT, INCIDENCE, TAGS, Batch, Block, Lists
+from prosa_kernels.indices.declare import COUNT, INCIDENCE, TAGS, Batch, Bundle, Lists
 from prosa_kernels.jit import Array
 from prosa_kernels.phrases import Phrases, compile_phrases, expand_alternatives, match_phrases
 
-CUES = Block(
+CUES = Bundle(
     "source",
     TAGS,
     pack=True,

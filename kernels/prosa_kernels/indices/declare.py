@@ -11,7 +11,7 @@ from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import WordData
 
-#: The annotation that a block needs; the values are those of `prosa.annotation.Stage`.
+#: The annotation that a bundle needs; the values are those of `prosa.annotation.Stage`.
 WORDS, TAGS, TREES = 1, 2, 3
 
 COH_METRIX = "McNamara, Graesser, McCarthy & Cai 2014"
@@ -19,7 +19,7 @@ COH_METRIX = "McNamara, Graesser, McCarthy & Cai 2014"
 Made = TypeVar("Made")
 
 
-class Scale(NamedTuple):
+class Quantity(NamedTuple):
     """The unit and range of an index."""
 
     unit: str
@@ -28,9 +28,9 @@ class Scale(NamedTuple):
     integer: bool = False
 
 
-COUNT = Scale("count", integer=True)
-SHARE = Scale("share", 0, 1)
-INCIDENCE = Scale("per 1,000 words")
+COUNT = Quantity("count", integer=True)
+SHARE = Quantity("share", 0, 1)
+INCIDENCE = Quantity("per 1,000 words")
 
 
 @dataclass(frozen=True)
@@ -39,22 +39,22 @@ class Index:
 
     name: str
     definition: str
-    scale: Scale
+    quantity: Quantity
     citation: str
     corresponds: str  # The Coh-Metrix index or the study's feature that it stands for.
     differs: str  # How it differs from that.
     education_rows: tuple[int, ...]  # Its numbers among the 76 features of the education study.
     only_in: str | None  # The one language that it is defined for.
-    block: "Block"
+    bundle: "Bundle"
     column: int
 
     @property
     def family(self) -> str:
-        return self.block.family
+        return self.bundle.family
 
 
 class Lists(Protocol):
-    """The part of a language pack that blocks read."""
+    """The part of a language pack that bundles read."""
 
     language: str
 
@@ -64,7 +64,7 @@ class Lists(Protocol):
 
 
 class Batch:
-    """What a block reads. Each text of `tokens` is one row of the output, and may have no words.
+    """What a bundle reads. Each text of `tokens` is one row of the output, and may have no words.
 
     `gather` gives the word data, and does the work once. `sources` pairs each `Source` with its rows.
     """
@@ -89,30 +89,30 @@ class Batch:
     @property
     def pack(self) -> Lists:
         """One object per language, so `functools.cache` can keep what is built from its lists."""
-        assert self._pack, "the block must be declared with pack=True"
+        assert self._pack, "the bundle must be declared with pack=True"
         return self._pack
 
     @property
     def word_data(self) -> WordData:
-        assert self.gather, "the block must be declared with pack=True"
+        assert self.gather, "the bundle must be declared with pack=True"
         return self.gather()
 
     def shared(self, make: Callable[["Batch"], Made]) -> Made:
-        """`make(self)`, computed once however many blocks ask for it."""
+        """`make(self)`, computed once however many bundles ask for it."""
         if make not in self._made:
             self._made[make] = make(self)
         return self._made[make]
 
     def values(self, index: Index) -> Array:
         """One index of each row, for indices that are built on others."""
-        return self.shared(index.block.compute)[:, index.column]
+        return self.shared(index.bundle.compute)[:, index.column]
 
 
 Fill = Callable[[Batch, Array], None]
 
 
-class Block:
-    """Indices that are computed together, and what they need. A family has one block or several.
+class Bundle:
+    """Indices that are computed together, and what they need. A family has one bundle or several.
 
     `pack` means word data or the pack's lists. `citation` and `differs` are defaults for its indices.
     """
@@ -141,7 +141,7 @@ class Block:
         self,
         name: str,
         definition: str,
-        scale: Scale,
+        quantity: Quantity,
         corresponds: str = "",
         *,
         education: tuple[int, ...] = (),
@@ -149,12 +149,14 @@ class Block:
         differs: str | None = None,
         only_in: str | None = None,
     ) -> int:
-        """Declare an index, and return its column in the block."""
+        """Declare an index, and return its column in the bundle."""
         column = len(self.indices)
         citation = citation or self._citation
         differs = self._differs if differs is None else differs
         self.indices.append(
-            Index(name, definition, scale, citation, corresponds, differs, education, only_in, self, column)
+            Index(
+                name, definition, quantity, citation, corresponds, differs, education, only_in, self, column
+            )
         )
         return column
 
@@ -162,7 +164,7 @@ class Block:
         return next(index for index in self.indices if index.name == name)
 
     def filled_by(self, fill: Fill) -> Fill:
-        """Register the function that allocates scratch arrays and calls the block's kernel.
+        """Register the function that allocates scratch arrays and calls the bundle's kernel.
 
         It receives a float64 array (rows, columns) of NaN. What is NaN or infinite afterwards becomes null.
         Rows without words are overwritten: 0 for counts, null for the rest.

@@ -1,7 +1,7 @@
 """Counts and lengths of words, sentences and paragraphs."""
 
 from prosa_kernels.indices.citations import COH_METRIX_PORT
-from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
+from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Bundle, Quantity
 from prosa_kernels.indices.moments import standard_deviation
 from prosa_kernels.indices.word_syllables import word_syllables
 from prosa_kernels.jit import Array, kernel, span
@@ -11,7 +11,7 @@ from prosa_kernels.model.tokens import Tokens
 LONG_WORD_LETTERS = 7
 POLYSYLLABLE = 3
 
-LENGTHS = Block("descriptive", WORDS)
+LENGTHS = Bundle("descriptive", WORDS)
 WORD_COUNT = LENGTHS.add(
     "words",
     "Number of words. A contraction, a hyphenated compound and a number are one word each.",
@@ -32,24 +32,24 @@ LETTERS = LENGTHS.add(
     "letters", "Number of letters and digits in words.", COUNT, citation="Smith & Senter 1967"
 )
 SENTENCE_LENGTH = LENGTHS.add(
-    "words_per_sentence", "Mean sentence length.", Scale("words", 1), "Coh-Metrix DESSL", education=(3,)
+    "words_per_sentence", "Mean sentence length.", Quantity("words", 1), "Coh-Metrix DESSL", education=(3,)
 )
 SENTENCE_LENGTH_SD = LENGTHS.add(
-    "words_per_sentence_sd", "Sample SD of sentence length.", Scale("words"), "Coh-Metrix DESSLd"
+    "words_per_sentence_sd", "Sample SD of sentence length.", Quantity("words"), "Coh-Metrix DESSLd"
 )
 PARAGRAPH_LENGTH = LENGTHS.add(
-    "sentences_per_paragraph", "Mean paragraph length.", Scale("sentences", 1), "Coh-Metrix DESPL"
+    "sentences_per_paragraph", "Mean paragraph length.", Quantity("sentences", 1), "Coh-Metrix DESPL"
 )
 PARAGRAPH_LENGTH_SD = LENGTHS.add(
-    "sentences_per_paragraph_sd", "Sample SD of paragraph length.", Scale("sentences"), "Coh-Metrix DESPLd"
+    "sentences_per_paragraph_sd", "Sample SD of paragraph length.", Quantity("sentences"), "Coh-Metrix DESPLd"
 )
 WORD_LENGTH = LENGTHS.add(
-    "letters_per_word", "Mean letters and digits in a word.", Scale("letters"), "Coh-Metrix DESWLlt"
+    "letters_per_word", "Mean letters and digits in a word.", Quantity("letters"), "Coh-Metrix DESWLlt"
 )
 WORD_LENGTH_SD = LENGTHS.add(
     "letters_per_word_sd",
     "Sample SD of letters and digits in a word.",
-    Scale("letters"),
+    Quantity("letters"),
     "Coh-Metrix DESWLltd",
 )
 LONG_WORDS = LENGTHS.add(
@@ -93,7 +93,7 @@ def _fill_lengths(batch: Batch, out: Array) -> None:
     _lengths(batch.tokens, out)
 
 
-SYLLABLES = Block("descriptive", WORDS, pack=True)
+SYLLABLES = Bundle("descriptive", WORDS, pack=True)
 SYLLABLE_COUNT = SYLLABLES.add(
     "syllables",
     "Number of spoken syllables. A number in digits counts as one.",
@@ -103,12 +103,12 @@ SYLLABLE_COUNT = SYLLABLES.add(
 WORD_SYLLABLES = SYLLABLES.add(
     "syllables_per_word",
     "Mean syllables in a word.",
-    Scale("syllables", 1),
+    Quantity("syllables", 1),
     "Coh-Metrix DESWLsy",
     education=(4,),
 )
 WORD_SYLLABLES_SD = SYLLABLES.add(
-    "syllables_per_word_sd", "Sample SD of syllables in a word.", Scale("syllables"), "Coh-Metrix DESWLsyd"
+    "syllables_per_word_sd", "Sample SD of syllables in a word.", Quantity("syllables"), "Coh-Metrix DESWLsyd"
 )
 POLYSYLLABLES = SYLLABLES.add(
     "polysyllabic_word_ratio",
@@ -139,11 +139,11 @@ def _fill_syllables(batch: Batch, out: Array) -> None:
     _syllables(batch.tokens, batch.shared(word_syllables), out)
 
 
-CONTENT = Block("descriptive", TAGS, pack=True, citation=COH_METRIX_PORT)
+CONTENT = Bundle("descriptive", TAGS, pack=True, citation=COH_METRIX_PORT)
 CONTENT_SYLLABLES = CONTENT.add(
     "syllables_per_content_word",
     "Mean syllables in a noun, proper noun, lexical verb, adjective or adverb.",
-    Scale("syllables", 1),
+    Quantity("syllables", 1),
     education=(12,),
 )
 

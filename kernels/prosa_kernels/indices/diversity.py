@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.indices.cohesion.content import content_words
-from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Block, Scale
+from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 
 WINDOW = 50
@@ -19,20 +19,20 @@ VOCD_STEPS = 4
 
 _MCCARTHY = "McCarthy & Jarvis 2010"
 _STUDY = "difficulty study, lexical diversity"
-#: Name, definition, scale and citation. N is the number of tokens, V of types, and f a type's count.
+#: Name, definition, quantity and citation. N is the number of tokens, V of types, and f a type's count.
 _MEASURES = (
     ("types", "Number of distinct {items} (V), ignoring case.", COUNT, "Johnson 1944"),
     ("ttr", "Type-token ratio of {items}, V / N. It falls as texts grow.", SHARE, "Johnson 1944"),
-    ("root_ttr", "V / √N over {items}.", Scale("ratio"), "Guiraud 1954"),
-    ("log_ttr", "ln V / ln N over {items}.", Scale("ratio", 0, 1), "Herdan 1960"),
-    ("maas", "(ln N − ln V) / (ln N)² over {items}. Lower is more diverse.", Scale("ratio"), "Maas 1972"),
+    ("root_ttr", "V / √N over {items}.", Quantity("ratio"), "Guiraud 1954"),
+    ("log_ttr", "ln V / ln N over {items}.", Quantity("ratio", 0, 1), "Herdan 1960"),
+    ("maas", "(ln N − ln V) / (ln N)² over {items}. Lower is more diverse.", Quantity("ratio"), "Maas 1972"),
     ("mattr", "Mean TTR of every window of 50 {items}; null with fewer.", SHARE, "Covington & McFall 2010"),
     ("msttr", "Mean TTR of consecutive full segments of 50 {items}; null with fewer.", SHARE, "Johnson 1944"),
     (
         "mtld",
         "Mean length of the runs of {items} over which TTR falls to 0.72, read forwards and backwards; null "
         "when none repeats.",
-        Scale("words", 1),
+        Quantity("words", 1),
         _MCCARTHY,
     ),
     ("hdd", "Expected TTR of 42 {items} drawn without replacement; null with fewer.", SHARE, _MCCARTHY),
@@ -40,20 +40,30 @@ _MEASURES = (
         "vocd",
         "The D whose curve best fits the expected TTR of 35 to 50 {items}; null with fewer than 50, or when "
         "none repeats.",
-        Scale("D"),
+        Quantity("D"),
         "Malvern et al. 2004",
     ),
-    ("yule_k", "10⁴ × (Σf² − N) / N² over {items}. Lower is more diverse.", Scale("K", 0, 1e4), "Yule 1944"),
+    (
+        "yule_k",
+        "10⁴ × (Σf² − N) / N² over {items}. Lower is more diverse.",
+        Quantity("K", 0, 1e4),
+        "Yule 1944",
+    ),
     ("simpson", "Chance that two {items} drawn without replacement are the same.", SHARE, "Simpson 1949"),
     (
         "honore",
         "100 × ln N / (1 − types that occur once / V) over {items}; null when none repeats.",
-        Scale("R"),
+        Quantity("R"),
         "Honoré 1979",
     ),
-    ("brunet", "N to the power V^−0.165 over {items}. Lower is more diverse.", Scale("W", 1), "Brunet 1978"),
+    (
+        "brunet",
+        "N to the power V^−0.165 over {items}. Lower is more diverse.",
+        Quantity("W", 1),
+        "Brunet 1978",
+    ),
     ("hapax_ratio", "Share of {items} that occur only once.", SHARE, "Tweedie & Baayen 1998"),
-    ("entropy", "Shannon entropy of the distribution of {items}.", Scale("bits"), "Shannon 1948"),
+    ("entropy", "Shannon entropy of the distribution of {items}.", Quantity("bits"), "Shannon 1948"),
 )  # fmt: skip
 (
     TYPES, TTR, ROOT_TTR, LOG_TTR, MAAS, MATTR, MSTTR, MTLD,
@@ -227,21 +237,21 @@ def _content_stream(batch: Batch) -> tuple[Array, Array]:
     return content.form, frozen(content.sentences.words[content.sentences.of_text])
 
 
-def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Batch], tuple[Array, Array]]) -> Block:
-    block = Block("diversity", stage)
-    for measure, definition, scale, citation in _MEASURES:
+def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Batch], tuple[Array, Array]]) -> Bundle:
+    bundle = Bundle("diversity", stage)
+    for measure, definition, quantity, citation in _MEASURES:
         name = measure + suffix
-        block.add(
+        bundle.add(
             name,
             definition.format(items=noun),
-            scale,
+            quantity,
             _CORRESPONDS.get(name, ""),
             education=(34,) if name == "ttr" else (),
             citation=citation,
             differs=_DIFFERS.get(name) or _DIFFERS.get(measure, ""),
         )
 
-    @block.filled_by
+    @bundle.filled_by
     def fill(batch: Batch, out: Array) -> None:
         items, offsets = stream(batch)
         scratch = Scratch(
@@ -255,7 +265,7 @@ def _variant(suffix: str, noun: str, stage: int, stream: Callable[[Batch], tuple
         )
         _diversity(items, offsets, scratch, out)
 
-    return block
+    return bundle
 
 
 OF_WORDS = _variant("", "words", WORDS, lambda batch: (batch.tokens.word_form, batch.tokens.text_words))

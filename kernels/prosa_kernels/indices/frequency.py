@@ -2,7 +2,7 @@
 
 import math
 
-from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model.morphology import PERSONAL
 from prosa_kernels.model.tags import NUM, PRON, PROPN, is_content
@@ -11,7 +11,7 @@ from prosa_kernels.model.word_data import SIMPLE, WordData
 
 FIRST_BAND, SECOND_BAND, MIDDLE_BAND = 1000, 2000, 9000
 
-_ZIPF = Scale("Zipf: log10 per billion words", 0, 9)
+_ZIPF = Quantity("Zipf: log10 per billion words", 0, 9)
 _STUDY = "difficulty study, rare words"
 _BANDS = "Ranks are those of word forms in wordfreq, not of word families."
 
@@ -20,7 +20,7 @@ _WORDFREQ = (
     "Coh-Metrix's. Words that the dictionary lacks are left out, so a typing error is not a rare word."
 )
 
-FREQUENCY = Block("frequency", TAGS, pack=True, differs=_WORDFREQ)
+FREQUENCY = Bundle("frequency", TAGS, pack=True, differs=_WORDFREQ)
 ALL = FREQUENCY.add("word_frequency", "Mean log frequency of words.", _ZIPF, "Coh-Metrix WRDFRQa")
 CONTENT = FREQUENCY.add(
     "content_word_frequency",
@@ -130,7 +130,7 @@ def _fill_frequency(batch: Batch, out: Array) -> None:
     _frequency(batch.tokens, batch.word_data, out)
 
 
-FAMILIAR = Block("frequency", TAGS, pack=True, citation="Chall & Dale 1995")
+FAMILIAR = Bundle("frequency", TAGS, pack=True, citation="Chall & Dale 1995")
 SIMPLE_WORDS = FAMILIAR.add(
     "simple_word_ratio",
     "Share of words whose form or lemma is on the list of simple words.",

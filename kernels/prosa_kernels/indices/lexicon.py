@@ -1,4 +1,4 @@
-"""Indices from a user's word table, whose blocks are declared when the table is known."""
+"""Indices from a user's word table, whose bundles are declared when the table is known."""
 
 from typing import NamedTuple
 

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle, Quantity
 from prosa_kernels.indices.source import source_keywords
 from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
 
-_RATING = Scale("rating", 1, 7)
+_RATING = Quantity("rating", 1, 7)
 _DIFFERS = (
     "On the Glasgow Norms' scales, 1 to 7, not MRC's 100 to 700, and estimated for the words that those do "
     "not rate, which is all of Portuguese. Looked up by form and then by lemma."
@@ -35,24 +35,24 @@ ALL, CONTENT, FUNCTION, TYPES, CONTENT_TYPES, FUNCTION_TYPES = range(len(_GROUPS
 COVERAGE, CONTENT_COVERAGE = NORMS * len(_GROUPS), NORMS * len(_GROUPS) + 1
 
 
-def _declare(block: Block, groups: tuple[tuple[str, str], ...]) -> Block:
+def _declare(bundle: Bundle, groups: tuple[tuple[str, str], ...]) -> Bundle:
     for suffix, words in groups:
         for name, phrase, coh_metrix in _NORMS:
             also = f"Coh-Metrix {coh_metrix}; difficulty study; " if suffix == "_content" else ""
-            block.add(
+            bundle.add(
                 name + suffix, f"Mean {phrase} of {words}.", _RATING, f"{also}literary study, word norms"
             )
-    return block
+    return bundle
 
 
-RATINGS = _declare(Block("norms", TAGS, pack=True, citation="Scott et al. 2019", differs=_DIFFERS), _GROUPS)
+RATINGS = _declare(Bundle("norms", TAGS, pack=True, citation="Scott et al. 2019", differs=_DIFFERS), _GROUPS)
 for _name, _words in (("norm_coverage", "words"), ("norm_coverage_content", "content words")):
     RATINGS.add(
         _name, f"Share of {_words} that have norms.", SHARE, citation="Kyle & Crossley 2015", differs=""
     )
 
 WITHOUT_KEYWORDS = _declare(
-    Block(
+    Bundle(
         "norms", TAGS, pack=True, source=True, citation="Balyan, McCarthy & McNamara 2017", differs=_DIFFERS
     ),
     tuple(

@@ -1,24 +1,24 @@
-"""Readability formulas. Each is arithmetic on the columns of other blocks."""
+"""Readability formulas. Each is arithmetic on the columns of other bundles."""
 
 import numpy as np
 
 from prosa_kernels.indices.cohesion.overlap import PLAIN
-from prosa_kernels.indices.declare import TAGS, TREES, WORDS, Batch, Block, Scale
+from prosa_kernels.indices.declare import TAGS, TREES, WORDS, Batch, Bundle, Quantity
 from prosa_kernels.indices.descriptive import LENGTHS, SYLLABLES
 from prosa_kernels.indices.frequency import FAMILIAR, FREQUENCY
 from prosa_kernels.indices.syntax.trees import SHAPES
 from prosa_kernels.jit import Array
 
-_GRADE = Scale("US school grade", -np.inf)
+_GRADE = Quantity("US school grade", -np.inf)
 _ENGLISH_GRADES = "The constants were fitted to English: in other languages it orders texts, but is no grade."
 _FLESCH_INTERCEPT = {"en": 206.835, "pt": 248.835}
 
-BY_SYLLABLES = Block("readability", WORDS, pack=True, differs=_ENGLISH_GRADES)
+BY_SYLLABLES = Bundle("readability", WORDS, pack=True, differs=_ENGLISH_GRADES)
 FLESCH = BY_SYLLABLES.add(
     "flesch_reading_ease",
     "206.835 − 1.015 × words per sentence − 84.6 × syllables per word; in Portuguese the first term is "
     "248.835. Higher is easier.",
-    Scale("points", -np.inf, 163.22),
+    Quantity("points", -np.inf, 163.22),
     "Coh-Metrix RDFRE; difficulty study, readability",
     education=(11,),
     citation="Flesch 1948; Martins et al. 1996",
@@ -58,7 +58,7 @@ def _fill_by_syllables(batch: Batch, out: Array) -> None:
     out[:, FOG] = 0.4 * (sentence_length + 100 * polysyllables)
 
 
-BY_LETTERS = Block("readability", WORDS, differs=_ENGLISH_GRADES)
+BY_LETTERS = Bundle("readability", WORDS, differs=_ENGLISH_GRADES)
 AUTOMATED = BY_LETTERS.add(
     "automated_readability_index",
     "4.71 × letters per word + 0.5 × words per sentence − 21.43.",
@@ -74,14 +74,14 @@ COLEMAN_LIAU = BY_LETTERS.add(
 LIX = BY_LETTERS.add(
     "lix",
     "Words per sentence + percentage of words with seven or more letters.",
-    Scale("points", 1),
+    Quantity("points", 1),
     citation="Björnsson 1968",
     differs="",
 )
 RIX = BY_LETTERS.add(
     "rix",
     "Words with seven or more letters per sentence.",
-    Scale("words"),
+    Quantity("words"),
     citation="Anderson 1983",
     differs="",
 )
@@ -98,12 +98,12 @@ def _fill_by_letters(batch: Batch, out: Array) -> None:
     out[:, RIX] = long_words * sentence_length
 
 
-BY_WORD_LIST = Block("readability", TAGS, pack=True)
+BY_WORD_LIST = Bundle("readability", TAGS, pack=True)
 DALE_CHALL = BY_WORD_LIST.add(
     "dale_chall_score",
     "0.1579 × percentage of difficult words + 0.0496 × words per sentence, plus 3.6365 when over 5% are "
     "difficult.",
-    Scale("points"),
+    Quantity("points"),
     citation="Dale & Chall 1948",
     differs="Uses the list of 1995. Lemmas and tags stand in for the manual's rules on endings and names.",
     only_in="en",
@@ -120,13 +120,13 @@ def _fill_by_word_list(batch: Batch, out: Array) -> None:
 #: Puts essays where the formula expects them on CELEX's scale, around 2.4.
 _ZIPF_ABOVE_CELEX = 2.7
 
-FOR_LEARNERS = Block("readability", TREES, pack=True)
+FOR_LEARNERS = Bundle("readability", TREES, pack=True)
 SECOND_LANGUAGE = FOR_LEARNERS.add(
     "l2_readability",
     "−45.032 + 52.230 × content_word_overlap_adjacent + 61.306 × structure_similarity_adjacent + 22.205 × "
     f"(content_and_pronoun_frequency − {_ZIPF_ABOVE_CELEX}). Higher is easier for second-language "
     "readers; null for one sentence.",
-    Scale("points", -np.inf),
+    Quantity("points", -np.inf),
     "Coh-Metrix RDL2; difficulty study, readability",
     citation="Crossley, Greenfield & McNamara 2008",
     differs="Dependency trees, and wordfreq's frequencies shifted to CELEX's scale. Personal "

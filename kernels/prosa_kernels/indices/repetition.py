@@ -3,11 +3,11 @@
 import numpy as np
 
 from prosa_kernels.hashing import combine
-from prosa_kernels.indices.declare import SHARE, WORDS, Batch, Block
+from prosa_kernels.indices.declare import SHARE, WORDS, Batch, Bundle
 from prosa_kernels.jit import Array, helper, kernel, span, wide
 from prosa_kernels.model.tokens import Tokens
 
-NGRAMS = Block(
+NGRAMS = Bundle(
     "diversity",
     WORDS,
     citation="Crossley, Kyle & McNamara 2016",

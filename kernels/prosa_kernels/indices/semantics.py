@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import TAGS, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.model import tags
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import AS_ADJECTIVE, AS_ADVERB, AS_NOUN, AS_VERB, WordData
 
-_SENSES = Scale("senses", 1)
-_LEVELS = Scale("levels")
+_SENSES = Quantity("senses", 1)
+_LEVELS = Quantity("levels")
 _CLASSES, _WITH_HYPERNYMS = 4, 2
 _CLASS_OF_TAG = np.full(len(tags.NAMES), -1, np.int8)
 _CLASS_OF_TAG[[tags.NOUN, tags.VERB, tags.ADJ, tags.ADV]] = AS_NOUN, AS_VERB, AS_ADJECTIVE, AS_ADVERB
@@ -19,7 +19,7 @@ _SENSE_SUM, _SENSE_WORDS, _DEPTH_SUM, _DEPTH_WORDS = range(4)
 
 _SOURCE = "From WordNet 3.0 and OpenWordNet-PT. Lemmas that these lack are left out."
 
-WORDNET = Block("semantics", TAGS, pack=True, differs=_SOURCE)
+WORDNET = Bundle("semantics", TAGS, pack=True, differs=_SOURCE)
 # The kernel relies on each run of columns being in the order of WordData's classes.
 SENSES = WORDNET.add("senses_per_noun", "Mean number of senses of nouns.", _SENSES, education=(37,))
 WORDNET.add("senses_per_verb", "Mean number of senses of lexical verbs.", _SENSES, education=(36,))

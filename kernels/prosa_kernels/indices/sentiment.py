@@ -2,13 +2,13 @@
 
 import math
 
-from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle, Quantity
 from prosa_kernels.indices.moments import standard_deviation
 from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEGATIVE, POSITIVE, WordData
 
-SENTIMENT = Block(
+SENTIMENT = Bundle(
     "sentiment",
     TAGS,
     pack=True,
@@ -18,8 +18,8 @@ SENTIMENT = Block(
 )
 POSITIVE_WORDS = SENTIMENT.add("positive_word_ratio", "Share of positive words.", SHARE, education=(75,))
 NEGATIVE_WORDS = SENTIMENT.add("negative_word_ratio", "Share of negative words.", SHARE, education=(76,))
-VALENCE = SENTIMENT.add("valence", "Mean valence of the words that have one.", Scale("rating", -4, 4))
-VALENCE_SD = SENTIMENT.add("valence_sd", "Sample SD of those valences: mixed feelings.", Scale("rating"))
+VALENCE = SENTIMENT.add("valence", "Mean valence of the words that have one.", Quantity("rating", -4, 4))
+VALENCE_SD = SENTIMENT.add("valence_sd", "Sample SD of those valences: mixed feelings.", Quantity("rating"))
 
 
 @kernel

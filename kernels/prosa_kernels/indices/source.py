@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, HashTable, lookup
-from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, Batch, Bundle, Quantity
 from prosa_kernels.indices.source_index import Keywords
 from prosa_kernels.indices.substrings import Substrings, extend_run
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
@@ -24,7 +24,7 @@ _KEYWORDS = (
 )
 _TAACO = "Crossley, Kyle & Dascalu 2019"
 
-RUNS = Block("source", TAGS, source=True, citation="Balyan, McCarthy & McNamara 2017")
+RUNS = Bundle("source", TAGS, source=True, citation="Balyan, McCarthy & McNamara 2017")
 UNIGRAMS = RUNS.add(
     "elaborative_unigrams", "Number of content words whose lemma the source lacks.", COUNT, _STUDY
 )
@@ -42,7 +42,7 @@ TRIGRAM_RATIO = RUNS.add("elaborative_trigram_ratio", "Share of lemma triples th
 LONGEST_COPY = RUNS.add(
     "longest_copied_run",
     "The most consecutive words that the source has in the same order, ignoring case and punctuation.",
-    Scale("words", integer=True),
+    Quantity("words", integer=True),
     citation="Clough & Stevenson 2011",
 )
 COPIED = RUNS.add(
@@ -56,7 +56,7 @@ COPIED = RUNS.add(
 LENGTH_RATIO = RUNS.add(
     "source_length_ratio",
     "Words of the text over words of the source.",
-    Scale("ratio"),
+    Quantity("ratio"),
     "Compression ratio",
     citation="Grusky, Naaman & Artzi 2018",
     differs="Its inverse.",
@@ -107,7 +107,7 @@ def _fill_runs(batch: Batch, out: Array) -> None:
         _runs(batch.tokens, rows, source.forms, source.lemmas, source.words, out)
 
 
-OVERLAP = Block("source", TAGS, source=True, citation=_TAACO)
+OVERLAP = Bundle("source", TAGS, source=True, citation=_TAACO)
 KEYWORD_COVERAGE = OVERLAP.add(
     "source_keyword_coverage",
     "Share of the source's distinct content lemmas that the text uses.",

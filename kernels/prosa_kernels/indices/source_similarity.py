@@ -6,13 +6,13 @@ import numpy as np
 
 from prosa_kernels.indices.cohesion.content import content_words
 from prosa_kernels.indices.cohesion.similarity import sum_vectors, vector_rows
-from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import TAGS, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.word_data import VECTOR_SIZE
 
-_COSINE = Scale("cosine", -1, 1)
+_COSINE = Quantity("cosine", -1, 1)
 
-MEANING = Block(
+MEANING = Bundle(
     "source",
     TAGS,
     pack=True,

@@ -4,7 +4,7 @@ import numpy as np
 
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle
 from prosa_kernels.jit import Array, helper, kernel, span
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
@@ -16,7 +16,7 @@ _PAST = morphology.PAST | morphology.IMPERFECT | morphology.PLUPERFECT
 _TENSE = _PAST | morphology.PRESENT | morphology.FUTURE
 _TAG_COUNT = len(tags.NAMES)
 
-CLASSES = Block("word_classes", TAGS, differs="Universal Dependencies tags.")
+CLASSES = Bundle("word_classes", TAGS, differs="Universal Dependencies tags.")
 
 
 def _tag(name: str, what: str, corresponds: str = "", row: int = 0, differs: str | None = None) -> int:
@@ -74,7 +74,7 @@ _FUNCTION_COLUMNS = (
 DEFINITE_ARTICLES = _tag("definite_article", "Definite articles")
 DEMONSTRATIVES = _tag("demonstrative", "Demonstrative determiners and pronouns")
 
-VERB_FORMS = Block("word_classes", TAGS, citation=EDUCATION_STUDY)
+VERB_FORMS = Bundle("word_classes", TAGS, citation=EDUCATION_STUDY)
 GERUNDS = VERB_FORMS.add(
     "gerund_ratio",
     "Share of verbs, auxiliaries included, in the -ing or -ndo form.",
@@ -187,7 +187,7 @@ def _fill_verb_forms(batch: Batch, out: Array) -> None:
     _verb_forms(batch.tokens, out)
 
 
-LISTED = Block("word_classes", TAGS, pack=True)
+LISTED = Bundle("word_classes", TAGS, pack=True)
 PERSONAL_PRONOUNS = LISTED.add(
     "personal_pronoun_incidence",
     "Subject, object and reflexive personal pronouns per 1,000 words. Portuguese `se` is not counted.",

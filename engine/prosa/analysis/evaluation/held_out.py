@@ -96,7 +96,7 @@ def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
 def _writers(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame) -> Array:
     """Rows that share an id or their wording are no independent evidence."""
     extractor = scorer.extractor
-    quoted = source_shingles(extractor.annotator, extractor.options.source, scorer.reads.sources(frame))
+    quoted = source_shingles(extractor.annotator, extractor.spec.source, scorer.reads.sources(frame))
     shingles = copies.Rows.joined([batch.shingles for batch in done])
     return folds.link(
         numbered(frame["id"].replace("", None)),

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from prosa.annotation.annotator import Stage
-from prosa.annotation.from_spacy.docs import reached_stage, require_stage, to_document
+from prosa.annotation.from_spacy.docs import reached_stage, require_stage, to_parse
 from prosa.annotation.from_spacy.plain import builtin_for, outlines, passages
-from prosa.annotation.rows import Document, build_tokens
+from prosa.annotation.rows import Parse, build_tokens
 from prosa.errors import InputError
-from prosa.language.pack import LANGUAGES
+from prosa.language.pack import languages
 from prosa_kernels.model.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -48,20 +48,20 @@ class SpacyAnnotator:
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
         require_stage(self.name, self.stage, stage)
-        return build_tokens(self.documents(texts))
+        return build_tokens(self.parses(texts))
 
-    def documents(self, texts: pl.Series) -> list[Document]:
+    def parses(self, texts: pl.Series) -> list[Parse]:
         """Annotate as far as the pipeline goes: its parser also ends sentences and settles tags."""
         texts = texts.cast(pl.String).fill_null("")
-        documents = []
+        parses = []
         for text, outline in zip(texts, outlines(texts, self.language), strict=True):
             parts = list(passages(text, outline))
             # One text at a time, since a network's rounding depends on what else is in its batch.
             with self._lock:
                 docs = self._pipeline.pipe((part.text for part in parts), batch_size=16)
                 placed = ((doc, part.starts, part.ends) for doc, part in zip(docs, parts, strict=True))
-                documents.append(to_document(text, outline, placed, self.language, self.stage))
-        return documents
+                parses.append(to_parse(text, outline, placed, self.language, self.stage))
+        return parses
 
 
 class ReadyDocs:
@@ -70,26 +70,26 @@ class ReadyDocs:
     name = "spacy:Doc"
 
     def __init__(self, docs: Sequence["Doc"]) -> None:
-        languages = sorted({doc.lang_ for doc in docs} - {""})
-        if len(languages) > 1:
-            raise InputError(f"the Docs are in {' and '.join(languages)}: pass one language at a time")
-        self.language = languages[0] if languages else "xx"
+        found = sorted({doc.lang_ for doc in docs} - {""})
+        if len(found) > 1:
+            raise InputError(f"the Docs are in {' and '.join(found)}: pass one language at a time")
+        self.language = found[0] if languages else "xx"
         self.stage = reached_stage(docs, self.name)
         self.texts = pl.Series("text", [doc.text for doc in docs], pl.String)
         self._docs = docs
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
-        if self.language not in LANGUAGES and stage > Stage.WORDS:
+        if self.language not in languages() and stage > Stage.WORDS:
             raise InputError(f"a source in '{self.language}' needs a pipeline: pass annotator='spacy:NAME'")
         return builtin_for(self.language).annotate(texts, stage)
 
     def tokens(self, first: int = 0, end: int | None = None) -> Tokens:
-        return build_tokens(self.documents(first, end))
+        return build_tokens(self.parses(first, end))
 
-    def documents(self, first: int = 0, end: int | None = None) -> list[Document]:
+    def parses(self, first: int = 0, end: int | None = None) -> list[Parse]:
         texts = self.texts[first:end]
         return [
-            to_document(
+            to_parse(
                 text, outline, [(doc, range(len(text)), range(1, len(text) + 1))], self.language, self.stage
             )
             for doc, text, outline in zip(

@@ -10,7 +10,7 @@ from prosa.annotation.annotator import Stage
 from prosa.annotation.from_spacy import clearnlp, english, portuguese
 from prosa.annotation.from_spacy.plain import Outline, plain_form
 from prosa.annotation.from_spacy.tree import Node, to_rows, top_down
-from prosa.annotation.rows import Document, Sentence
+from prosa.annotation.rows import Parse, Sentence
 from prosa.errors import InputError
 from prosa_kernels.model import relations
 
@@ -28,7 +28,7 @@ _LACKS = {
 
 
 def reached_stage(docs: Iterable["Doc"], name: str) -> Stage:
-    """The furthest stage that all the documents reach. Warns if they are tagged but lack lemmas."""
+    """The furthest stage that all the parses reach. Warns if they are tagged but lack lemmas."""
     filled = [doc for doc in docs if any(not token.is_space for token in doc)]
     if not all(doc.has_annotation("POS") for doc in filled):
         return Stage.WORDS
@@ -50,7 +50,7 @@ def require_stage(name: str, reached: Stage, wanted: Stage) -> None:
         )
 
 
-def to_document(text: str, outline: Outline, docs: Iterable[Placed], language: str, stage: Stage) -> Document:
+def to_parse(text: str, outline: Outline, docs: Iterable[Placed], language: str, stage: Stage) -> Parse:
     """Sentences are spaCy's where it marks them, but never cross the end of a paragraph."""
     nodes: list[Node] = []
     openings = set(outline.paragraphs)
@@ -69,7 +69,7 @@ def to_document(text: str, outline: Outline, docs: Iterable[Placed], language: s
         [_finish(sentence, language, stage, is_clearnlp) for sentence in _grouped(paragraph, sentence_starts)]
         for paragraph in _grouped(nodes, outline.paragraphs[1:])
     ]
-    return Document("spaCy", text, paragraphs)
+    return Parse("spaCy", text, paragraphs)
 
 
 def _nodes(doc: "Doc", starts: Sequence[int], ends: Sequence[int], stage: Stage) -> dict[int, Node]:

@@ -12,7 +12,7 @@ import polars as pl
 from prosa.annotation.annotator import Stage
 from prosa.annotation.builtin import BuiltinAnnotator
 from prosa.annotation.draft import alphabet, type_strings
-from prosa.language.pack import LANGUAGES, load_pack
+from prosa.language.pack import languages, load_pack
 from prosa_kernels.jit import Array
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
@@ -44,7 +44,7 @@ class Passage(NamedTuple):
 @functools.cache
 def builtin_for(language: str) -> BuiltinAnnotator:
     """The English rules find paragraphs in any language that has no pack."""
-    return BuiltinAnnotator(load_pack(language if language in LANGUAGES else "en"))
+    return BuiltinAnnotator(load_pack(language if language in languages() else "en"))
 
 
 def outlines(texts: pl.Series, language: str) -> Iterator[Outline]:
@@ -66,7 +66,7 @@ def outlines(texts: pl.Series, language: str) -> Iterator[Outline]:
             strict=True,
         )
     ):
-        edges = _edges(text, own_words) if language in LANGUAGES else ()
+        edges = _edges(text, own_words) if language in languages() else ()
         yield Outline(
             own_paragraphs, own_sentences, frozenset(edges), frozenset(_omitted(text, tokens, row, strings))
         )

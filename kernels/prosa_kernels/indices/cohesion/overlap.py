@@ -9,7 +9,7 @@ import numpy as np
 from prosa_kernels.hashing import build_table, lookup_all
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.cohesion.content import WINDOW, Segments, content_words
-from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Block
+from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle
 from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model import morphology, tags
 from prosa_kernels.model.tokens import Tokens
@@ -19,12 +19,12 @@ _RECENT = (1 << WINDOW + 1) - 1
 _SEGMENT_SHIFT = 32
 _ADJACENT, _ALL, _PARAGRAPHS = range(3)
 
-PLAIN = Block("cohesion", TAGS)
-LISTED = Block("cohesion", TAGS, pack=True)
+PLAIN = Bundle("cohesion", TAGS)
+LISTED = Bundle("cohesion", TAGS, pack=True)
 
 
 def _declare(
-    block: Block,
+    bundle: Bundle,
     name: str,
     measure: str,
     codes: tuple[str, str],
@@ -37,9 +37,9 @@ def _declare(
         "all": f"sentences at most {WINDOW} apart",
         "paragraphs": "adjacent paragraphs",
     }
-    first = len(block.indices)
+    first = len(bundle.indices)
     for scope, (suffix, pairs) in enumerate(scopes.items()):
-        block.add(
+        bundle.add(
             f"{name}_{suffix}",
             measure.format(f"pairs of {pairs}"),
             SHARE,

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from prosa_kernels.indices.cohesion.content import WINDOW, Segments, content_words
-from prosa_kernels.indices.declare import TAGS, Batch, Block, Scale
+from prosa_kernels.indices.declare import TAGS, Batch, Bundle, Quantity
 from prosa_kernels.indices.moments import standard_deviation
 from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.word_data import VECTOR_SIZE
 
-_COSINE = Scale("cosine", -1, 1)
+_COSINE = Quantity("cosine", -1, 1)
 
-SIMILARITY = Block(
+SIMILARITY = Bundle(
     "cohesion",
     TAGS,
     pack=True,
@@ -28,7 +28,7 @@ ADJACENT = SIMILARITY.add(
 ADJACENT_SD = SIMILARITY.add(
     "sentence_similarity_adjacent_sd",
     "Sample SD of those cosines.",
-    Scale("cosine"),
+    Quantity("cosine"),
     "Coh-Metrix LSASS1d",
     differs="Static word vectors in place of LSA. It does not follow Coh-Metrix's values, and cannot stand "
     "in for them.",

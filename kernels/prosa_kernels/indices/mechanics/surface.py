@@ -5,7 +5,7 @@ import numpy as np
 from prosa_kernels.capitals import IN_CAPITALS
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle
 from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, recased_tokens, sizes
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.language.syllables import has_vowel
@@ -14,7 +14,7 @@ from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, VOWEL_SOUND, WELL_SPELLED
 
 # A column's number is also its bit in the marks.
-SURFACE = Block("mechanics", TAGS, pack=True, citation="Attali & Burstein 2006")
+SURFACE = Bundle("mechanics", TAGS, pack=True, citation="Attali & Burstein 2006")
 MISSPELLINGS = SURFACE.add(
     "misspelling_ratio",
     "Share of words that the dictionary lacks, not counting names, acronyms, numbers, addresses and "

@@ -6,7 +6,7 @@ import numpy as np
 
 from prosa_kernels.indices import clauses, roles
 from prosa_kernels.indices.clauses import is_in
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Lists
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Bundle, Lists
 from prosa_kernels.indices.mechanics.agreement import determiner_disagrees, subject_disagrees
 from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, recased_tokens, sizes
 from prosa_kernels.indices.mechanics.run_ons import clause_links, is_run_on
@@ -16,7 +16,7 @@ from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
 # A column's number is also its bit in the marks.
-GRAMMAR = Block(
+GRAMMAR = Bundle(
     "mechanics",
     TREES,
     pack=True,

@@ -3,16 +3,16 @@
 from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Block, Scale
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
-_PER_PHRASE = Scale("per noun phrase")
-_PER_SENTENCE = Scale("per sentence")
-_PER_CLAUSE = Scale("per clause")
+_PER_PHRASE = Quantity("per noun phrase")
+_PER_SENTENCE = Quantity("per sentence")
+_PER_CLAUSE = Quantity("per clause")
 
-PHRASES = Block("syntax", TREES, differs="From Universal Dependencies trees.")
+PHRASES = Bundle("syntax", TREES, differs="From Universal Dependencies trees.")
 NOUN_PHRASES = PHRASES.add(
     "noun_phrase_incidence",
     "Phrases headed by a noun or pronoun, per 1,000 words.",
@@ -60,7 +60,7 @@ PREPOSITIONS_PER_CLAUSE = PHRASES.add(
 RELATIVE_CLAUSES = PHRASES.add(
     "relative_clauses_per_verb",
     "Relative clauses, coordinated ones included, per verb or auxiliary.",
-    Scale("per verb"),
+    Quantity("per verb"),
     education=(61,),
     citation=EDUCATION_STUDY,
 )
@@ -98,7 +98,7 @@ IDEA_DENSITY = PHRASES.add(
     "idea_density",
     "Propositions per word. Each subject, modifier, oblique or possessive phrase, appositive and determiner "
     "is one, except articles and the subjects `it` and `this`.",
-    Scale("per word"),
+    Quantity("per word"),
     "DEPID",
     citation="Sirts, Piguet & Johnson 2017",
     differs="Its Stanford relations are mapped to Universal Dependencies, and every demonstrative subject is "

@@ -5,13 +5,13 @@ import numpy as np
 from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
-from prosa_kernels.indices.declare import COH_METRIX, INCIDENCE, SHARE, TREES, Batch, Block, Scale
+from prosa_kernels.indices.declare import COH_METRIX, INCIDENCE, SHARE, TREES, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, kernel, span
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
-_CLAUSES = Scale("clauses")
-_PER_SENTENCE = Scale("per sentence")
+_CLAUSES = Quantity("clauses")
+_PER_SENTENCE = Quantity("per sentence")
 _T_UNITS = (
     "From dependency trees. Coordinated verbs with no written subject (`Come in and sit down`) are a T-unit "
     "each, and one in L2SCA."
@@ -21,7 +21,7 @@ _FINITE_CLAUSES = (
     "and a fragment with no finite verb is none, where L2SCA counts one."
 )
 
-SENTENCES = Block(
+SENTENCES = Bundle(
     "syntax",
     TREES,
     citation=EDUCATION_STUDY,
@@ -30,7 +30,7 @@ SENTENCES = Block(
 LEFT_EMBEDDING = SENTENCES.add(
     "words_before_main_verb",
     "Mean number of words before the main clause's lexical verb or copula, in sentences that have one.",
-    Scale("words"),
+    Quantity("words"),
     "Coh-Metrix SYNLE",
     education=(15,),
     differs="From Universal Dependencies trees. About a fifth higher than Coh-Metrix's values.",
@@ -88,7 +88,7 @@ T_UNITS = SENTENCES.add(
     "t_units_per_sentence",
     "Mean number of T-units: main clauses, each with what depends on it. Verbs that share a subject are "
     "one T-unit, and so is a fragment.",
-    Scale("T-units", 1),
+    Quantity("T-units", 1),
     "L2SCA T/S",
     differs=_T_UNITS,
     citation=L2SCA,
@@ -103,7 +103,7 @@ COORDINATE_CLAUSES = SENTENCES.add(
 T_UNIT_LENGTH = SENTENCES.add(
     "words_per_t_unit",
     "Mean length of a T-unit.",
-    Scale("words"),
+    Quantity("words"),
     "L2SCA MLT",
     differs=f"{_T_UNITS} `Didn't` is one word, and two in L2SCA.",
     citation=f"Hunt 1965; {L2SCA}",
@@ -111,7 +111,7 @@ T_UNIT_LENGTH = SENTENCES.add(
 CLAUSE_LENGTH = SENTENCES.add(
     "words_per_finite_clause",
     "Words per finite clause.",
-    Scale("words"),
+    Quantity("words"),
     "L2SCA MLC",
     citation=L2SCA,
     differs=f"{_FINITE_CLAUSES} `Didn't` is one word, and two in L2SCA.",

@@ -6,7 +6,7 @@ and tag "when" and "quando" as adverbs.
 
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Block
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle
 from prosa_kernels.indices.mechanics.marks import only_byte
 from prosa_kernels.jit import Array, kernel, span, wide
 from prosa_kernels.model import tags
@@ -14,7 +14,7 @@ from prosa_kernels.model.tokens import Tokens
 
 _QUESTION_MARK = ord("?")
 
-SUBORDINATION = Block("syntax", TAGS, pack=True, citation=EDUCATION_STUDY)
+SUBORDINATION = Bundle("syntax", TAGS, pack=True, citation=EDUCATION_STUDY)
 OPENINGS = SUBORDINATION.add(
     "subordinate_opening_ratio",
     "Share of sentences that open with a subordinating conjunction, alone or after an adverb (`even if`, "

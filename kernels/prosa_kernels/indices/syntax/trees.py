@@ -5,34 +5,34 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import SEED, combine
-from prosa_kernels.indices.declare import SHARE, TREES, Batch, Block, Scale
+from prosa_kernels.indices.declare import SHARE, TREES, Batch, Bundle, Quantity
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import relations
 from prosa_kernels.model.tokens import Tokens
 
-SHAPES = Block("syntax", TREES)
+SHAPES = Bundle("syntax", TREES)
 DISTANCE = SHAPES.add(
     "dependency_distance",
     "Mean distance from a token to its head; 1 for neighbours. Punctuation is skipped.",
-    Scale("tokens"),
+    Quantity("tokens"),
     citation="Liu 2008",
 )
 LONGEST = SHAPES.add(
     "longest_dependency",
     "Each sentence's longest dependency distance, averaged.",
-    Scale("tokens"),
+    Quantity("tokens"),
     citation="Brunato, Cimino, Dell'Orletta, Venturi & Montemagni 2020",
 )
 DEPTH = SHAPES.add(
     "tree_depth",
     "Each sentence's longest path down from its root, averaged.",
-    Scale("dependencies"),
+    Quantity("dependencies"),
     citation="Brunato, Cimino, Dell'Orletta, Venturi & Montemagni 2020",
 )
 MEAN_DEPTH = SHAPES.add(
     "hierarchical_distance",
     "Mean length of the path from the root to each other token.",
-    Scale("dependencies"),
+    Quantity("dependencies"),
     citation="Jing & Liu 2015",
 )
 SIMILARITY = SHAPES.add(

@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from prosa.annotation.draft import type_strings
-from prosa.annotation.rows import Document, Row
+from prosa.annotation.rows import Parse, Row
 from prosa_kernels.jit import Array
 from prosa_kernels.model import morphology, relations, shapes, tags
 from prosa_kernels.model.tokens import Tokens
 
 
-def to_documents(tokens: Tokens, texts: Sequence[str | None], ids: Sequence[str]) -> list[Document]:
+def to_parses(tokens: Tokens, texts: Sequence[str | None], ids: Sequence[str]) -> list[Parse]:
     """An annotated batch as rows, with forms as written and the capitals of names back in their lemmas."""
     rows = _rows(tokens, texts)
     sentences = (list(itertools.islice(rows, count)) for count in np.diff(tokens.sentence_tokens).tolist())
     paragraphs = (list(itertools.islice(sentences, count)) for count in np.diff(tokens.paragraph_sentences))
     return [
-        Document(name, text or "", list(itertools.islice(paragraphs, count)))
+        Parse(name, text or "", list(itertools.islice(paragraphs, count)))
         for name, text, count in zip(ids, texts, np.diff(tokens.text_paragraphs), strict=True)
     ]
 

@@ -31,7 +31,7 @@ class Lexicon:
 
 
 @dataclass(frozen=True)
-class Options:
+class ExtractionSpec:
     lang: str = "en"
     annotator: str = "builtin"
     #: Families or single indices. Empty means all that apply.
@@ -56,16 +56,16 @@ class Options:
         return self.source is not None or self.source_per_text
 
     def to_dict(self) -> dict[str, Any]:
-        """The options as JSON types."""
+        """The spec as JSON types."""
         lexicons = [dict(vars(lexicon)) for lexicon in self.lexicons]
         return vars(self) | {"indices": list(self.indices), "lexicons": lexicons, "stage": int(self.stage)}
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Options":
-        options = cls(**stored)
+    def from_dict(cls, stored: dict[str, Any]) -> "ExtractionSpec":
+        spec = cls(**stored)
         return dataclasses.replace(
-            options,
-            indices=tuple(options.indices),
+            spec,
+            indices=tuple(spec.indices),
             lexicons=tuple(map(Lexicon.from_dict, stored.get("lexicons", ()))),
-            stage=Stage(options.stage),
+            stage=Stage(spec.stage),
         )
