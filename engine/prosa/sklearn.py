@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import Corpus, ReadOptions, open_corpus
-from prosa.corpus.readers.memory import to_frame
+from prosa.corpus.tables.memory import to_frame
 from prosa.errors import InputError
 from prosa.extraction import Extractor
 from prosa.run.executors import open_mapper

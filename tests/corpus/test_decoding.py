@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.corpus import ReadOptions, open_corpus
-from prosa.corpus.decoding import decode
+from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
 
 

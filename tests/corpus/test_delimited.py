@@ -7,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from prosa.corpus import ROW, ReadOptions, decoding, open_corpus, read_table
+from prosa.corpus import ROW, ReadOptions, open_corpus, read_table
+from prosa.corpus.text import decoding
 from prosa.errors import InputError
 
 ROWS = [

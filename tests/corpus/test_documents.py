@@ -3,8 +3,7 @@ import pickle
 import polars as pl
 import pytest
 
-from prosa.corpus import FLAGS, Paths, ReadOptions, discovery, open_corpus
-from prosa.corpus.readers import documents
+from prosa.corpus import FLAGS, Paths, ReadOptions, discovery, documents, open_corpus
 from prosa.errors import InputError
 from tests.corpus.written import pdf, zipped
 

@@ -6,7 +6,7 @@ import docx
 import pytest
 
 from prosa.corpus import FLAGS, open_corpus, read_document
-from prosa.corpus.paragraphs import join_paragraphs, raised
+from prosa.corpus.text.paragraphs import join_paragraphs, raised
 from prosa.errors import InputError
 from tests.corpus.written import open_document, rich_text, run, word, zipped
 
@@ -173,7 +173,7 @@ def test_what_cannot_be_read_is_named(save, name, content, message):
 
 @pytest.mark.parametrize("name", ["a.docx", "a.odt"])
 def test_the_unpacked_size_is_limited(save, monkeypatch, name):
-    monkeypatch.setattr("prosa.corpus.readers.office.MAX_UNPACKED_BYTES", 500)
+    monkeypatch.setattr("prosa.corpus.documents.office.MAX_UNPACKED_BYTES", 500)
     assert open_corpus(save(name, FILES[name])).read()[FLAGS].to_list() == ["too_long"]
 
 

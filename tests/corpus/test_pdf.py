@@ -1,7 +1,7 @@
 import pytest
 
 from prosa.corpus import read_document
-from prosa.corpus.readers.pdf import NoTextLayerError
+from prosa.corpus.documents.pdf import NoTextLayerError
 from tests.corpus.written import COURIER_WIDTH, pdf, picture, shown, typeset
 
 PARAGRAPHS = [

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.corpus.repair import repair_texts
+from prosa.corpus.text.repair import repair_texts
 
 WORD_PASTE = """<!--[if gte mso 9]><xml><w:WordDocument><w:View>Normal</w:View></w:WordDocument></xml>
 <![endif]--><style><!-- p.MsoNormal {margin:0cm} --></style><!--StartFragment-->

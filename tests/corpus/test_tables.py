@@ -22,7 +22,7 @@ import pytest
 import xlsxwriter
 
 from prosa.corpus import ROW, Paths, ReadOptions, open_corpus, read_table
-from prosa.corpus.readers import json_records, workbook
+from prosa.corpus.tables import json_records, workbook
 from prosa.errors import InputError
 
 FRAME = pl.DataFrame(

@@ -18,10 +18,10 @@ from prosa.annotation.parses import to_parses
 from prosa.annotation.rows import Parse
 from prosa.api.settings import Location, settle_language
 from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
-from prosa.corpus.decoding import decode
+from prosa.corpus.batches import groups
 from prosa.corpus.discovery import find_file
 from prosa.corpus.messages import listing
-from prosa.corpus.readers.table import groups
+from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
 from prosa.run.executors import open_mapper
 from prosa.run.work import locate

@@ -10,7 +10,7 @@ import polars as pl
 
 from prosa.api.settings import Location
 from prosa.corpus import Corpus, check_output
-from prosa.corpus.writers.matrix import MATRIX_SUFFIXES, matrix_files, write_matrix
+from prosa.corpus.writers.sparse_export import SPARSE_SUFFIXES, sparse_export_files, write_sparse_export
 from prosa.errors import InputError
 from prosa.extraction import Extractor
 
@@ -22,7 +22,7 @@ _MIN_COUNT = 2
 
 def matrix_output(output: object, ngrams: Lengths | None, min_count: int | None) -> "MatrixOutput | None":
     """None unless `output` names a matrix file."""
-    if not isinstance(output, str | os.PathLike) or not os.fspath(output).lower().endswith(MATRIX_SUFFIXES):
+    if not isinstance(output, str | os.PathLike) or not os.fspath(output).lower().endswith(SPARSE_SUFFIXES):
         if ngrams is not None or min_count is not None:
             raise InputError("--ngrams and --min-count are for a sparse matrix: give -o FILE.npz or FILE.mtx")
         return None
@@ -46,7 +46,7 @@ class MatrixOutput:
         self, corpus: Corpus, extractor: Extractor, workers: int | None, inputs: Sequence[Location]
     ) -> Iterator[Callable[[pl.DataFrame], object]]:
         """Takes the batches of rows. They are held, since the n-grams are known only after the last text."""
-        for file in matrix_files(self.path):
+        for file in sparse_export_files(self.path):
             check_output(file, inputs)
         frames: list[pl.DataFrame] = []
         yield frames.append
@@ -77,4 +77,4 @@ class MatrixOutput:
             }
         )
         matrix = sparse.hstack([indices, counts.matrix], format="csr")
-        write_matrix(matrix, rows.drop(extractor.names), columns, self.path)
+        write_sparse_export(matrix, rows.drop(extractor.names), columns, self.path)

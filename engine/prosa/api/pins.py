@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from prosa.api.settings import Location
 from prosa.corpus import InputFile
-from prosa.corpus.decoding import decode
 from prosa.corpus.discovery import find_file
-from prosa.corpus.readers.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
+from prosa.corpus.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
 from prosa.corpus.storage import is_remote
+from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec
 from prosa.run.store.recognition import written_at

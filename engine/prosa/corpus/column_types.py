@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import polars as pl
 
+from prosa.corpus.batches import BATCH_BYTES
 from prosa.corpus.numbers import MOST_SPELLINGS, NumberSurvey, loses_spelling, parse_numbers
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.piece import Piece
-from prosa.corpus.readers.table import BATCH_BYTES, Table
+from prosa.corpus.tables.table import Table
 
 
 class ColumnTypes(NamedTuple):

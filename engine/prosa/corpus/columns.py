@@ -9,7 +9,7 @@ import polars as pl
 
 from prosa.corpus.messages import listing, quoted
 from prosa.corpus.numbers import without_missing_texts
-from prosa.corpus.readers.table import Table
+from prosa.corpus.tables.table import Table
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ROW, rebatch
 from prosa.corpus.column_types import ColumnTypes, settle_types, with_numbers
 from prosa.corpus.columns import (
     find_column,
@@ -20,16 +21,17 @@ from prosa.corpus.columns import (
     warn_of_near_twins,
 )
 from prosa.corpus.discovery import Paths, find_file, find_files, is_spooled
+from prosa.corpus.documents import DOCUMENT_READERS, document_text
 from prosa.corpus.ids import RepeatedIds
 from prosa.corpus.labels import match_labels
 from prosa.corpus.messages import listing, quoted
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.piece import Piece, rebatch
-from prosa.corpus.readers.documents import DOCUMENT_READERS, Documents, document_text
-from prosa.corpus.readers.formats import open_table, settle_plain_text
-from prosa.corpus.readers.memory import FrameTable, to_frame
-from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, Hints, Table
+from prosa.corpus.piece import Piece
 from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.documents import Documents
+from prosa.corpus.tables.formats import open_table, settle_plain_text
+from prosa.corpus.tables.memory import FrameTable, to_frame
+from prosa.corpus.tables.table import Hints, Table
 from prosa.errors import InputError
 from prosa.forks import refuse_forked
 

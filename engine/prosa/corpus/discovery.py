@@ -16,13 +16,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO
 
+from prosa.corpus.documents import DOCUMENT_READERS
 from prosa.corpus.folders import CLUTTER, FORMATS, choose_files
 from prosa.corpus.messages import first_line, listing, megabytes
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.readers.documents import DOCUMENT_READERS
-from prosa.corpus.readers.formats import TABLE_READERS, suffix_of_content
 from prosa.corpus.scratch import scratch_folder
 from prosa.corpus.storage import InputFile, filesystem, is_remote, open_zip
+from prosa.corpus.tables.formats import TABLE_READERS, suffix_of_content
 from prosa.errors import InputError
 
 MAX_ZIP_MEMBERS = 1_000_000

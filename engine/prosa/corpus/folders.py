@@ -13,14 +13,15 @@ from pathlib import Path
 
 import polars as pl
 
+from prosa.corpus.batches import ROW
 from prosa.corpus.columns import first_rows, fold, running_texts
+from prosa.corpus.documents import DOCUMENT_READERS
 from prosa.corpus.labels import TextNames
 from prosa.corpus.messages import counted, listing
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.readers.documents import DOCUMENT_READERS
-from prosa.corpus.readers.formats import TABLE_READERS, open_table, suffix_of_content
-from prosa.corpus.readers.table import ROW, Hints
 from prosa.corpus.storage import InputFile, is_remote
+from prosa.corpus.tables.formats import TABLE_READERS, open_table, suffix_of_content
+from prosa.corpus.tables.table import Hints
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")

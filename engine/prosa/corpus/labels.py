@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from prosa.corpus.batches import ROW, place
 from prosa.corpus.columns import fold, require_column
 from prosa.corpus.messages import counted, listing, quoted
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.readers.table import ROW, Table, place
+from prosa.corpus.tables.table import Table
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from prosa.corpus.batches import ROW, place
 from prosa.corpus.messages import quoted
-from prosa.corpus.readers.table import ROW, place
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")

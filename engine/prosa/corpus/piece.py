@@ -1,18 +1,19 @@
 """A part of a corpus that a worker can read for itself."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ROW, rebatch
 from prosa.corpus.conditions import accepted_cells, comparable
 from prosa.corpus.messages import first_line, quoted
 from prosa.corpus.numbers import parse_numbers, without_missing_texts
 from prosa.corpus.options import ReadOptions
-from prosa.corpus.readers.table import BATCH_BYTES, FILE, FLAGS, ROW, ROW_BYTES, Table, text_bytes
-from prosa.corpus.repair import repair_texts
 from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.table import Table
+from prosa.corpus.text.repair import repair_texts
 from prosa.errors import InputError
 
 
@@ -164,27 +165,3 @@ class Piece:
             # What cannot be seen must not make two classes or groups of one.
             return values.str.strip_chars().str.normalize("NFC").replace("", None)
         return values.fill_nan(None) if dtype.is_float() else values
-
-
-def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataFrame]:
-    """Cut and join frames so that each has as many whole texts as fit in `max_bytes`, and at least one."""
-    held: list[pl.DataFrame] = []
-    room = max_bytes
-    for frame in frames:
-        if (size := text_bytes(frame["text"]) + ROW_BYTES * len(frame)) <= room:
-            held.append(frame)
-            room -= size
-            continue
-        ends = (frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + ROW_BYTES).cum_sum()
-        start = taken = 0
-        while start < len(frame):
-            stop = max(ends.search_sorted(taken + room, side="right"), start + (not held))
-            if stop > start:
-                held.append(frame[start:stop])
-                room -= ends[stop - 1] - taken
-                start, taken = stop, ends[stop - 1]
-            if start < len(frame):
-                yield pl.concat(held, rechunk=True)
-                held, room = [], max_bytes
-    if held:
-        yield pl.concat(held, rechunk=True) if len(held) > 1 else held[0]

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation.annotator import MAX_TEXT_BYTES
-from prosa.corpus.repair import repair_texts
+from prosa.corpus.text.repair import repair_texts
 from prosa_kernels.indices.source_index import Source
 from prosa_kernels.jit import Array, frozen
 

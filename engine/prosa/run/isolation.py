@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from prosa.corpus import FILE, FLAGS, ROW, Piece
-from prosa.corpus.piece import rebatch
-from prosa.corpus.readers.table import BATCH_BYTES
+from prosa.corpus import BATCH_BYTES, FILE, FLAGS, ROW, Piece
+from prosa.corpus.batches import rebatch
 from prosa.errors import ProsaError
 from prosa.flags import FAILED
 from prosa.run.shards import Shard

@@ -8,8 +8,7 @@ from typing import Any
 import polars as pl
 
 from prosa import progress
-from prosa.corpus import Corpus, RepeatedIds
-from prosa.corpus.readers.table import BATCH_BYTES
+from prosa.corpus import BATCH_BYTES, Corpus, RepeatedIds
 from prosa.errors import InputError
 from prosa.run.executors import Placement
 from prosa.run.isolation import Isolation

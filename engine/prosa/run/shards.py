@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from prosa.corpus import InputFile, Piece
+from prosa.corpus import BATCH_BYTES, InputFile, Piece
+from prosa.corpus.batches import groups, rebatch
 from prosa.corpus.discovery import find_file
-from prosa.corpus.piece import rebatch
-from prosa.corpus.readers.table import BATCH_BYTES, groups
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
 from prosa.run.pool import UnsharedInputError

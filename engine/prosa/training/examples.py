@@ -12,9 +12,8 @@ import polars as pl
 
 from prosa import progress
 from prosa.annotation.annotator import Stage
-from prosa.corpus import FLAGS
+from prosa.corpus import BATCH_BYTES, FLAGS, ROW_BYTES
 from prosa.corpus.messages import counted
-from prosa.corpus.readers.table import BATCH_BYTES, ROW_BYTES
 from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec, Extractor
 from prosa.features.features import BLOCKS, MIN_WRITERS, Features, dense_features, read_extras

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from prosa.corpus import FLAGS, InputFile
+from prosa.corpus import BATCH_BYTES, FLAGS, InputFile
+from prosa.corpus.batches import groups
 from prosa.corpus.messages import listing
-from prosa.corpus.readers.documents import Documents
-from prosa.corpus.readers.table import BATCH_BYTES, groups
+from prosa.corpus.tables.documents import Documents
 from prosa.errors import InputError
 from prosa.flags import FAILED
 from prosa.run.pool import Pool, UnsharedInputError

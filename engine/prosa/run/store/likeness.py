@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from prosa.corpus import Corpus, InputFile, Piece
-from prosa.corpus.readers.table import BATCH_BYTES
+from prosa.corpus import BATCH_BYTES, Corpus, InputFile, Piece
 from prosa.run.store.columns import TEXT_HASH, hash_texts
 from prosa.run.store.manifest import Input
 from prosa.run.store.store import Store

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from prosa.corpus import InputFile, filesystem
-from prosa.corpus.readers.documents import DOCUMENT_READERS
-from prosa.corpus.readers.partitions import partition_values
+from prosa.corpus.documents import DOCUMENT_READERS
 from prosa.corpus.storage import format_suffix, is_remote, open_zip
+from prosa.corpus.tables.partitions import partition_values
 from prosa.errors import InputError
 from prosa.run.store.manifest import Input
 

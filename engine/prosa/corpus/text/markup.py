@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from prosa.corpus.paragraphs import PARAGRAPH_END, join_paragraphs, raised
+from prosa.corpus.text.paragraphs import PARAGRAPH_END, join_paragraphs, raised
 
 
 def _names(names: str) -> frozenset[str]:

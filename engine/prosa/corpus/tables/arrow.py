@@ -8,10 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from prosa.corpus.batches import groups, row_numbers, slices
 from prosa.corpus.messages import first_line
-from prosa.corpus.readers.arrow_types import to_series
-from prosa.corpus.readers.table import Hints, Table, groups, row_numbers, slices
 from prosa.corpus.storage import InputFile, filesystem, is_remote
+from prosa.corpus.tables.arrow_types import to_series
+from prosa.corpus.tables.table import Hints, Table
 from prosa.errors import InputError
 
 #: Sizes are estimates, so the rows read at once are bounded too.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from prosa.corpus.markup import has_html, html_text
+from prosa.corpus.text.markup import has_html, html_text
 
 #: How Windows-1252 or Latin-1 shows the later bytes of a UTF-8 character.
 _LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"

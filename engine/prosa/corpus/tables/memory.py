@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
+from prosa.corpus.batches import place, row_numbers, slices, text_bytes
 from prosa.corpus.messages import first_line
-from prosa.corpus.readers.arrow_types import to_series
-from prosa.corpus.readers.table import Table, place, row_numbers, slices, text_bytes, text_series
+from prosa.corpus.tables.arrow_types import to_series
+from prosa.corpus.tables.table import Table, text_series
 from prosa.errors import InputError
 
 _NAME = "the input"

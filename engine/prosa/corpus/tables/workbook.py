@@ -10,12 +10,13 @@ from xml.parsers.expat import ExpatError
 
 import polars as pl
 
+from prosa.corpus.batches import row_numbers, slices
 from prosa.corpus.columns import fold
 from prosa.corpus.messages import first_line, listing, quoted
-from prosa.corpus.readers.header import HEAD_ROWS, column_names, filled, find_header, header_height
-from prosa.corpus.readers.table import Hints, Table, row_numbers, slices
-from prosa.corpus.readers.workbook_limits import MAX_WORKBOOK_BYTES, REMEDY, check_workbook
 from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.header import HEAD_ROWS, column_names, filled, find_header, header_height
+from prosa.corpus.tables.table import Hints, Table
+from prosa.corpus.tables.workbook_limits import MAX_WORKBOOK_BYTES, REMEDY, check_workbook
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")

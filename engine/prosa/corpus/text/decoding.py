@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import IO
 
 from prosa.corpus.messages import megabytes
-from prosa.corpus.repair import fix_mojibake
 from prosa.corpus.storage import InputFile
+from prosa.corpus.text.repair import fix_mojibake
 from prosa.errors import InputError
 
 #: The most characters in one line or cell of a table.

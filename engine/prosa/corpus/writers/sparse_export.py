@@ -8,20 +8,20 @@ import polars as pl
 from prosa.corpus.writers import open_writer
 from prosa.corpus.writers.destination import Location, replacing
 
-MATRIX_SUFFIXES = (".npz", ".mtx")
+SPARSE_SUFFIXES = (".npz", ".mtx")
 
 
-def matrix_files(path: Location) -> tuple[str, str, str]:
+def sparse_export_files(path: Location) -> tuple[str, str, str]:
     """The matrix, the table of its rows and the table of its columns."""
     stem = os.path.splitext(path)[0]
     return os.fspath(path), f"{stem}.rows.csv", f"{stem}.columns.csv"
 
 
-def write_matrix(matrix: Any, rows: pl.DataFrame, columns: pl.DataFrame, path: Location) -> None:
+def write_sparse_export(matrix: Any, rows: pl.DataFrame, columns: pl.DataFrame, path: Location) -> None:
     """All three files are written in full before any takes its name."""
     from scipy import io, sparse
 
-    path, rows_path, columns_path = matrix_files(path)
+    path, rows_path, columns_path = sparse_export_files(path)
     with (
         replacing(path) as file,
         open_writer(rows_path, rows.schema) as row_writer,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from prosa.corpus.columns import fold
 from prosa.corpus.messages import counted, quoted
-from prosa.corpus.readers.table import Hints
+from prosa.corpus.tables.table import Hints
 
 log = logging.getLogger("prosa")
 

@@ -6,13 +6,13 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 
-from prosa.corpus.readers.arrow import ArrowTable, ParquetTable
-from prosa.corpus.readers.delimited import DelimitedTable, is_table
-from prosa.corpus.readers.json_records import JsonTable
-from prosa.corpus.readers.partitions import PartitionedTable, partition_values
-from prosa.corpus.readers.table import Hints, Table
-from prosa.corpus.readers.workbook import Worksheet
 from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.arrow import ArrowTable, ParquetTable
+from prosa.corpus.tables.delimited import DelimitedTable, is_table
+from prosa.corpus.tables.json_records import JsonTable
+from prosa.corpus.tables.partitions import PartitionedTable, partition_values
+from prosa.corpus.tables.table import Hints, Table
+from prosa.corpus.tables.workbook import Worksheet
 from prosa.errors import InputError
 
 log = logging.getLogger("prosa")

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from prosa.corpus.paragraphs import PARAGRAPH_END, join_paragraphs, raised
-from prosa.corpus.readers.office import Look, Package, inherited, open_package
+from prosa.corpus.documents.office import Look, Package, inherited, open_package
+from prosa.corpus.text.paragraphs import PARAGRAPH_END, join_paragraphs, raised
 from prosa.errors import InputError
 
 #: Deleted text, formatting (where `tab` is a tab stop), and the pronunciation above a word.

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prosa.corpus.paragraphs import PARAGRAPH_END, join_paragraphs, raised, starts_raised, superscripts
+from prosa.corpus.text.paragraphs import PARAGRAPH_END, join_paragraphs, raised, starts_raised, superscripts
 
 _PAGE_NUMBER = re.compile(r"(?:page|p[áa]g(?:ina|\.))?[-– ]*\d+[-– ]*(?:(?:of|de|/) *\d+)?", re.IGNORECASE)
 _MARK_ALONE = re.compile(r"[\d*†‡§,–\[\]()-]+|[ivx]+|st|nd|rd|th|[ao]")

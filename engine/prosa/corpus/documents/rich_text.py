@@ -6,7 +6,7 @@ striprtf ignores formatting, so marks for what is hidden, raised or boxed go int
 import re
 from collections.abc import Iterator
 
-from prosa.corpus.paragraphs import PARAGRAPH_END, join_paragraphs, raised
+from prosa.corpus.text.paragraphs import PARAGRAPH_END, join_paragraphs, raised
 from prosa.errors import InputError
 
 _HIDDEN, _DELETED, _RAISED, _BOXED = 1, 2, 4, 8

@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from prosa.corpus.readers.table import ROW, Table
+from prosa.corpus.batches import ROW
+from prosa.corpus.tables.table import Table
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 

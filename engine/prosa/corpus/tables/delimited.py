@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from prosa.corpus.decoding import MAX_FIELD, find_encoding, read_lines
+from prosa.corpus.batches import ROW, groups, place
 from prosa.corpus.formulas import without_apostrophe
 from prosa.corpus.messages import counted, megabytes
-from prosa.corpus.readers.header import (
+from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.header import (
     HEAD_ROWS,
     column_names,
     filled,
@@ -22,8 +23,8 @@ from prosa.corpus.readers.header import (
     is_expected,
     looks_like_names,
 )
-from prosa.corpus.readers.table import ROW, Hints, Table, groups, place, written_frame
-from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.table import Hints, Table, written_frame
+from prosa.corpus.text.decoding import MAX_FIELD, find_encoding, read_lines
 from prosa.errors import InputError
 
 #: The last is for a single column whose lines hold all the others.

@@ -4,8 +4,8 @@ import contextlib
 import re
 import threading
 
+from prosa.corpus.documents.pdf_layout import running_text
 from prosa.corpus.messages import listing
-from prosa.corpus.readers.pdf_layout import running_text
 from prosa.corpus.storage import TooLargeError
 from prosa.errors import InputError
 
@@ -25,7 +25,7 @@ class NoTextLayerError(InputError):
 def pdf_text(content: bytes, name: str) -> str:
     import pypdfium2 as pdfium
 
-    from prosa.corpus.readers.pdf_page import Page
+    from prosa.corpus.documents.pdf_page import Page
 
     pages, scans = [], []
     try:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from prosa.corpus.paragraphs import PARAGRAPH_END, join_paragraphs, raised
-from prosa.corpus.readers.office import Look, inherited, open_package
+from prosa.corpus.documents.office import Look, inherited, open_package
+from prosa.corpus.text.paragraphs import PARAGRAPH_END, join_paragraphs, raised
 
 _OFFICE, _STYLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "text")

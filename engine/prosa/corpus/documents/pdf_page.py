@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from prosa.corpus.paragraphs import raised
-from prosa.corpus.readers.pdf_layout import Line
+from prosa.corpus.documents.pdf_layout import Line
+from prosa.corpus.text.paragraphs import raised
 
 #: PDFium's codes for a hyphen at a line's end, then ligatures as Unicode and as TeX's bitmap fonts have them.
 _SPELLED = str.maketrans(

@@ -8,10 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from prosa.corpus.batches import groups, place
 from prosa.corpus.columns import fold
-from prosa.corpus.decoding import decode, find_encoding, read_lines
-from prosa.corpus.readers.table import Hints, Table, groups, place, written_frame
 from prosa.corpus.storage import InputFile
+from prosa.corpus.tables.table import Hints, Table, written_frame
+from prosa.corpus.text.decoding import decode, find_encoding, read_lines
 from prosa.errors import InputError
 
 #: For a file that is one JSON value, and so must be held whole. JSON Lines has no limit.

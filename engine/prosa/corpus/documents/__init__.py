@@ -1,0 +1,36 @@
+"""Files that are one text each, with a reader for each format.
+
+A reader takes a file's bytes and its name. It returns the text that a person would see, with a blank line
+between paragraphs, or raises `InputError`. Its library is imported when the format is first met.
+"""
+
+from collections.abc import Callable
+
+from prosa.corpus.documents.open_document import open_document_text
+from prosa.corpus.documents.pdf import NoTextLayerError, pdf_text
+from prosa.corpus.documents.plain import markdown_text, plain_text, web_page_text
+from prosa.corpus.documents.rich_text import rich_text
+from prosa.corpus.documents.word import word_text
+from prosa.corpus.storage import InputFile
+
+__all__ = ["DOCUMENT_READERS", "MAX_DOCUMENT_BYTES", "NoTextLayerError", "document_text"]
+
+MAX_DOCUMENT_BYTES = 100_000_000
+
+DOCUMENT_READERS: dict[str, Callable[[bytes, str], str]] = {
+    ".txt": plain_text,
+    ".md": markdown_text,
+    ".markdown": markdown_text,
+    ".html": web_page_text,
+    ".htm": web_page_text,
+    ".docx": word_text,
+    ".odt": open_document_text,
+    ".rtf": rich_text,
+    ".pdf": pdf_text,
+}
+
+
+def document_text(file: InputFile) -> str:
+    """The text of a file. With a suffix that is not a document's, it is taken for plain text."""
+    content = file.read(MAX_DOCUMENT_BYTES, "split it")
+    return DOCUMENT_READERS.get(file.suffix, plain_text)(content, file.name) if content else ""
