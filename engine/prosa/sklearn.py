@@ -13,6 +13,7 @@ from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.corpus.tables.memory import to_frame
 from prosa.errors import InputError
 from prosa.extraction import Extractor
+from prosa.options.groups import CoreOptions, IndexOptions
 from prosa.run.executors import open_mapper
 from prosa_kernels.jit import Array
 
@@ -62,16 +63,8 @@ class Indices(TransformerMixin, BaseEstimator):
         return self._fit(corpus)._transform(corpus)
 
     def _fit(self, corpus: Corpus) -> Self:
-        options = index_options(
-            corpus,
-            self.lang,
-            self.annotator,
-            self.indices,
-            None,
-            self.source,
-            self.source_column,
-            self.lexicon,
-        )
+        chosen = {name: value for name, value in self.get_params().items() if name not in ("text", "workers")}
+        options = index_options(corpus, IndexOptions(**chosen))
         self.extractor_ = Extractor(options)
         self.lang_ = options.lang
         self.text_ = corpus.text_column
@@ -83,7 +76,7 @@ class Indices(TransformerMixin, BaseEstimator):
             return self.extractor_(batch["text"], sources).values
 
         batches = corpus.batches()
-        with open_mapper(self.workers, "threads") as mapper:
+        with open_mapper(CoreOptions(workers=self.workers)) as mapper:
             return np.concatenate([np.empty((0, len(self.extractor_.names))), *mapper(measure, batches)])
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -98,7 +91,7 @@ class Indices(TransformerMixin, BaseEstimator):
         frame = to_frame(X)
         if frame.width == 1:
             text = frame.columns[0]
-        return open_corpus(frame, ReadOptions(text, columns=self.source_column or ()))
+        return open_corpus(frame, ReadOptions(text=text, columns=self.source_column or ()))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -81,11 +81,8 @@ def test_keywords_mirror_the_options(name):
     assert set(options) - {"json"} == set(keywords)
 
 
-def test_every_public_name_resolves_and_packages_stay_packages():
-    from prosa.extraction import Extractor
-
+def test_every_public_name_resolves():
     assert all(callable(getattr(prosa, name)) for name in prosa.__all__)
-    assert prosa.extraction.Extractor is Extractor
     with pytest.raises(AttributeError):
         prosa.nothing  # noqa: B018
 

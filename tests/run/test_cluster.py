@@ -18,7 +18,8 @@ import ray
 import prosa
 from prosa.corpus import open_corpus
 from prosa.errors import InputError, ProsaError
-from prosa.run.executors import Placement, open_mapper
+from prosa.options.groups import RunOptions
+from prosa.run.executors import open_mapper
 from prosa.run.job import Job, stream_rows
 from prosa.run.ray.cluster import connect
 from prosa.run.store.folder import Folder
@@ -49,7 +50,7 @@ def cluster(s3_server):
 
 def count_bytes(corpus, cluster, folder, dataset=None):
     """Run the work that obeys cues, into a dataset or a frame."""
-    job = Job("count", corpus, faults.counting_work(folder), Placement(address=cluster.address), {})
+    job = Job("count", corpus, faults.counting_work(folder), RunOptions(address=cluster.address), {})
     summary, frames = Summary("count", {}), []
     if dataset:
         update_dataset(job, Target(Folder.at(str(dataset)), False, False, 10_000, None), {}, summary)
@@ -60,7 +61,7 @@ def count_bytes(corpus, cluster, folder, dataset=None):
 
 def test_map_keeps_the_order_on_both_nodes_with_one_thread_each(cluster):
     nodes = set()
-    with open_mapper(address=cluster.address) as mapper:
+    with open_mapper(RunOptions(address=cluster.address)) as mapper:
         for expected, (item, node, threads) in enumerate(mapper(faults.describe_worker, range(20_000))):
             assert (item, threads) == (expected, (1, 1))
             nodes.add(node)

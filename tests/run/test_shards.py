@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from prosa.corpus import open_corpus
 from prosa.errors import InputError
-from prosa.run.executors import Placement, open_mapper
+from prosa.options.groups import CoreOptions, RunOptions
+from prosa.run.executors import open_mapper, uses_ray
 from prosa.run.shards import _roundest, plan_shards
 from tests.run.corpora import essays, write_mixture
 from tests.run.faults import counting_work
@@ -47,14 +48,14 @@ def test_roundest_has_the_most_trailing_zeros(low, more):
 @pytest.mark.parametrize("workers", [1, 3])
 def test_threads_keep_the_order_and_draw_few_items_ahead(workers):
     drawn = itertools.count()
-    with open_mapper(workers, "threads") as mapper:
+    with open_mapper(CoreOptions(workers=workers)) as mapper:
         assert list(itertools.islice(mapper(lambda n: n * n, drawn), 50)) == [n * n for n in range(50)]
     assert next(drawn) <= 50 + 2 * workers
 
 
 def test_threads_run_together_but_one_item_needs_none():
     barrier = threading.Barrier(3, timeout=60)
-    with open_mapper(3, "threads") as mapper:
+    with open_mapper(CoreOptions(workers=3)) as mapper:
         assert sorted(mapper(lambda _: barrier.wait(), range(3))) == [0, 1, 2]
         assert list(mapper(lambda _: threading.get_ident(), [0])) == [threading.get_ident()]
         with pytest.raises(ZeroDivisionError):
@@ -62,11 +63,11 @@ def test_threads_run_together_but_one_item_needs_none():
 
 
 def test_auto_takes_ray_only_where_it_pays():
-    assert not Placement(workers=4).uses_ray(100)
-    assert Placement(workers=4).uses_ray(1000)
-    assert not Placement(workers=1).uses_ray(1e9)
-    assert not Placement(workers=4, executor="threads").uses_ray(1e9)
-    assert Placement(address="head:6379").uses_ray(0)
+    assert not uses_ray(RunOptions(workers=4), 100)
+    assert uses_ray(RunOptions(workers=4), 1000)
+    assert not uses_ray(RunOptions(workers=1), 1e9)
+    assert not uses_ray(RunOptions(workers=4, executor="threads"), 1e9)
+    assert uses_ray(RunOptions(address="head:6379"), 0)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_auto_takes_ray_only_where_it_pays():
 )
 def test_a_wrong_placement_is_refused(options):
     with pytest.raises(InputError):
-        Placement(**options)
+        RunOptions(**options)
 
 
 def test_texts_that_raise_are_flagged_and_the_rest_are_done(tmp_path, caplog):

@@ -23,6 +23,8 @@ from prosa.corpus.discovery import find_file
 from prosa.corpus.messages import listing
 from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
+from prosa.options import takes
+from prosa.options.commands import AnnotateOptions
 from prosa.run.executors import open_mapper
 from prosa.run.work import locate
 
@@ -33,45 +35,46 @@ _MAX_CONLLU_BYTES = 200_000_000
 _log = logging.getLogger("prosa")
 
 
-def annotate(
-    inputs: Any,
-    *,
-    output: Location | None = None,
-    text: str | None = None,
-    id: str | None = None,
-    where: Sequence[str] | None = None,
-    sheet: str | None = None,
-    strip: Sequence[str] | None = None,
-    lang: str | None = None,
-    annotator: str | None = None,
-    workers: int | None = None,
-) -> str | None:
-    """Tags, lemmas and trees as CoNLL-U: returned as a string, or written to `output` ("-" is stdout).
+@takes(AnnotateOptions)
+def annotate(inputs: Any, options: AnnotateOptions) -> str | None:
+    """Write tags, lemmas and dependency trees as CoNLL-U.
 
-    `inputs` is as for `prosa.extract`. A .conllu file keeps its tokens and sentences.
+    Parameters
+    ----------
+    inputs : texts, a table or a location
+        As for `prosa.extract`. A .conllu file keeps its tokens and sentences, and is annotated afresh.
+
+    Returns
+    -------
+    str or None
+        The CoNLL-U, unless it was written to `output`, where "-" is standard output.
+
+    Examples
+    --------
+    >>> annotate(["Dogs bark."], lang="en").splitlines()[4].split()[:4]
+    ['1', 'Dogs', 'dog', 'NOUN']
     """
+    output, annotator = options.output, options.annotator
     if output not in (None, "-") and not os.fspath(output or "").lower().endswith(".conllu"):
         raise InputError(f"{output}: the name of the output must end in .conllu")
     locations: Sequence[Location]
     if locations := _conllu_files(inputs):
         parses = [parse for location in locations for parse in _read_parses(location)]
-        lang = settle_language(open_corpus([parse.text for parse in parses]), lang, annotator)
+        lang = settle_language(open_corpus([parse.text for parse in parses]), options)
         if annotator not in (None, "builtin"):
             raise InputError("only the built-in annotator can keep the tokens of a .conllu file")
         size = sum(len(parse.text) for parse in parses)
         function: Any = functools.partial(_reannotate, lang)
         batches: Iterator[Any] = groups(parses, lambda parse: len(parse.text), _BATCH_BYTES)
     else:
-        corpus = open_corpus(inputs, ReadOptions(text, id, sheet=sheet, strip=strip or (), where=where or ()))
-        function = functools.partial(
-            _annotate, annotator or "builtin", settle_language(corpus, lang, annotator)
-        )
+        corpus = open_corpus(inputs, ReadOptions.of(options))
+        function = functools.partial(_annotate, annotator or "builtin", settle_language(corpus, options))
         locations, size, batches = corpus.inputs, corpus.size, corpus.batches(_BATCH_BYTES)
 
     def annotated() -> Iterator[bytes]:
         taken: dict[str, int] = {}
         empty: list[str] = []
-        with open_mapper(workers, "threads") as mapper, progress.task("Annotate", size, "bytes") as advance:
+        with open_mapper(options) as mapper, progress.task("Annotate", size, "bytes") as advance:
             for done in mapper(function, batches):
                 advance(sum(len(parse.text) for parse in done))
                 empty += [parse.id for parse in done if not parse.paragraphs]

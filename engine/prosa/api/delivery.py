@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import polars as pl
 
-from prosa.api.settings import Location
 from prosa.corpus import open_writer
 from prosa.corpus.messages import counted
 from prosa.corpus.storage import is_remote
-from prosa.errors import InputError
+from prosa.options import Location
+from prosa.options.groups import DeliveryOptions, Output
 from prosa.run.job import Job, stream_rows
 from prosa.run.summary import FlaggedError, Summary, describe_flags
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 _log = logging.getLogger("prosa")
 
 Write = Callable[[pl.DataFrame], object]
-#: A file, "-" for CSV on stdout, a dataset's folder, or a function that takes each batch of rows in order.
-Output = Location | Write
+#: Opens a sparse export, given the inputs that it must not replace.
+Export = Callable[[list[Location]], contextlib.AbstractContextManager[Write]]
 
 
 class RowReport(Protocol):
@@ -37,47 +37,28 @@ class RowReport(Protocol):
 
 @dataclass(frozen=True)
 class Delivery:
-    output: Output | None
-    prune: bool
-    redo: bool
-    shard_size: float
-    max_flagged: float | None
-    #: Where to write the page of results.
-    report: Location | None = None
-    #: When the output is a sparse matrix: given the inputs to protect, it opens that.
-    matrix: Callable[[list[Location]], contextlib.AbstractContextManager[Write]] | None = None
+    options: DeliveryOptions
 
     def __post_init__(self) -> None:
-        if isinstance(self.output, str | os.PathLike):
-            is_remote(os.fspath(self.output))  # which refuses other URLs, before any work is done
-        if self.max_flagged is not None and not 0 <= self.max_flagged <= 1:
-            raise InputError(f"--max-flagged is a share from 0 to 1, such as 0.05, not {self.max_flagged:g}")
-        if not 0 < self.shard_size <= 64:
-            raise InputError(f"--shard-size must be above 0 and at most 64 MB, not {self.shard_size:g}")
-        if isinstance(self.output, str) and not self.is_dataset and os.path.isdir(self.output):
-            raise InputError(f"{self.output} is a folder: name a file, or {self.output}/ for a dataset")
-        if (self.prune or self.redo) and not self.is_dataset:
-            raise InputError("--prune and --redo are for datasets: give -o DIR/, with the final slash")
-
-    @property
-    def is_dataset(self) -> bool:
-        if isinstance(self.output, str):
-            return self.output.endswith(("/", os.sep))
-        # A Path cannot end in a slash.
-        return isinstance(self.output, os.PathLike) and (
-            os.path.isdir(self.output) or not os.path.splitext(self.output)[1]
-        )
+        if isinstance(self.options.output, str | os.PathLike):
+            is_remote(os.fspath(self.options.output))  # This refuses other URLs before any work is done.
 
     def pinned_language(self) -> str | None:
-        return self._target().pinned_language() if self.is_dataset else None
+        return self._target().pinned_language()
 
     def _target(self) -> "Target":
         from prosa.run.store.folder import Folder
         from prosa.run.store.update import Target
 
-        assert isinstance(self.output, str | os.PathLike)
-        shard_bytes = max(1024, round(self.shard_size * 1e6))
-        return Target(Folder.at(os.fspath(self.output)), self.prune, self.redo, shard_bytes, self.max_flagged)
+        assert isinstance(self.options.output, str | os.PathLike)
+        shard_bytes = max(1024, round(self.options.shard_size * 1e6))
+        return Target(
+            Folder.at(os.fspath(self.options.output)),
+            self.options.prune,
+            self.options.redo,
+            shard_bytes,
+            self.options.max_flagged,
+        )
 
     def deliver(
         self,
@@ -86,24 +67,25 @@ class Delivery:
         other_inputs: Iterable[Location | None],
         definitions: Callable[[], Mapping[str, str]],
         start_report: Callable[[], RowReport],
+        export: Export | None = None,
     ) -> pl.DataFrame | Summary:
         """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
-        summary, output = Summary(job.command, job.versions), self.output
+        summary, output = Summary(job.command, job.versions), self.options.output
         if job.corpus.keep:
             job.corpus.check_keep(job.work.measured)
         inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
         frames: list[pl.DataFrame] = []
         with self._reporting(start_report, inputs) as note:
-            if self.is_dataset:
+            if self.options.is_dataset:
                 from prosa.run.store.update import update_dataset
 
                 update_dataset(job, self._target(), settings(), summary)
             else:
                 with summary.recording():
-                    with self._opened(job, inputs, definitions) as write:
+                    with export(inputs) if export else self._opened(job, inputs, definitions) as write:
                         write = write or frames.append
                         stream_rows(job, lambda rows: (note(rows), write(rows)), summary)
-                    summary.check(self.max_flagged)
+                    summary.check(self.options.max_flagged)
         if output is None:
             return (
                 frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
@@ -115,35 +97,32 @@ class Delivery:
     def _opened(
         self, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
     ) -> Iterator[Write | None]:
-        if self.matrix:
-            with self.matrix(inputs) as write:
-                yield write
-        elif isinstance(self.output, str | os.PathLike):
-            with open_writer(self.output, job.work.schema, inputs, definitions()) as writer:
+        if isinstance(self.options.output, str | os.PathLike):
+            with open_writer(self.options.output, job.work.schema, inputs, definitions()) as writer:
                 yield writer.write
         else:
-            yield self.output
+            yield self.options.output
 
     @contextlib.contextmanager
     def _reporting(self, start: Callable[[], RowReport], inputs: list[Location]) -> Iterator[Write]:
         """Gives what takes note of each batch. The page is written whenever the rows are."""
-        if self.report is None:
+        if self.options.report is None:
             yield lambda rows: None
             return
         from prosa.report.page import check_report, write_page
 
-        check_report(self.report, inputs, [self.output])
+        check_report(self.options.report, inputs, [self.options.output])
         report, too_many_flags = start(), None
         try:
             yield report.digest.add
         except FlaggedError as error:
             too_many_flags = error
-        if self.is_dataset:  # Its page is of all its rows, not only the new ones.
+        if self.options.is_dataset:  # Its page is of all its rows, not only the new ones.
             folder = self._target().folder
             for name in sorted(name for name in folder.entries() if name.endswith(".parquet")):
                 for rows in pl.read_parquet(folder.read(name) or b"").iter_slices():
                     report.digest.add(rows)
-        write_page(report.page(), self.report)
+        write_page(report.page(), self.options.report)
         if too_many_flags:
             raise too_many_flags
 

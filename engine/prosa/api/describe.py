@@ -8,6 +8,7 @@ from prosa.analysis.description import describe_target
 from prosa.api.settings import Location, Names, split_names
 from prosa.api.study import Study
 from prosa.corpus import check_output, write_table
+from prosa.options.groups import RunOptions
 from prosa.run.executors import open_mapper
 from prosa.training.presets import find_preset
 
@@ -30,7 +31,9 @@ def describe(
     if output is not None:
         check_output(output, protected)
     indices = split_names(study.indices) or find_preset(preset).indices
-    with open_mapper(study.workers, study.executor, study.address) as mapper:
+    with open_mapper(
+        RunOptions(workers=study.workers, executor=study.executor, address=study.address)
+    ) as mapper:
         dataset, targets, _ = study.measure(corpus, set(), indices and ("words", *indices), mapper)
     table = pl.concat([describe_target(dataset, target) for target in targets], how="diagonal")
     if output is not None:

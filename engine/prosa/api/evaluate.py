@@ -13,6 +13,7 @@ from prosa.corpus import Paths, ReadOptions, open_corpus
 from prosa.errors import InputError
 from prosa.labels.reading import LabelOptions
 from prosa.model.scorer import Scorer
+from prosa.options.groups import RunOptions
 from prosa.report.page import check_report, write_page
 from prosa.run.executors import open_mapper
 
@@ -89,7 +90,15 @@ def evaluate(
     model = load(model)
     trained = model.trained
     scorer = Scorer(trained, "text", False, lang, annotator, read_source(source), source_column)
-    reading = ReadOptions(text, id, (), (), sheet, labels, listed(strip), listed(where), decimal)
+    reading = ReadOptions(
+        text=text,
+        id=id,
+        sheet=sheet,
+        labels=labels,
+        strip=listed(strip),
+        where=listed(where),
+        decimal=decimal,
+    )
     inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
     asked = {name: heads[0].label for name, heads in trained.labels.items()}
     if label:
@@ -117,7 +126,7 @@ def evaluate(
     corpus = open_corpus(inputs, dataclasses.replace(reading, columns=wanted, keys=keys))
     if report is not None:
         check_report(report, [*corpus.inputs, *filter(None, [model.path, source])])
-    with open_mapper(workers, executor, address) as mapper:
+    with open_mapper(RunOptions(workers=workers, executor=executor, address=address)) as mapper:
         evaluation = on_new_rows(scorer, corpus.batches(), questions, listed(subgroup), group, mapper)
     if report is not None:
         from prosa.report.evaluation import evaluation_page

@@ -15,6 +15,7 @@ from prosa.learners import LEARNERS, learner_name
 from prosa.learners.folds import Validation, plan_split
 from prosa.learners.selection import parse_selection
 from prosa.learners.trees import load_lightgbm
+from prosa.options.groups import RunOptions
 from prosa.report.page import check_report
 from prosa.run.executors import open_mapper
 from prosa.training.assemble import Training
@@ -122,7 +123,9 @@ class Experiment(Study):
             check_report(self.report, protected, outputs)
         blocks = {block for recipe in recipes for block in recipe.preparation.blocks}
         indices = split_names(self.indices) or find_preset(self.preset).indices
-        with open_mapper(self.workers, self.executor, self.address) as mapper:
+        with open_mapper(
+            RunOptions(workers=self.workers, executor=self.executor, address=self.address)
+        ) as mapper:
             dataset, targets, place = self.measure(corpus, blocks, indices, mapper)
             if self.split:
                 parts = read_split(dataset.frame[self.split], place)

@@ -17,6 +17,7 @@ from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.errors import InputError
 from prosa.metrics.agreement import defined
 from prosa.model.scorer import Scorer
+from prosa.options.groups import RunOptions
 from prosa.run.executors import open_mapper
 
 _TOP_OF_MODEL, _TOP_OF_TEXT = 10, 5
@@ -103,13 +104,23 @@ def explain(
         return result
     scorer = Scorer(model.trained, unit, False, None, annotator, read_source(source), source_column)
     reading = ReadOptions(
-        text, id, (), scorer.columns, sheet, labels, listed(strip), listed(where), decimal, keys=scorer.keys
+        text=text,
+        id=id,
+        sheet=sheet,
+        labels=labels,
+        strip=listed(strip),
+        where=listed(where),
+        decimal=decimal,
+        columns=scorer.columns,
+        keys=scorer.keys,
     )
     corpus, schema = open_corpus(inputs, reading), _schema(scorer.unit != "text")
     with contextlib.ExitStack() as stack:
         protected = [*corpus.inputs, *listed(model.path), *listed(source)]
         writer = None if output is None else stack.enter_context(open_writer(output, schema, protected))
-        mapper = stack.enter_context(open_mapper(workers, executor, address))
+        mapper = stack.enter_context(
+            open_mapper(RunOptions(workers=workers, executor=executor, address=address))
+        )
         advance = stack.enter_context(progress.task("Explaining", None, "scores"))
         for texts in mapper(
             functools.partial(explain_batch, scorer, chosen, top or _TOP_OF_TEXT), corpus.batches()

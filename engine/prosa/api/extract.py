@@ -1,21 +1,19 @@
 """`prosa.extract`."""
 
 import functools
-import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, overload
+from typing import Any
 
 import polars as pl
 
-from prosa.api.delivery import Delivery, Output, RowReport
-from prosa.api.matrix import Lengths, matrix_output
+from prosa.api.delivery import Delivery, RowReport
 from prosa.api.ready_docs import MeasureDocs, open_docs
-from prosa.api.settings import Location, Names, index_options
+from prosa.api.settings import index_options
+from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.extraction import Extractor
-from prosa.run import SHARD_MEGABYTES
-from prosa.run.executors import Placement
+from prosa.options import listed, takes
+from prosa.options.commands import ExtractOptions
 from prosa.run.job import Job
 from prosa.run.summary import Summary
 from prosa.run.work import Work, copied_columns
@@ -35,71 +33,39 @@ class _Measure:
         return extraction.rows, extraction.frame
 
 
-@overload
-def extract(inputs: Any, *, output: None = None, **options: Any) -> pl.DataFrame: ...
-@overload
-def extract(inputs: Any, *, output: Output, **options: Any) -> Summary: ...
-def extract(  # type: ignore[misc]
-    inputs: Any,
-    *,
-    output: Output | None = None,
-    text: str | None = None,
-    id: str | None = None,
-    keep: Sequence[str] | None = None,
-    where: Sequence[str] | None = None,
-    sheet: str | None = None,
-    labels: Location | None = None,
-    decimal: str | None = None,
-    strip: Sequence[str] | None = None,
-    lang: str | None = None,
-    unit: str | None = None,
-    indices: Names = None,
-    source: Location | None = None,
-    source_column: str | None = None,
-    lexicon: Location | Sequence[Location] | None = None,
-    annotator: str | None = None,
-    ngrams: Lengths | None = None,
-    min_count: int | None = None,
-    report: Location | None = None,
-    max_flagged: float | None = None,
-    prune: bool = False,
-    redo: bool = False,
-    shard_size: float = SHARD_MEGABYTES,
-    workers: int | None = None,
-    executor: str = "auto",
-    address: str | None = None,
-) -> pl.DataFrame | Summary:
-    """One row per unit, in input order, with `id`, the kept columns, `flags` and the indices.
+@takes(ExtractOptions)
+def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
+    """Compute linguistic indices, one row per text or smaller unit.
 
-    `inputs` is a list of texts or spaCy Docs; a Polars, pandas or Arrow table or column; or a file, folder,
-    glob or s3:// URL (several as `Path` objects). The keywords are the options of `prosa extract`. With
-    `output` the rows are streamed there, and a `Summary` of the run is returned in place of a frame.
+    Parameters
+    ----------
+    inputs : texts, a table or a location
+        A list of texts or spaCy Docs; a Polars, pandas or Arrow table or column; or a file, folder, glob or
+        s3:// URL. Give several locations as a list of `Path` objects.
 
+    Returns
+    -------
+    polars.DataFrame or Summary
+        The rows in input order, with `id`, the kept columns, `flags` and the indices. With `output` the rows
+        are streamed there, and the run's summary is returned.
+
+    Examples
+    --------
     >>> extract(["Dogs bark. Cats do not."], lang="en", indices="words,sentences").row(0)
     ('1', '', 5, 2)
     """
-    placement = Placement(workers, executor, address)
-    delivery = Delivery(output, prune, redo, shard_size, max_flagged, report)
-    matrix = matrix_output(output, ngrams, min_count)
-    columns = [source_column] if source_column else []
-    reading = ReadOptions(
-        *(text, id, keep or (), columns, sheet, labels, strip or (), where or (), decimal),
-        typed=not delivery.is_dataset,
-    )
-    on_ray = executor == "ray" or address
-    if docs := open_docs(
-        inputs, lang, annotator=annotator, strip=strip, where=where, Ray=on_ray, output=matrix
-    ):
-        inputs, lang, placement = docs.texts, docs.language, Placement(1)
+    export = sparse_export(options)
+    if docs := open_docs(inputs, options, bool(export)):
+        inputs, options = docs.texts, replace(options, lang=docs.language, workers=1)
+    delivery = Delivery(options)
+    reading = ReadOptions.of(options, columns=options.source_column, typed=not options.is_dataset)
     corpus = open_corpus(inputs, reading)
-    lang = lang or delivery.pinned_language()
-    lexicons = [lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon or ())
-    options = index_options(corpus, lang, annotator, indices, unit, source, source_column, lexicons)
-    extractor = Extractor(options, docs) if docs else _extractor(options)
-    measure = MeasureDocs(docs, extractor) if docs else _Measure(extractor, source_column)
+    if not options.lang and options.is_dataset:
+        options = replace(options, lang=delivery.pinned_language())
+    settings = index_options(corpus, options)
+    extractor = Extractor(settings, docs) if docs else _extractor(settings)
+    measure = MeasureDocs(docs, extractor) if docs else _Measure(extractor, options.source_column)
     work = Work(measure, extractor.schema, copied_columns(corpus))
-    if matrix:
-        delivery = replace(delivery, matrix=functools.partial(matrix.open, corpus, extractor, workers))
 
     def start_report() -> RowReport:
         from prosa.report.extraction import ExtractionReport
@@ -109,12 +75,13 @@ def extract(  # type: ignore[misc]
     def pin() -> dict[str, Any]:
         from prosa.api.pins import pin_extraction
 
-        return pin_extraction(options, source, source_column, lexicons)
+        return pin_extraction(settings, options.source, options.source_column, listed(options.lexicon))
 
     return delivery.deliver(
-        Job("extract", corpus, work, placement, extractor.versions),
+        Job("extract", corpus, work, options, extractor.versions),
         settings=pin,
-        other_inputs=[source, *lexicons],
+        other_inputs=options.files,
         definitions=lambda: {index.name: index.definition for index in extractor.indices},
         start_report=start_report,
+        export=functools.partial(export.open, corpus, extractor, options.workers) if export else None,
     )

@@ -79,7 +79,7 @@ class Model:
         with replacing(path, self._inputs) as file:
             archive.write(self.trained, file)
 
-    def score(self, inputs: Any, **options: Any) -> pl.DataFrame:
+    def score(self, inputs: Any, **options: Any) -> Any:
         """As `prosa.score(self, inputs, ...)`."""
         from prosa.api.score import score
 

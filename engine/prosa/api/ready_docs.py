@@ -10,16 +10,19 @@ from prosa.annotation.from_spacy.annotator import ReadyDocs, are_docs
 from prosa.corpus import FLAGS, ROW
 from prosa.errors import InputError
 from prosa.extraction import Extractor
+from prosa.options.commands import ExtractOptions
 from prosa_kernels.jit import Array
 
 
-def open_docs(inputs: Any, lang: str | None, **unusable: object) -> ReadyDocs | None:
-    """None unless `inputs` are Docs. `unusable` are the options that cannot go with them, if set."""
+def open_docs(inputs: Any, options: ExtractOptions, exports: bool) -> ReadyDocs | None:
+    """None unless `inputs` are Docs. `exports` says whether the output is a sparse export."""
     if not are_docs(inputs):
         return None
     docs = ReadyDocs(inputs)
-    if lang not in (None, docs.language):
-        raise InputError(f"the Docs are in '{docs.language}', but the language is '{lang}'")
+    if options.lang not in (None, docs.language):
+        raise InputError(f"the Docs are in '{docs.language}', but the language is '{options.lang}'")
+    unusable = {name: getattr(options, name) for name in ("annotator", "strip", "where")}
+    unusable |= {"Ray": options.executor == "ray" or options.address, "output": exports}
     if given := [name for name, value in unusable.items() if value]:
         raise InputError(f"{given[0]} cannot be used with spaCy Docs: pass their texts instead")
     return docs

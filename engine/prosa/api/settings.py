@@ -1,7 +1,6 @@
 """From keyword arguments to what the indices need: the language, the source and the lexicons."""
 
 import logging
-import os
 from collections.abc import Iterable
 
 from prosa.annotation import open_annotator
@@ -10,51 +9,40 @@ from prosa.corpus import Corpus, read_document
 from prosa.extraction import ExtractionSpec
 from prosa.language.detect import choose_language
 from prosa.language.pack import load_pack
+from prosa.options.declare import Location as Location
+from prosa.options.declare import listed
+from prosa.options.declare import split_names as split_names
+from prosa.options.groups import IndexOptions, LanguageOptions
 
 _log = logging.getLogger("prosa")
 
-Location = str | os.PathLike[str]
 #: One name, several, or several joined by commas.
 Names = str | Iterable[str] | None
-
-
-def split_names(names: Names) -> tuple[str, ...]:
-    joined = names if isinstance(names, str) else ",".join(names or ())
-    return tuple(dict.fromkeys(filter(None, map(str.strip, joined.split(",")))))
 
 
 def read_source(source: Location | None) -> str | None:
     return None if source is None else read_document(source)
 
 
-def settle_language(corpus: Corpus, lang: str | None, annotator: str | None) -> str:
+def settle_language(corpus: Corpus, options: LanguageOptions) -> str:
     """The given language, else a spaCy pipeline's, else that of a sample of the texts."""
-    if lang:
-        return lang
-    if annotator not in (None, "builtin"):
-        return open_annotator(annotator).language
+    if options.lang:
+        return options.lang
+    if options.annotator not in (None, "builtin"):
+        return open_annotator(options.annotator).language
     lang = choose_language(corpus.sample())
     _log.info(f"Language: {load_pack(lang).name} (detected; --lang sets it).")
     return lang
 
 
-def index_options(
-    corpus: Corpus,
-    lang: str | None = None,
-    annotator: str | None = None,
-    indices: Names = None,
-    unit: str | None = None,
-    source: Location | None = None,
-    source_column: str | None = None,
-    lexicon: Location | Iterable[Location] | None = None,
-) -> ExtractionSpec:
-    files = [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or ()
+def index_options(corpus: Corpus, options: IndexOptions) -> ExtractionSpec:
+    """What to extract, with the language settled and the files read."""
     return ExtractionSpec(
-        lang=settle_language(corpus, lang, annotator),
-        annotator=annotator or "builtin",
-        indices=split_names(indices),
-        unit=unit or "text",
-        source=read_source(source),
-        source_per_text=source_column is not None,
-        lexicons=tuple(map(read_lexicon, files)),
+        lang=settle_language(corpus, options),
+        annotator=options.annotator or "builtin",
+        indices=tuple(options.indices),
+        unit=options.unit or "text",
+        source=read_source(options.source),
+        source_per_text=options.source_column is not None,
+        lexicons=tuple(map(read_lexicon, listed(options.lexicon))),
     )

@@ -12,6 +12,7 @@ from prosa.features.features import Extra
 from prosa.labels.cells import Place, places
 from prosa.labels.reading import LabelOptions, read_labels
 from prosa.model.trained import Columns
+from prosa.options.groups import IndexOptions
 from prosa.training.examples import Dataset, Mapper, Target, find_targets, measure_texts
 
 
@@ -91,10 +92,7 @@ class Study:
             )
         keys = [*listed(self.by), *listed(self.group), *keys]
         wanted = [*rated, *used, *keys, *others]
-        options = ReadOptions(
-            self.text, self.id, listed(self.keep), wanted, self.sheet, self.labels,
-            listed(self.strip), listed(self.where), self.decimal, keys=key_columns(keys, self.label_options),
-        )  # fmt: skip
+        options = ReadOptions.of(self, columns=wanted, keys=key_columns(keys, self.label_options))  # type: ignore[arg-type]
         return open_corpus(inputs, options)
 
     def other_inputs(self) -> list[str]:
@@ -107,16 +105,11 @@ class Study:
         if not len(frame):
             raise InputError("the input has no rows")
         labels = [(options, read_labels(frame, options, places(frame))) for options in self.label_options]
-        extraction = index_options(
-            corpus,
-            self.lang,
-            self.annotator,
-            indices,
-            self.unit,
-            self.source,
-            self.source_column,
-            self.lexicon,
-        )
+        chosen = {
+            name: getattr(self, name)
+            for name in ("lang", "annotator", "unit", "source", "source_column", "lexicon")
+        }
+        extraction = index_options(corpus, IndexOptions(indices=indices, **chosen))
         extras = [Extra.infer(frame[name], places(frame)) for name in listed(self.extra)]
         columns = Columns(self.by, self.source_column, extras, names_as_written=True)
         dataset = measure_texts(frame, places(frame), extraction, columns, blocks, mapper)

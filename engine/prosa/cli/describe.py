@@ -1,23 +1,16 @@
-from typing import Annotated, Any
+from typing import Any
 
 import prosa
-from prosa.cli import options
-from prosa.cli.learning import with_study_options
+from prosa.cli.options import Inputs, Json, with_options
 from prosa.cli.printing import print_frame
+from prosa.options.commands import DescribeOptions
 
-_OUTPUT = "A table to write. Default: a table in a terminal, CSV in a pipe."
 
-
-@with_study_options
-def command(
-    inputs: options.Inputs,
-    output: Annotated[str | None, options.option("--output", "OUT", _OUTPUT, "-o")] = None,
-    json: options.Json = False,
-    **keywords: Any,
-) -> None:
+@with_options(DescribeOptions)
+def command(inputs: Inputs, json: Json = False, **keywords: Any) -> None:
     """Each index's mean and SD per class, and its correlation with the label, raw and length-controlled."""
     from prosa.corpus import Paths
 
-    table = prosa.describe(Paths(inputs), output=output, **keywords)
-    if json or output is None:
+    table = prosa.describe(Paths(inputs), **keywords)
+    if json or "output" not in keywords:
         print_frame(table, json)

@@ -1,19 +1,10 @@
-"""The options and tables of an evaluation, for `evaluate` and `train`."""
+"""The tables of an evaluation, for `evaluate` and `train`."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from prosa.cli.options import option
 from prosa.cli.printing import print_paragraph, print_titled_table
 
 Result = dict[str, Any]
-
-SecondRater = Annotated[
-    list[str] | None,
-    option("--second-rater", "COL", "Another person's ratings, on some rows or all. One for each label."),
-]
-Subgroup = Annotated[
-    list[str] | None, option("--subgroup", "COL", "Compare the groups in this column. Repeatable.")
-]
 
 _MOST_LEVELS = 13
 _LEFT_OUT = {"in_training": "trained on", "unlabelled": "without a label", "not_scored": "without a score"}

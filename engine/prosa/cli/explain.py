@@ -3,20 +3,14 @@ from typing import Annotated, Any
 import typer
 
 import prosa
-from prosa.cli import options
+from prosa.cli.options import Json, ModelName, with_options
 from prosa.cli.printing import print_json, print_paragraph, print_titled_table
+from prosa.options.commands import ExplainOptions
 
 Result = dict[str, Any]
 
 Inputs = Annotated[
     list[str] | None, typer.Argument(metavar="[INPUT]...", help="Texts to explain.", show_default=False)
-]
-Label = Annotated[list[str] | None, options.option("--label", "NAME", "Only this label. Repeatable.")]
-Top = Annotated[
-    int | None, options.option("--top", "N", "Features to list. Default: 10 of a model, 5 of a text.")
-]
-Output = Annotated[
-    str | None, options.option("--output", "OUT", "A table with a row for each text's contribution.", "-o")
 ]
 
 _CLEAR_DIRECTION = 0.3
@@ -86,33 +80,12 @@ def _print_text(text: Result) -> None:
     print()
 
 
-def command(
-    model: options.ModelName,
-    inputs: Inputs = None,
-    output: Output = None,
-    label: Label = None,
-    top: Top = None,
-    text: options.Text = None,
-    id: options.Id = None,
-    where: options.Where = None,
-    sheet: options.Sheet = None,
-    labels: options.Labels = None,
-    decimal: options.Decimal = None,
-    strip: options.Strip = None,
-    unit: options.Unit = None,
-    source: options.Source = None,
-    source_column: options.SourceColumn = None,
-    annotator: options.Annotator = None,
-    workers: options.Workers = None,
-    executor: options.Executor = "auto",
-    address: options.Address = None,
-    json: options.Json = False,
-) -> None:
+@with_options(ExplainOptions)
+def command(model: ModelName, inputs: Inputs = None, json: Json = False, **keywords: Any) -> None:
     """Show what drives a model and what its file holds; with INPUT, what drives each text's score."""
-    given = {name: value for name, value in locals().items() if name not in ("inputs", "json")}
     from prosa.corpus import Paths
 
-    explanation = prosa.explain(inputs=Paths(inputs) if inputs else None, **given)
+    explanation = prosa.explain(model, Paths(inputs) if inputs else None, **keywords)
     if json:
         print_json(vars(explanation))
     elif inputs:

@@ -11,7 +11,9 @@ Names = Annotated[
     list[str] | None,
     typer.Argument(metavar="[NAME]...", help="Families or indices to show in full.", show_default=False),
 ]
-Lang = Annotated[str | None, options.option("--lang", "en|pt", "Only the indices of this language.")]
+Lang = Annotated[
+    str | None, typer.Option(metavar="CODE", help="Only the indices of this language.", show_default=False)
+]
 
 
 def command(names: Names = None, lang: Lang = None, json: options.Json = False) -> None:

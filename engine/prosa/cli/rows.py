@@ -19,7 +19,7 @@ _MOST_COLUMNS, _MOST_ROWS_SIDEWAYS = 12, 6
 
 def deliver_rows(function: Callable[..., Any], inputs: list[str], json: bool, **options: Any) -> None:
     """Call `function`. Without -o its rows are printed; with -o and --json, its summary."""
-    output, screen = options.pop("output"), None
+    output, screen = options.pop("output", None), None
     if output is None:
         screen = _JsonList() if json else _Table() if sys.stdout.isatty() else None
     failure = None

@@ -5,6 +5,6 @@ function deep in the engine asks for the smallest group that it needs, and is ha
 whole. Nothing here imports a heavy library, so that `--workers` can limit libraries before they load.
 """
 
-from prosa.options.declare import Location, OptionGroup, takes
+from prosa.options.declare import Location, OptionGroup, listed, takes, takes_model_and
 
-__all__ = ["Location", "OptionGroup", "takes"]
+__all__ = ["Location", "OptionGroup", "listed", "takes", "takes_model_and"]

@@ -37,7 +37,7 @@ def option(
 
 
 def switch(help: str) -> Any:
-    return _field(Declared(None, help, bool), False)
+    return _field(Declared(None, help, bool | None), False)
 
 
 def repeatable(metavar: str, help: str, positional: bool = False) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from prosa.errors import InputError
+from prosa.forks import refuse_forked
 from prosa.options.declare import Location, OptionGroup, listed, names, option, repeatable, switch
 
 UNITS = ("text", "paragraph", "sentence", "idea")
@@ -26,7 +27,6 @@ class InputOptions(OptionGroup):
         "COL", "The column of texts. Default: 'text', else the only one of running text."
     )
     id: str | None = option("COL", "The column of ids. Default: 'id', else the path or the row number.")
-    keep: Sequence[str] = repeatable("COL", "Copy this column to a table of results.")
     where: Sequence[str] = repeatable("COL=VALUE", "Use only these rows.")
     sheet: str | None = option("NAME", "The sheet of a workbook.")
     labels: Location | None = option("FILE", "A table to join to documents by file name.")
@@ -44,6 +44,11 @@ class InputOptions(OptionGroup):
                 re.compile(pattern)
             except re.error as error:
                 raise InputError(f"--strip {pattern!r} is not a regular expression: {error}.") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeepOptions(OptionGroup):
+    keep: Sequence[str] = repeatable("COL", "Copy this column to the table of results.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +83,11 @@ class IndexOptions(LanguageOptions, UnitOptions, SourceOptions):
 class CoreOptions(OptionGroup):
     workers: int | None = option("N", "Cores to use in all. Default: every one.", parsed_as=int)
 
+    def check(self) -> None:
+        refuse_forked()  # Every call that works on texts takes this group.
+        if self.workers is not None and self.workers < 1:
+            raise InputError(f"--workers must be 1 or more, not {self.workers}")
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(CoreOptions):
@@ -97,7 +107,7 @@ class ReportOptions(OptionGroup):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DeliveryOptions(ReportOptions):
+class DeliveryOptions(KeepOptions, ReportOptions):
     """Where the rows of `extract` and `score` go."""
 
     output: Output | None = option(
@@ -178,7 +188,7 @@ class ExampleOptions(RatingOptions, InputOptions, IndexOptions, RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearningOptions(ExampleOptions, ReportOptions):
+class LearningOptions(ExampleOptions, KeepOptions, ReportOptions):
     """What `train` and `compare` fit, and how they validate it."""
 
     features: Sequence[str] = repeatable(

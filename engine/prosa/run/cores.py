@@ -6,8 +6,6 @@ import math
 import os
 from pathlib import Path
 
-from prosa.errors import InputError
-
 # Arrow, LightGBM and scikit-learn follow OMP_NUM_THREADS. Each library reads these as it loads.
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -36,6 +34,4 @@ def available_cores() -> int:
 
 def count_workers(workers: int | None) -> int:
     """The value of `--workers`, by default one for each core."""
-    if workers is not None and workers < 1:
-        raise InputError(f"--workers must be 1 or more, not {workers}")
     return workers or available_cores()

@@ -10,7 +10,8 @@ import polars as pl
 from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, RepeatedIds
 from prosa.errors import InputError
-from prosa.run.executors import Placement
+from prosa.options.groups import RunOptions
+from prosa.run.executors import open_pool
 from prosa.run.isolation import Isolation
 from prosa.run.pool import Pool
 from prosa.run.shards import Shard, ids_of, plan_shards
@@ -27,7 +28,7 @@ class Job:
     command: str
     corpus: Corpus
     work: Work
-    placement: Placement
+    placement: RunOptions
     #: The pack, indices and annotator.
     versions: Mapping[str, Any]
 
@@ -38,7 +39,7 @@ class Job:
     @contextlib.contextmanager
     def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
         """Workers for about `size` bytes of text."""
-        with self.placement.open(self.core_seconds(size)) as pool:
+        with open_pool(self.placement, self.core_seconds(size)) as pool:
             try:
                 yield pool
             finally:

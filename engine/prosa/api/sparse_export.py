@@ -8,20 +8,19 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from prosa.api.settings import Location
 from prosa.corpus import Corpus, check_output
 from prosa.corpus.writers.sparse_export import SPARSE_SUFFIXES, sparse_export_files, write_sparse_export
 from prosa.errors import InputError
 from prosa.extraction import Extractor
-
-#: A length, or the shortest and the longest: 2, (1, 3) or "1-3".
-Lengths = int | tuple[int, int] | str
+from prosa.options import Location
+from prosa.options.commands import ExtractOptions
 
 _MIN_COUNT = 2
 
 
-def matrix_output(output: object, ngrams: Lengths | None, min_count: int | None) -> "MatrixOutput | None":
-    """None unless `output` names a matrix file."""
+def sparse_export(options: ExtractOptions) -> "SparseExport | None":
+    """None unless the output names a .npz or .mtx file."""
+    output, ngrams, min_count = options.output, options.ngrams, options.min_count
     if not isinstance(output, str | os.PathLike) or not os.fspath(output).lower().endswith(SPARSE_SUFFIXES):
         if ngrams is not None or min_count is not None:
             raise InputError("--ngrams and --min-count are for a sparse matrix: give -o FILE.npz or FILE.mtx")
@@ -32,11 +31,11 @@ def matrix_output(output: object, ngrams: Lengths | None, min_count: int | None)
     found = re.fullmatch(r"([1-8])(?:-([1-8]))?", written)
     if not found or (lengths := (int(found[1]), int(found[2] or found[1])))[0] > lengths[1]:
         raise InputError(f"--ngrams is a length from 1 to 8, or a range such as 1-3, not {written}")
-    return MatrixOutput(os.fspath(output), lengths, _MIN_COUNT if min_count is None else min_count)
+    return SparseExport(os.fspath(output), lengths, _MIN_COUNT if min_count is None else min_count)
 
 
 @dataclass(frozen=True)
-class MatrixOutput:
+class SparseExport:
     path: str
     lengths: tuple[int, int]
     min_count: int
@@ -62,7 +61,7 @@ class MatrixOutput:
         options = extractor.spec
         counts = count_ngrams(
             corpus if options.unit == "text" else rows["unit_text"],
-            self.lengths,
+            ngrams=self.lengths,
             min_count=self.min_count,
             lang=options.lang,
             annotator=options.annotator,
