@@ -26,7 +26,7 @@ def baseline_predictions(
 ) -> Iterator[Prediction]:
     fitted = None
     for outcome in outcomes:
-        target, folds = outcome.plan.target, outcome.plan.folds[0]
+        target, folds = outcome.target, outcome.target.folds[0]
         scale = target.scale
         targets = (
             np.eye(len(scale.classes))[target.values.astype(int)] if scale.classes else target.values[:, None]
@@ -48,7 +48,7 @@ def baseline_predictions(
                 )
             if saved:
                 np.save(saved, outputs)
-        yield scale.predict(outputs[outcome.plan.tested])
+        yield scale.predict(outputs[outcome.target.tested])
 
 
 def figure_of(
@@ -57,7 +57,7 @@ def figure_of(
     """The mean over labels. `weights` has an entry for each row of the corpus."""
     figures = []
     for outcome, prediction in zip(outcomes, predictions, strict=True):
-        target, tested = outcome.plan.target, outcome.plan.tested
+        target, tested = outcome.target, outcome.target.tested
         figures.append(
             metrics.measure(target.scale, target.values[tested], prediction, weights[target.rows[tested]])[
                 name

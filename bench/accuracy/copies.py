@@ -76,7 +76,7 @@ def _train(frame: pl.DataFrame, label: str, options: dict[str, str]) -> tuple[pr
     """A cheap model, and each row's group."""
     model = prosa.train(frame, label, learner="majority", features="linguistic", indices="words", **options)
     assert model.training
-    return model, model.training.dataset.copies.families
+    return model, model.training.examples.copies.families
 
 
 def _share_seen(model: prosa.Model, frame: pl.DataFrame) -> float:

@@ -1,32 +1,18 @@
-"""The model file: a zip of one JSON document and the arrays that it names.
+"""The base of the dataclasses that a model is made of, and the types of their arrays.
 
-A `Stored` dataclass's field names and type hints are its file format, and reading checks each value against
-them. Nothing in a file is ever run. A field that a later release adds must have a default.
+A `Stored` dataclass's fields and type hints say what its model file holds. `prosa.model.file` reads and
+writes them, and gives each its name in the format. A field that a later release adds must have a default.
 """
 
 import dataclasses
 import functools
-import hashlib
-import io
-import json
-import math
-import tokenize
-import types
 import typing
-import zipfile
-import zlib
 from collections.abc import Callable
-from typing import IO, Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 
-from prosa.errors import InputError
 from prosa_kernels.jit import Array, frozen
-
-FORMAT = 1
-MAX_BYTES = 1 << 30  # Unpacked.
-MAX_JSON_BYTES = 64 << 20
-_DOCUMENT = "model.json"
 
 Floats = Annotated[Array, np.float32, 1]
 FloatTable = Annotated[Array, np.float32, 2]
@@ -52,7 +38,7 @@ def _read_hints(kind: Any) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
 
-_hints: Callable[[type], dict[str, Any]] = functools.cache(_read_hints)
+field_types: Callable[[type], dict[str, Any]] = functools.cache(_read_hints)
 
 
 class Stored:
@@ -60,139 +46,11 @@ class Stored:
     memory scores exactly as its file does."""
 
     def __post_init__(self) -> None:
-        for name, hint in _hints(type(self)).items():
+        for name, hint in field_types(type(self)).items():
             if typing.get_origin(hint) is Annotated:
                 array = np.ascontiguousarray(getattr(self, name), hint.__metadata__[0])
                 object.__setattr__(self, name, frozen(array))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Unpickled arrays would be writable, which kernels compile again for; caches stay behind.
-        return type(self), tuple(getattr(self, name) for name in _hints(type(self)))
-
-
-Root = TypeVar("Root", bound=Stored)
-
-
-def _encode(value: Any, members: dict[str, bytes]) -> Any:
-    if isinstance(value, np.ndarray):
-        buffer = io.BytesIO()
-        np.save(buffer, value, allow_pickle=False)
-        # Named by content, so that what several labels share is stored once.
-        name = f"arrays/{hashlib.sha256(buffer.getvalue()).hexdigest()[:20]}.npy"
-        members[name] = buffer.getvalue()
-        return name
-    if isinstance(value, Stored):
-        fields = {name: _encode(getattr(value, name), members) for name in _hints(type(value))}
-        return {"is": type(value).__name__, **fields}
-    if isinstance(value, dict):
-        return {key: _encode(item, members) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_encode(item, members) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _members(root: Stored) -> dict[str, bytes]:
-    arrays: dict[str, bytes] = {}
-    document = {"prosa_model": FORMAT, "model": _encode(root, arrays)}
-    return {_DOCUMENT: json.dumps(document, allow_nan=False).encode(), **arrays}
-
-
-def digest(root: Stored) -> str:
-    return hashlib.sha256(_members(root)[_DOCUMENT]).hexdigest()
-
-
-def stored_digest(file: IO[bytes]) -> str:
-    """The `digest` of a model as its file has it, whatever fields later releases add."""
-    with zipfile.ZipFile(file) as archive:
-        return hashlib.sha256(archive.read(_DOCUMENT)).hexdigest()
-
-
-def write(root: Stored, file: IO[bytes]) -> None:
-    members = _members(root)
-    if sum(map(len, members.values())) > MAX_BYTES or len(members[_DOCUMENT]) > MAX_JSON_BYTES:
-        raise InputError("the model is too large for one file: train fewer labels or --by values at a time")
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in members.items():
-            # A bare ZipInfo has a fixed date: the same model is the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-
-
-class _Reader:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-        self._arrays: dict[str, Array] = {}
-
-    def member(self, name: str, limit: int) -> bytes:
-        info = self._archive.getinfo(name)
-        require(info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), "unknown compression")
-        require(info.file_size <= limit, f"{name} unpacks to more than {limit >> 20} MB")
-        with self._archive.open(info) as file:
-            return file.read(info.file_size + 1)
-
-    def _array(self, name: str, dtype: Any, dimensions: int | None) -> Array:
-        if name not in self._arrays:
-            content = self.member(name, MAX_BYTES)
-            file = io.BytesIO(content)
-            require(np.lib.format.read_magic(file) == (1, 0), "an array has an unknown header")
-            shape, transposed, stored = np.lib.format.read_array_header_1_0(file)
-            require(stored.kind in "biuf" and stored.isnative, "an array does not hold numbers")
-            flat = np.frombuffer(content, stored, offset=file.tell())
-            self._arrays[name] = flat.reshape(shape, order="F" if transposed else "C")
-        array = self._arrays[name]
-        if dtype is not None:
-            require(array.dtype == dtype and array.ndim == dimensions, "an array has the wrong type")
-            require(array.flags.c_contiguous and np.isfinite(array).all(), "an array has wrong values")
-        return array
-
-    def decode(self, value: Any, hint: Any) -> Any:
-        origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-        if hint is Any:
-            return value
-        if origin is Annotated:
-            return self._array(self.decode(value, str), *arguments[1:])
-        if origin is types.UnionType:
-            return None if value is None else self.decode(value, arguments[0])
-        if origin is list:
-            return [self.decode(item, arguments[0]) for item in self.decode(value, list)]
-        if origin is dict:
-            return {key: self.decode(item, arguments[1]) for key, item in self.decode(value, dict).items()}
-        if issubclass(hint, Stored):
-            kinds = {kind.__name__: kind for kind in hint.__subclasses__() or [hint]}
-            kind = kinds[self.decode(value, dict)["is"]]
-            hints = _hints(kind)
-            return kind(**{name: self.decode(value[name], hints[name]) for name in hints if name in value})
-        if hint is float and type(value) in (int, float):
-            require(math.isfinite(value), "a number is not finite")
-            return float(value)
-        require(type(value) is hint, f"expected {hint.__name__}, found {type(value).__name__}")
-        return value
-
-
-def read(file: IO[bytes], name: str, kind: type[Root], check: Callable[[Root], None]) -> Root:
-    """The `kind` in `file`, which has passed `check`. Any damage becomes one InputError about `name`."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            unpacked = sum(info.file_size for info in archive.infolist())
-            require(unpacked <= MAX_BYTES, f"it unpacks to more than {MAX_BYTES >> 20} MB")
-            reader = _Reader(archive)
-            document = json.loads(reader.member(_DOCUMENT, MAX_JSON_BYTES))
-            if (version := reader.decode(document["prosa_model"], int)) <= FORMAT:
-                root = reader.decode(document["model"], kind)
-                check(root)
-                return root
-    except _READING_ERRORS as error:
-        cause = f"{error} is missing" if type(error) is KeyError and " " not in str(error) else str(error)
-        cause = "".join(letter if letter.isprintable() else " " for letter in cause[:150])
-        raise InputError(
-            f"{name} is not a Prosa model, or is damaged ({cause}): copy it or train it again"
-        ) from None
-    raise InputError(
-        f"{name} has model format {version}, and this release reads up to {FORMAT}: upgrade Prosa"
-    )
-
-
-# What zipfile, zlib, json, NumPy and constructors raise on arbitrary bytes.
-_READING_ERRORS = (
-    *(zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, OSError, RuntimeError, SyntaxError),
-    *(ValueError, TypeError, LookupError, ArithmeticError, AttributeError),
-)
+        return type(self), tuple(getattr(self, name) for name in field_types(type(self)))

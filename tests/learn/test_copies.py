@@ -137,14 +137,14 @@ def test_evaluate_leaves_out_drafts_and_resamples_new_ones_together(texts, model
     assert width(result(drafts, labels * 9)) > 0.7 * width(result(new, labels))
 
 
-def test_a_model_without_marks_knows_exact_copies(texts, model):
-    earlier = prosa.Model(dataclasses.replace(model.trained, marks=None))
+def test_a_model_without_sketches_knows_exact_copies(texts, model):
+    earlier = prosa.Model(dataclasses.replace(model.trained, sketches=None))
     assert seen(earlier, [texts[0].upper(), f"{texts[0]} Thanks."]).tolist() == [True, False]
 
 
-def test_marks_are_few_and_short(model):
-    marks = model.trained.marks
-    assert marks.sizes.tolist() == [32] * 100 and marks.marks.max() < 2**20
+def test_sketches_are_few_and_short(model):
+    sketches = model.trained.sketches
+    assert sketches.sizes.tolist() == [32] * 100 and sketches.hashes.max() < 2**20
 
 
 @pytest.mark.parametrize(("corpus", "most"), [("onestopenglish", 1.1), ("porsimples", 1.05)])

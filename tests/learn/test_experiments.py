@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 import scipy.stats
 from polars.testing import assert_frame_equal
+from prosa.cli.learning import Learner
 
 import prosa
 from prosa.cli import run
-from prosa.cli.learning import Learner
 from prosa.learners import LEARNERS
 from prosa.learners.hierarchy import parse_hierarchy
 

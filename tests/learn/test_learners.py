@@ -1,7 +1,6 @@
 """The contract that every learner keeps, and each conversion against its library."""
 
 import io
-from dataclasses import dataclass
 
 import lightgbm
 import numpy as np
@@ -12,19 +11,14 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
-from prosa import stored as archive
 from prosa.features.matrix import Matrix
 from prosa.learners import LEARNERS, svm, trees
 from prosa.learners.problem import Problem, fit_any
+from prosa.model import file as model_file
 from prosa.model.predictors import Predictor
 from prosa_kernels.learn.sparse import Sparse
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-
-
-@dataclass(frozen=True)
-class Holder(archive.Stored):
-    predictor: Predictor
 
 
 def make_problem(rows=120, classes=3, seed=0, dense=4, sparse=12):
@@ -46,8 +40,8 @@ def make_problem(rows=120, classes=3, seed=0, dense=4, sparse=12):
 
 def saved_and_loaded(predictor, width):
     file = io.BytesIO()
-    archive.write(Holder(predictor), file)
-    return archive.read(file, "it", Holder, lambda holder: holder.predictor.check(width)).predictor
+    model_file.write(predictor, file)
+    return model_file.read(file, "it", Predictor, lambda read: read.check(width))
 
 
 TASKS = [

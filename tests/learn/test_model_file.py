@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import prosa
-from prosa import stored as archive
+from prosa.model import file as model_file
+from prosa.model.file import read_model
 from prosa.model.scorer import Scorer
-from prosa.model.trained import read_model
 
 
 @pytest.fixture(scope="module")
 def content(levels, quick):
     file = io.BytesIO()
-    archive.write(
+    model_file.write(
         prosa.train(levels, "grade", **quick | {"learner": "tree", "select": "prune"}).trained, file
     )
     return file.getvalue()
@@ -72,7 +72,7 @@ def test_other_files_are_refused(content):
 
 
 def test_the_size_limit(content, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_BYTES", 1000)
+    monkeypatch.setattr(model_file, "MAX_BYTES", 1000)
     assert "unpacks to more than" in refusal(content)
 
 

@@ -1,4 +1,4 @@
-"""Recipes ranked, each tested against the best."""
+"""Candidates ranked, each tested against the best."""
 
 import math
 from typing import Any
@@ -17,13 +17,13 @@ def _losses(outcome: Outcome) -> tuple[Array, float]:
 
     A given split has one training set, so its test groups are independent and need no correction.
     """
-    plan = outcome.plan
-    truth, losses = plan.target.values[plan.tested], []
-    for folds, prediction in zip(plan.folds, outcome.predictions, strict=True):
-        parts = number((folds if plan.splits is None else plan.target.groups)[plan.tested])
-        errors = prediction.predicted != truth if plan.target.scale.classes else (prediction.raw - truth) ** 2
+    target = outcome.target
+    truth, losses = target.values[target.tested], []
+    for folds, prediction in zip(target.folds, outcome.predictions, strict=True):
+        parts = number((folds if target.splits is None else target.groups)[target.tested])
+        errors = prediction.predicted != truth if target.scale.classes else (prediction.raw - truth) ** 2
         losses.append(np.bincount(parts, errors) / np.bincount(parts))
-    return np.concatenate(losses), 1 / plan.folds.max() if plan.splits is None else 0
+    return np.concatenate(losses), 1 / target.folds.max() if target.splits is None else 0
 
 
 def _p_value(outcomes: list[Outcome], best: list[Outcome]) -> float:
@@ -31,7 +31,7 @@ def _p_value(outcomes: list[Outcome], best: list[Outcome]) -> float:
     samples = []
     for outcome, rival in zip(outcomes, best, strict=True):
         (own, ratio), (other, _) = _losses(outcome), _losses(rival)
-        samples.append(((own - other) * len(outcome.plan.tested), ratio))
+        samples.append(((own - other) * len(outcome.target.tested), ratio))
     return metrics.corrected_t_test(samples)
 
 
@@ -39,7 +39,7 @@ def rank(outcomes: list[Outcome]) -> list[dict[str, Any]]:
     """Estimates, best first within each label: by accuracy for classes and by RMSE for numbers."""
     by_label: dict[str, list[tuple[dict[str, Any], list[Outcome]]]] = {}
     for group in group_outcomes(outcomes):
-        by_label.setdefault(group[0].plan.target.label.name, []).append((estimate(group), group))
+        by_label.setdefault(group[0].target.label.name, []).append((estimate(group), group))
     ranked = []
     for cells in by_label.values():
         cells.sort(key=lambda cell: cell[0]["rmse"] if "rmse" in cell[0] else -cell[0]["accuracy"])

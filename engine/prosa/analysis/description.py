@@ -6,7 +6,7 @@ from scipy import special
 
 from prosa.learners.folds import number
 from prosa.metrics import agreement as metrics
-from prosa.training.examples import Dataset, Target
+from prosa.training.examples import Examples, Target
 from prosa_kernels.jit import Array
 
 _MOST_LISTED_LEVELS = 13
@@ -50,9 +50,9 @@ def _test(index: Array, label: Array, controls: list[Array], groups: Array) -> t
     return strength, special.fdtrc(rank, freedom, statistic)
 
 
-def describe_target(dataset: Dataset, target: Target) -> pl.DataFrame:
+def describe_target(examples: Examples, target: Target) -> pl.DataFrame:
     """One row per index, the most strongly related first."""
-    features, scale = dataset.features, target.scale
+    features, scale = examples.features, target.scale
     table = features.dense[target.rows].astype(np.float64)
     words = table[:, features.names.index("words")]
     unordered = scale.task == "class" and len(scale.classes) > 2

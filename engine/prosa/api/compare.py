@@ -30,7 +30,7 @@ class Comparison:
     @property
     def predictions(self) -> pl.DataFrame:
         """Each row's out-of-fold scores, for every cell."""
-        return prediction_frame(self.training.dataset, self.training.outcomes, [])
+        return prediction_frame(self.training.examples, self.training.outcomes, [])
 
     def __repr__(self) -> str:
         return repr(self.table)

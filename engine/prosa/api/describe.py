@@ -34,8 +34,8 @@ def describe(
     with open_mapper(
         RunOptions(workers=study.workers, executor=study.executor, address=study.address)
     ) as mapper:
-        dataset, targets, _ = study.measure(corpus, set(), indices and ("words", *indices), mapper)
-    table = pl.concat([describe_target(dataset, target) for target in targets], how="diagonal")
+        examples, targets, _ = study.measure(corpus, set(), indices and ("words", *indices), mapper)
+    table = pl.concat([describe_target(examples, target) for target in targets], how="diagonal")
     if output is not None:
         write_table(table, output, protected)
     return table

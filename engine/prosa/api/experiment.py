@@ -1,8 +1,8 @@
-"""The options that `train` and `compare` share, turned into recipes and run."""
+"""The options that `train` and `compare` share, turned into candidates and run."""
 
 import itertools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prosa.api.settings import Location, Names, split_names
@@ -19,11 +19,11 @@ from prosa.options.groups import RunOptions
 from prosa.report.page import check_report
 from prosa.run.executors import open_mapper
 from prosa.training.assemble import Training
-from prosa.training.cross_validation import Plan, cross_validate
+from prosa.training.candidates import Candidate
+from prosa.training.cross_validation import cross_validate
 from prosa.training.estimates import prediction_frame
 from prosa.training.examples import read_split
 from prosa.training.presets import find_preset
-from prosa.training.recipe import Preparation, Recipe
 
 _COMPARED = ("auto", "ridge", "svm-rbf", "forest", "boosting")
 _TRAIN_FOLDS, _COMPARE_FOLDS = 5, 10
@@ -69,7 +69,7 @@ class Experiment(Study):
             raise InputError("--features extra needs columns: name them with --extra COL")
         return blocks
 
-    def _recipes(self, grid: bool) -> list[Recipe]:
+    def _candidates(self, grid: bool) -> list[Candidate]:
         preset, most = find_preset(self.preset), None if grid else 1
         learners = split_names(self.learner) or (preset.learners or _COMPARED)[:most]
         sets = listed(self.features) if grid else listed(",".join(listed(self.features)) or None)
@@ -79,13 +79,15 @@ class Experiment(Study):
         trees = [None, *(trees or preset.hierarchies)] if grid else trees or [None]
         for selection in selections:
             parse_selection(selection)
-        recipes = [
-            Recipe(
-                Preparation(
-                    self._blocks(written, learner, sets), selection, self.balance, self.min_count, self.seed
-                ),
+        candidates = [
+            Candidate(
                 learner,
+                self._blocks(written, learner, sets),
+                selection,
                 tree,
+                self.balance,
+                self.min_count,
+                self.seed,
             )
             for learner, written, selection, tree in itertools.product(
                 map(learner_name, learners), sets or [""], selections, trees
@@ -93,12 +95,12 @@ class Experiment(Study):
             if not (grid and learner == "majority")
         ]
         if grid:
-            recipes.append(Recipe(Preparation((), seed=self.seed), "majority"))
-        elif len(recipes) > 1:
+            candidates.append(Candidate("majority", (), seed=self.seed))
+        elif len(candidates) > 1:
             raise InputError(
                 "train takes one --learner, --select and --hierarchy: use compare to try several"
             )
-        return list(dict.fromkeys(recipes))
+        return list(dict.fromkeys(candidates))
 
     def run(
         self,
@@ -108,12 +110,12 @@ class Experiment(Study):
         columns: Names = None,
         keys: Names = None,
     ) -> tuple[Training, Corpus]:
-        """Cross-validate the whole `grid` of recipes; or one, and then fit it on all rows.
+        """Cross-validate the whole `grid` of candidates; or one, and then fit it on all rows.
 
         `columns` are read too, and `keys` as names.
         """
-        recipes = self._recipes(grid)
-        if any(LEARNERS[recipe.learner].boosts for recipe in recipes):
+        candidates = self._candidates(grid)
+        if any(LEARNERS[candidate.learner].boosts for candidate in candidates):
             load_lightgbm()  # Before any text is read, and so that the limit on threads reaches it.
         validation = Validation(self.folds, _COMPARE_FOLDS if grid else _TRAIN_FOLDS, self.repeats, self.seed)
         corpus = self.open(inputs, [*listed(self.split), *listed(columns)], listed(keys))
@@ -121,29 +123,34 @@ class Experiment(Study):
         _check_outputs(outputs, self.predictions, protected)
         if self.report is not None:
             check_report(self.report, protected, outputs)
-        blocks = {block for recipe in recipes for block in recipe.preparation.blocks}
+        blocks = {block for candidate in candidates for block in candidate.preparation.blocks}
         indices = split_names(self.indices) or find_preset(self.preset).indices
         with open_mapper(
             RunOptions(workers=self.workers, executor=self.executor, address=self.address)
         ) as mapper:
-            dataset, targets, place = self.measure(corpus, blocks, indices, mapper)
+            examples, targets, place = self.measure(corpus, blocks, indices, mapper)
             if self.split:
-                parts = read_split(dataset.frame[self.split], place)
+                parts = read_split(examples.frame[self.split], place)
                 plans = [
-                    Plan(t, plan_split(t.title, parts[t.rows] != "train", t.groups), parts[t.rows])
+                    replace(
+                        t, folds=plan_split(t.title, parts[t.rows] != "train", t.groups), splits=parts[t.rows]
+                    )
                     for t in targets
                 ]
             else:
                 plans = [
-                    Plan(
-                        t, validation.plan(t.title, t.values, t.scale.classes, t.groups, among(place, t.rows))
+                    replace(
+                        t,
+                        folds=validation.plan(
+                            t.title, t.values, t.scale.classes, t.groups, among(place, t.rows)
+                        ),
                     )
                     for t in targets
                 ]
-            outcomes = cross_validate(dataset.features, plans, recipes, mapper, final=not grid)
+            outcomes = cross_validate(examples.features, plans, candidates, mapper, final=not grid)
         if self.predictions:
-            write_table(prediction_frame(dataset, outcomes, corpus.keep), self.predictions, protected)
-        return Training(dataset, outcomes), corpus
+            write_table(prediction_frame(examples, outcomes, corpus.keep), self.predictions, protected)
+        return Training(examples, outcomes), corpus
 
 
 def _check_outputs(others: tuple[Location | None, ...], table: Location | None, inputs: list[str]) -> None:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 import prosa_data
-from prosa import stored as archive
 from prosa.corpus import filesystem, replacing
 from prosa.errors import InputError
-from prosa.model.trained import TrainedModel, read_model
+from prosa.model import file as model_file
+from prosa.model.trained import TrainedModel
 
 if TYPE_CHECKING:
     from prosa.analysis.evaluation.summary import Evaluation
@@ -45,7 +45,7 @@ class Model:
     @functools.cached_property
     def digest(self) -> str:
         """Equal for equal models, whichever release opens the file."""
-        return archive.digest(self.trained)
+        return model_file.digest(self.trained)
 
     @property
     def ready_made(self) -> str | None:
@@ -66,7 +66,7 @@ class Model:
             )
         from prosa.training.estimates import prediction_frame
 
-        return prediction_frame(self.training.dataset, self.training.outcomes, [])
+        return prediction_frame(self.training.examples, self.training.outcomes, [])
 
     @functools.cached_property
     def evaluation(self) -> "Evaluation":
@@ -77,7 +77,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with replacing(path, self._inputs) as file:
-            archive.write(self.trained, file)
+            model_file.write(self.trained, file)
 
     def score(self, inputs: Any, **options: Any) -> Any:
         """As `prosa.score(self, inputs, ...)`."""
@@ -111,8 +111,8 @@ def load(model: "str | os.PathLike[str] | Model") -> Model:
             f"or one of {', '.join(_ready_made())}"
         ) from None
     with file:
-        loaded = Model(read_model(file, name), path)
-        loaded.digest = archive.stored_digest(file)
+        loaded = Model(model_file.read_model(file, name), path)
+        loaded.digest = model_file.stored_digest(file)
         return loaded
 
 

@@ -13,7 +13,7 @@ from prosa.labels.cells import Place, places
 from prosa.labels.reading import LabelOptions, read_labels
 from prosa.model.trained import Columns
 from prosa.options.groups import IndexOptions
-from prosa.training.examples import Dataset, Mapper, Target, find_targets, measure_texts
+from prosa.training.examples import Examples, Mapper, Target, find_targets, measure_texts
 
 
 def listed(given: Location | Iterable[Location] | None) -> list[str]:
@@ -29,7 +29,7 @@ def key_columns(keys: Sequence[str], labels: Iterable[LabelOptions]) -> list[str
 
 
 class Labelled(NamedTuple):
-    dataset: Dataset
+    examples: Examples
     targets: list[Target]
     place: Place
 
@@ -112,5 +112,5 @@ class Study:
         extraction = index_options(corpus, IndexOptions(indices=indices, **chosen))
         extras = [Extra.infer(frame[name], places(frame)) for name in listed(self.extra)]
         columns = Columns(self.by, self.source_column, extras, names_as_written=True)
-        dataset = measure_texts(frame, places(frame), extraction, columns, blocks, mapper)
-        return Labelled(dataset, find_targets(dataset, labels, self.group, places(frame)), places(frame))
+        examples = measure_texts(frame, places(frame), extraction, columns, blocks, mapper)
+        return Labelled(examples, find_targets(examples, labels, self.group, places(frame)), places(frame))

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from prosa import stored as archive
 from prosa.annotation.annotator import Stage
 from prosa.corpus import FILE, ROW, place
 from prosa.errors import InputError
@@ -19,12 +18,14 @@ from prosa.extraction import Extraction, Extractor
 from prosa.extraction.units import UNIT_SCHEMA
 from prosa.features.features import VECTOR_NAMES, Features, dense_features, is_index, read_extras
 from prosa.features.ngrams import KINDS, Ngrams
-from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
+from prosa.flags import DOUBTS, REPETITIVE, UNLIKE_TRAINING
+from prosa.labels.scale import Prediction
+from prosa.model import file as model_file
 from prosa.model.per_text import per_text_schema, sum_units
 from prosa.model.score_columns import ScoreColumns, joined_schema
 from prosa.model.screen import repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals
-from prosa.model.trained import TrainedModel, fingerprint_sources
+from prosa.model.trained import Head, TrainedModel, fingerprint_sources
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows, shingles
@@ -36,6 +37,20 @@ _NO_NAMES = pl.Series(dtype=pl.String)
 class Scores(NamedTuple):
     rows: Array  # The position in the batch of each output row's text.
     frame: pl.DataFrame
+
+
+class Predicted(NamedTuple):
+    """What one head predicts for its `rows`, which are positions among the batch's units."""
+
+    head: Head
+    rows: Array
+    prediction: Prediction
+
+
+class Predictions(NamedTuple):
+    #: For each label, its heads that have any rows in the batch.
+    by_label: dict[str, list[Predicted]]
+    flags: pl.Series  # One for each unit.
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +156,7 @@ class Scorer:
         """Changes with the model and with any setting that changes a score."""
         options = self.extractor.spec
         settings = [options.unit, self._per_text, options.annotator, options.source, self.reads.source]
-        return hashlib.sha256(json.dumps([archive.digest(self.model), settings]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([model_file.digest(self.model), settings]).encode()).hexdigest()
 
     def measure(self, batch: pl.DataFrame, extraction: Extraction | None = None) -> Measured:
         """The features of a frame of `text` and `columns`, from its `extraction` if that is at hand."""
@@ -191,23 +206,30 @@ class Scorer:
             flags = add_flag(flags, name, own)
         return flags
 
-    def predict(self, measured: Measured) -> pl.DataFrame:
-        """One row per unit: the columns of each label, then `flags`."""
-        flags, columns = self._add_doubts(measured.extraction.flags, measured), []
-        unknown = np.zeros(len(flags), bool)
-        for output, heads in zip(self._outputs, self.model.labels.values(), strict=True):
-            table = output.blank(len(flags))
-            for head in heads:
-                if len(rows := measured.rows_of(head.by)):
-                    output.fill(
-                        table, rows, head.scale, head.predict(measured.features, rows), head.below, head.above
-                    )
+    def predict(self, measured: Measured) -> Predictions:
+        """The scores and flags of a measured batch, before they become columns."""
+        flags = self._add_doubts(measured.extraction.flags, measured)
+        by_label, unknown = {}, np.zeros(len(flags), bool)
+        for label, heads in self.model.labels.items():
+            by_label[label] = [
+                Predicted(head, rows, head.predict(measured.features, rows))
+                for head in heads
+                if len(rows := measured.rows_of(head.by))
+            ]
             if measured.by is not None:
-                known = [head.by for head in heads]
-                unknown |= ~measured.by.is_in(known).fill_null(False).to_numpy()
+                unknown |= ~measured.by.is_in([head.by for head in heads]).fill_null(False).to_numpy()
+        flags = add_flag(add_flag(flags, "unknown_by_value", unknown), "in_training", measured.in_training)
+        return Predictions(by_label, flags)
+
+    def to_frame(self, predictions: Predictions) -> pl.DataFrame:
+        """One row per unit: the columns of each label, then `flags`."""
+        columns = []
+        for output in self._outputs:
+            table = output.blank(len(predictions.flags))
+            for head, rows, prediction in predictions.by_label[output.label]:
+                output.fill(table, rows, head.scale, prediction, head.below, head.above)
             columns += output.series(table)
-        flags = add_flag(add_flag(flags, UNKNOWN_BY_VALUE, unknown), IN_TRAINING, measured.in_training)
-        return pl.DataFrame([*columns, flags])
+        return pl.DataFrame([*columns, predictions.flags])
 
     def finish(self, extraction: Extraction, predictions: pl.DataFrame) -> Scores:
         """Add the units' places, or sum the units of each text."""
@@ -218,7 +240,7 @@ class Scorer:
 
     def __call__(self, batch: pl.DataFrame) -> Scores:
         measured = self.measure(batch)
-        return self.finish(measured.extraction, self.predict(measured))
+        return self.finish(measured.extraction, self.to_frame(self.predict(measured)))
 
 
 @functools.cache

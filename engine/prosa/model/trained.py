@@ -2,12 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from prosa import stored as archive
 from prosa.corpus.numbers import same_names
 from prosa.extraction import ExtractionSpec
 from prosa.features.design import Design
@@ -15,10 +14,10 @@ from prosa.features.features import Extra, Features
 from prosa.labels.cells import name_key, read_keys, tidy, value_key
 from prosa.labels.reading import LabelOptions
 from prosa.labels.scale import Prediction, Scale
-from prosa.model.marks import Marks
 from prosa.model.predictors import Predictor
 from prosa.model.profile import Profile
 from prosa.model.screen import Screen
+from prosa.model.sketches import Sketches
 from prosa.stored import AnyArray, Hashes, Stored, require
 from prosa_kernels.hashing import hash_strings
 from prosa_kernels.jit import Array
@@ -142,7 +141,7 @@ class TrainedModel(Stored):
     sections: dict[str, Section] = field(default_factory=dict)
     #: One for each --by value.
     screens: list[Screen] = field(default_factory=list)
-    marks: Marks | None = None
+    sketches: Sketches | None = None
 
     @property
     def options(self) -> ExtractionSpec:
@@ -168,7 +167,7 @@ class TrainedModel(Stored):
         """Whether each text was trained on, or is a near-copy of one that was."""
         prints, known = fingerprint(identities, self.salt), self.fingerprints
         seen = np.searchsorted(known, prints, "right") > np.searchsorted(known, prints)
-        return seen | self.marks.has_copies(shingles, contexts, self.salt) if self.marks else seen
+        return seen | self.sketches.has_copies(shingles, contexts, self.salt) if self.sketches else seen
 
     def check(self) -> None:
         require(self.heads, "it predicts nothing")
@@ -189,11 +188,7 @@ class TrainedModel(Stored):
                 named = {name for name in head.design.dense_names if name.startswith("extra:")}
                 require(named <= extras, "an unknown extra column")
                 head.check()
-        if self.marks:
-            self.marks.check()
+        if self.sketches:
+            self.sketches.check()
         for screen in self.screens:
             screen.check({name for head in self.heads for name in head.design.dense_names})
-
-
-def read_model(file: IO[bytes], name: str) -> TrainedModel:
-    return archive.read(file, name, TrainedModel, TrainedModel.check)

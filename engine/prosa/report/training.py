@@ -37,14 +37,14 @@ _SIGNIFICANT = 0.05
 
 
 def _methods(training: Training, results: Sequence[Result], sentences: Sequence[str]) -> Section:
-    dataset, first = training.dataset, results[0]
+    examples, first = training.examples, results[0]
     part = first.get("per_value", [first])[0]
-    tested = {row for outcome in training.outcomes for row in outcome.plan.target.rows.tolist()}
-    left_out = len(dataset.frame) - len(tested)
-    seed = training.outcomes[0].recipe.preparation.seed
+    tested = {row for outcome in training.outcomes for row in outcome.target.rows.tolist()}
+    left_out = len(examples.frame) - len(tested)
+    seed = training.outcomes[0].candidate.seed
     paragraph = [
-        describe_processing(dataset.options, dataset.versions),
-        f"Rows without a usable text or label ({left_out:,} of {len(dataset.frame):,}) were left out."
+        describe_processing(examples.options, examples.versions),
+        f"Rows without a usable text or label ({left_out:,} of {len(examples.frame):,}) were left out."
         * bool(left_out),
         f"Accuracy was estimated by {describe_validation(first)} (seed {seed}).",
         "Related rows, such as those of one writer or with the same text, were held out together."
@@ -52,20 +52,20 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
         f"{first['near_copies']:,} rows were near-copies of another, such as its drafts."
         * bool(first["near_copies"]),
         "Vocabulary, scaling and feature selection were fitted on the training rows alone.",
-        f"Each value of {dataset.columns.by} had its own model, and figures are weighted means."
-        * bool(dataset.columns.by),
+        f"Each value of {examples.columns.by} had its own model, and figures are weighted means."
+        * bool(examples.columns.by),
         "Intervals are 95% percentile bootstrap intervals of the held-out predictions.",
         "QWK is the quadratic weighted kappa (Cohen 1968)." * any("qwk" in result for result in results),
         *sentences,
     ]
-    used = set(dataset.features.names)
+    used = set(examples.features.names)
     return methods_section(
-        paragraph, dataset.versions, [index for index in catalogue() if index.name in used]
+        paragraph, examples.versions, [index for index in catalogue() if index.name in used]
     )
 
 
 def _details(label: str, part: Result, outcome: Outcome) -> list[Block]:
-    truth = outcome.plan.target.values[outcome.plan.tested]
+    truth = outcome.target.values[outcome.target.tested]
     blocks = [*agreement_plots(label, part, (truth, outcome.predictions[0])), *class_table(part)]
     if len(part.get("per_split", ())) > 1:
         blocks.append(parts_table("split", part["per_split"]))
@@ -118,9 +118,9 @@ def training_page(
         results, evaluation.results, group_outcomes(training.outcomes), strict=True
     ):
         parts = zip(result.get("per_value", [result]), outcomes, strict=True)
-        found = {outcome.plan.target.by: (result["label"], part, outcome) for part, outcome in parts}
+        found = {outcome.target.by: (result["label"], part, outcome) for part, outcome in parts}
         sections += evaluation_sections(judged, functools.partial(_details_by_value, found))
-    is_repeated = len(training.outcomes[0].plan.folds) > 1
+    is_repeated = len(training.outcomes[0].target.folds) > 1
     sentences = [
         *map(describe_recipe, results),
         "The figures here are of the first repeat." * is_repeated,
@@ -145,8 +145,8 @@ def comparison_page(training: Training, results: Sequence[Result], inputs: Seque
         best = next(
             outcomes
             for outcomes in group_outcomes(training.outcomes)
-            if outcomes[0].plan.target.label.name == label
-            and outcomes[0].recipe.describe().items() <= cells[0].items()
+            if outcomes[0].target.label.name == label
+            and outcomes[0].candidate.describe().items() <= cells[0].items()
         )
         sections.append(Section(f"Ranking: {label}", _ranking(cells)))
         sections += _result_sections(f"The best for {label}: {cells[0]['learner']}", cells[0], best)

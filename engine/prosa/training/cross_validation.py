@@ -1,4 +1,4 @@
-"""Cross-validation of recipes, with one parallel job for each training set."""
+"""Cross-validation of candidates, with one parallel job for each training set."""
 
 import contextlib
 import functools
@@ -16,8 +16,8 @@ from prosa.features.features import Features
 from prosa.labels.scale import Prediction
 from prosa.learners.folds import TRAINING, UNUSED
 from prosa.model.trained import Head
+from prosa.training.candidates import Candidate, Preparation, Prepared
 from prosa.training.examples import Mapper, Target
-from prosa.training.recipe import Preparation, Prepared, Recipe
 from prosa_kernels.jit import Array
 
 #: Warning filters and thread limits belong to the whole process.
@@ -25,22 +25,12 @@ _PROCESS_SETTINGS = threading.RLock()
 _CELLS_AT_ONCE = 400_000_000
 
 
-class Plan(NamedTuple):
-    target: Target
-    folds: Array  # (repeats, rows): each row's fold, TRAINING or UNUSED.
-    splits: Array | None = None  # Under --split, the name of each row's part.
-
-    @property
-    def tested(self) -> Array:
-        return np.flatnonzero(self.folds[0] >= 0)
-
-
 @dataclass(eq=False)
 class Outcome:
-    """One recipe on one target."""
+    """One candidate on one target."""
 
-    plan: Plan
-    recipe: Recipe
+    target: Target
+    candidate: Candidate
     #: For each repeat, the predictor's outputs for each of the target's rows, from the fold that held it out.
     outputs: dict[int, Array] = field(default_factory=dict)
     selections: list[list[str]] = field(default_factory=list)
@@ -52,16 +42,14 @@ class Outcome:
 
     @property
     def predictions(self) -> list[Prediction]:
-        """For each repeat, of the plan's `tested` rows."""
-        return [
-            self.plan.target.scale.predict(outputs[self.plan.tested]) for outputs in self.outputs.values()
-        ]
+        """For each repeat, of the target's `tested` rows."""
+        return [self.target.scale.predict(outputs[self.target.tested]) for outputs in self.outputs.values()]
 
 
 class _Job(NamedTuple):
-    plan: int
+    target: int
     preparation: Preparation
-    recipes: list[Recipe]
+    candidates: list[Candidate]
     repeat: int
     fold: int | None  # None holds nothing out.
     keep_head: bool
@@ -74,39 +62,39 @@ class _Result(NamedTuple):
     hierarchy: str | None
 
 
-def _run(features: Features, plans: list[Plan], job: _Job) -> list[_Result]:
-    target, folds = plans[job.plan].target, plans[job.plan].folds[job.repeat]
+def _run(features: Features, targets: list[Target], job: _Job) -> list[_Result]:
+    target, folds = targets[job.target], targets[job.target].folds[job.repeat]
     held = folds == job.fold if job.fold is not None else np.zeros(len(folds), bool)
     prepared = Prepared(features, target, np.flatnonzero(~held & (folds != UNUSED)), job.preparation)
     results = []
-    for recipe in job.recipes:
-        head, selected, hierarchy = prepared.fit(recipe.learner, recipe.hierarchy)
+    for candidate in job.candidates:
+        head, selected, hierarchy = prepared.fit(candidate.learner, candidate.hierarchy)
         outputs = head.outputs(features, target.rows[held]) if held.any() else None
         results.append(_Result(outputs, head if job.keep_head else None, selected, hierarchy))
     return results
 
 
 def _run_all(
-    features: Features, plans: list[Plan], jobs: list[_Job], mapper: Mapper
+    features: Features, targets: list[Target], jobs: list[_Job], mapper: Mapper
 ) -> Iterator[list[_Result]]:
     """Each running job has its own copy of the features, so a large corpus runs only a few at once."""
     cells = features.dense.size + sum(len(ngrams.counts.values) for ngrams in features.ngrams.values())
-    at_once, run = max(1, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, plans)
+    at_once, run = max(1, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, targets)
     for first in range(0, len(jobs), at_once):
         yield from mapper(run, jobs[first : first + at_once])
 
 
-def _jobs(plans: list[Plan], recipes: list[Recipe], final: bool) -> Iterator[_Job]:
-    shared: dict[Preparation, list[Recipe]] = {}
-    for recipe in recipes:
-        shared.setdefault(recipe.preparation, []).append(recipe)
-    for number, plan in enumerate(plans):
+def _jobs(targets: list[Target], candidates: list[Candidate], final: bool) -> Iterator[_Job]:
+    shared: dict[Preparation, list[Candidate]] = {}
+    for candidate in candidates:
+        shared.setdefault(candidate.preparation, []).append(candidate)
+    for number, target in enumerate(targets):
         # With a given split the model that was tested is the one to keep.
-        is_split = bool((plan.folds == TRAINING).any())
+        is_split = bool((target.folds == TRAINING).any())
         for preparation, sharing in shared.items():
             if final and not is_split:
                 yield _Job(number, preparation, sharing, 0, None, True)
-            for repeat, folds in enumerate(plan.folds):
+            for repeat, folds in enumerate(target.folds):
                 for fold in range(folds.max() + 1):
                     yield _Job(number, preparation, sharing, repeat, fold, final and is_split)
 
@@ -120,21 +108,27 @@ def _quiet_single_threads() -> Iterator[None]:
 
 
 def cross_validate(
-    features: Features, plans: list[Plan], recipes: list[Recipe], mapper: Mapper = map, final: bool = False
+    features: Features,
+    targets: list[Target],
+    candidates: list[Candidate],
+    mapper: Mapper = map,
+    final: bool = False,
 ) -> list[Outcome]:
-    """An outcome for each plan and recipe. With `final`, each also has a head fitted on all training rows."""
-    for plan in plans:
-        for recipe in recipes:
-            recipe.check(plan.target, features)
+    """An outcome for each target and candidate. With `final`, each has a head fitted on all rows."""
+    for target in targets:
+        for candidate in candidates:
+            candidate.check(target, features)
     outcomes = {
-        (number, recipe): Outcome(plan, recipe) for number, plan in enumerate(plans) for recipe in recipes
+        (number, candidate): Outcome(target, candidate)
+        for number, target in enumerate(targets)
+        for candidate in candidates
     }
-    jobs = list(_jobs(plans, recipes, final))
-    fits = sum(len(job.recipes) for job in jobs)
+    jobs = list(_jobs(targets, candidates, final))
+    fits = sum(len(job.candidates) for job in jobs)
     with _quiet_single_threads(), progress.task("Fitting", fits, "models") as advance:
-        for job, results in zip(jobs, _run_all(features, plans, jobs, mapper), strict=True):
-            for recipe, result in zip(job.recipes, results, strict=True):
-                _record(outcomes[job.plan, recipe], job, result)
+        for job, results in zip(jobs, _run_all(features, targets, jobs, mapper), strict=True):
+            for candidate, result in zip(job.candidates, results, strict=True):
+                _record(outcomes[job.target, candidate], job, result)
             advance(len(results))
     return list(outcomes.values())
 
@@ -144,9 +138,9 @@ def _record(outcome: Outcome, job: _Job, result: _Result) -> None:
         outcome.head, outcome.selected, outcome.hierarchy = result.head, result.selected, result.hierarchy
     if result.outputs is None:
         return
-    folds = outcome.plan.folds[job.repeat]
+    folds = outcome.target.folds[job.repeat]
     # A numeric predictor has one output or two, and its folds need not agree: one serves as both.
-    width = len(outcome.plan.target.scale.classes) or 2
+    width = len(outcome.target.scale.classes) or 2
     outcome.outputs.setdefault(job.repeat, np.zeros((len(folds), width)))[folds == job.fold] = result.outputs
     if result.selected is not None:
         outcome.selections.append(result.selected)

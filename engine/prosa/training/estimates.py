@@ -12,7 +12,7 @@ from prosa.metrics import agreement as metrics
 from prosa.model.score_columns import ScoreColumns, joined_schema
 from prosa.training import intervals
 from prosa.training.cross_validation import Outcome
-from prosa.training.examples import Dataset
+from prosa.training.examples import Examples
 from prosa_kernels.jit import Array
 
 _MOST_RESAMPLED_ROWS = 10_000_000  # In all resamples of one outcome.
@@ -20,10 +20,10 @@ _MOST_COMPARED_FOLDS = 30
 
 
 def group_outcomes(outcomes: list[Outcome]) -> list[list[Outcome]]:
-    """For each label and recipe, the outcomes of its --by values."""
+    """For each label and candidate, the outcomes of its --by values."""
     grouped: dict[Any, list[Outcome]] = {}
     for outcome in outcomes:
-        grouped.setdefault((outcome.plan.target.label.name, outcome.recipe), []).append(outcome)
+        grouped.setdefault((outcome.target.label.name, outcome.candidate), []).append(outcome)
     return list(grouped.values())
 
 
@@ -35,7 +35,7 @@ def _mean(figures: list[dict[str, Any]], weights: list[int] | None = None) -> di
 
 def _figures(outcome: Outcome, resamples: int) -> tuple[dict[str, float], dict[str, Array]]:
     """Each figure averaged over repeats, and its bootstrap values."""
-    target, tested, predictions = outcome.plan.target, outcome.plan.tested, outcome.predictions
+    target, tested, predictions = outcome.target, outcome.target.tested, outcome.predictions
     truth = target.values[tested]
 
     def measure(weights: Array | None) -> dict[str, float]:
@@ -44,7 +44,7 @@ def _figures(outcome: Outcome, resamples: int) -> tuple[dict[str, float], dict[s
 
     figures = measure(None)
     together = metrics.resampled_together(target.groups[tested], target.writers[tested])
-    replicates = [*map(measure, metrics.resample(together, outcome.recipe.preparation.seed, resamples))]
+    replicates = [*map(measure, metrics.resample(together, outcome.candidate.seed, resamples))]
     return figures, {name: np.array([each[name] for each in replicates]) for name in figures}
 
 
@@ -63,12 +63,12 @@ def _selection(outcome: Outcome) -> dict[str, Any]:
 
 
 def _details(outcome: Outcome) -> dict[str, Any]:
-    plan, predictions = outcome.plan, outcome.predictions
-    scale, truth = plan.target.scale, plan.target.values[plan.tested]
+    target, predictions = outcome.target, outcome.predictions
+    scale, truth = target.scale, target.values[target.tested]
     details: dict[str, Any] = {"task": scale.task, "scale": str(scale), "rows": len(truth)}
-    details |= {"groups": len(np.unique(plan.target.groups[plan.tested]))}
-    details |= {"near_copies": plan.target.near_copies}
-    details |= {"folds": plan.folds.max() + 1, "repeats": len(plan.folds)}
+    details |= {"groups": len(np.unique(target.groups[target.tested]))}
+    details |= {"near_copies": target.near_copies}
+    details |= {"folds": target.folds.max() + 1, "repeats": len(target.folds)}
     if not scale.classes:
         details["coverage"] = intervals.coverage(outcome)
     if names := scale.level_names:
@@ -79,10 +79,10 @@ def _details(outcome: Outcome) -> dict[str, Any]:
             for level, name in enumerate(names)
         }
         details["confusion"] = {"levels": names, "counts": table}
-    if plan.splits is not None:
+    if target.splits is not None:
         parts = {
-            part: np.flatnonzero(plan.splits[plan.tested] == part)
-            for part in np.unique(plan.splits[plan.tested])
+            part: np.flatnonzero(target.splits[target.tested] == part)
+            for part in np.unique(target.splits[target.tested])
         }
         details["per_split"] = {
             part: {"rows": len(rows), **metrics.measure(scale, truth[rows], predictions[0].take(rows))}
@@ -99,66 +99,66 @@ def _details(outcome: Outcome) -> dict[str, Any]:
 
 
 def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
-    """The result of one label and recipe, ready for JSON. --by values weigh by their rows."""
-    size = sum(outcome.plan.folds.size for outcome in outcomes)
+    """The result of one label and candidate, ready for JSON. --by values weigh by their rows."""
+    size = sum(outcome.target.folds.size for outcome in outcomes)
     resamples = int(np.clip(_MOST_RESAMPLED_ROWS // size, 100, metrics.RESAMPLES))
     figures, replicates = map(list, zip(*(_figures(outcome, resamples) for outcome in outcomes), strict=True))
 
     def with_intervals(figures: dict[str, Any], replicates: dict[str, Array]) -> dict[str, Any]:
         return figures | {"intervals": {name: metrics.interval(replicates[name]) for name in figures}}
 
-    result: dict[str, Any] = {"label": outcomes[0].plan.target.label.name, **outcomes[0].recipe.describe()}
-    if outcomes[0].plan.target.by is None:
+    result: dict[str, Any] = {"label": outcomes[0].target.label.name, **outcomes[0].candidate.describe()}
+    if outcomes[0].target.by is None:
         return metrics.defined(result | with_intervals(figures[0], replicates[0]) | _details(outcomes[0]))
-    rows = [len(outcome.plan.tested) for outcome in outcomes]
+    rows = [len(outcome.target.tested) for outcome in outcomes]
     result |= with_intervals(_mean(figures, rows), _mean(replicates, rows)) | {"rows": sum(rows)}
-    result["near_copies"] = sum(outcome.plan.target.near_copies for outcome in outcomes)
+    result["near_copies"] = sum(outcome.target.near_copies for outcome in outcomes)
     result["per_value"] = [
-        {"by": outcome.plan.target.by, **with_intervals(own, resampled), **_details(outcome)}
+        {"by": outcome.target.by, **with_intervals(own, resampled), **_details(outcome)}
         for outcome, own, resampled in zip(outcomes, figures, replicates, strict=True)
     ]
     return metrics.defined(result)
 
 
 def _label_predictions(outcomes: list[Outcome], repeat: int, size: int, fold_name: str) -> list[pl.Series]:
-    label = outcomes[0].plan.target.label.name
-    columns = ScoreColumns(label, [outcome.plan.target.scale for outcome in outcomes])
+    label = outcomes[0].target.label.name
+    columns = ScoreColumns(label, [outcome.target.scale for outcome in outcomes])
     table, (truth, folds) = columns.blank(size), np.full((2, size), np.nan)
     for outcome in outcomes:
-        target, tested = outcome.plan.target, outcome.plan.tested
+        target, tested = outcome.target, outcome.target.tested
         rows, places = target.rows[tested], np.array([*map(columns.classes.index, target.scale.classes)])
         margins = (0, 0) if columns.classes else intervals.held_out_margins(outcome, repeat)
         columns.fill(table, rows, target.scale, outcome.predictions[repeat], *margins)
         truth[rows] = places[target.values[tested].astype(int)] if columns.classes else target.values[tested]
-        folds[rows] = outcome.plan.folds[repeat, tested] + 1
+        folds[rows] = outcome.target.folds[repeat, tested] + 1
     fold = pl.Series(fold_name, folds, nan_to_null=True).cast(pl.Int64)
     return [fold, columns.as_label(truth, label), *columns.series(table)]
 
 
-def prediction_frame(dataset: Dataset, outcomes: list[Outcome], keep: list[str]) -> pl.DataFrame:
-    """Every input row, for each recipe and repeat, with the score that it got while held out, if it was."""
-    by_recipe: dict[Any, list[list[Outcome]]] = {}
+def prediction_frame(examples: Examples, outcomes: list[Outcome], keep: list[str]) -> pl.DataFrame:
+    """Every input row, for each candidate and repeat, with any score that it got while held out."""
+    by_candidate: dict[Any, list[list[Outcome]]] = {}
     for group in group_outcomes(outcomes):
-        by_recipe.setdefault(group[0].recipe, []).append(group)
-    labels = {outcome.plan.target.label.name for outcome in outcomes}
-    kept = [name for name in dict.fromkeys(["id", *keep, dataset.columns.by or "id"]) if name not in labels]
-    repeats, size, frames = len(outcomes[0].plan.folds), len(dataset.frame), []
-    for (recipe, groups), repeat in itertools.product(by_recipe.items(), range(repeats)):
+        by_candidate.setdefault(group[0].candidate, []).append(group)
+    labels = {outcome.target.label.name for outcome in outcomes}
+    kept = [name for name in dict.fromkeys(["id", *keep, examples.columns.by or "id"]) if name not in labels]
+    repeats, size, frames = len(outcomes[0].target.folds), len(examples.frame), []
+    for (candidate, groups), repeat in itertools.product(by_candidate.items(), range(repeats)):
         settings = {
             name: value
-            for name, value in recipe.describe().items()
-            if name != "balance" and len(by_recipe) > 1
+            for name, value in candidate.describe().items()
+            if name != "balance" and len(by_candidate) > 1
         }
-        columns = [*dataset.frame.select(kept)]
+        columns = [*examples.frame.select(kept)]
         columns += [
             pl.repeat(value, size, dtype=pl.String, eager=True).alias(name)
             for name, value in settings.items()
         ]
         columns += [pl.Series("repeat", np.full(size, repeat + 1))] if repeats > 1 else []
         for group in groups:
-            fold_name = "fold" if len(groups) == 1 else f"fold_{group[0].plan.target.label.name}"
+            fold_name = "fold" if len(groups) == 1 else f"fold_{group[0].target.label.name}"
             columns += _label_predictions(group, repeat, size, fold_name)
-        columns.append(dataset.flags)
+        columns.append(examples.flags)
         joined_schema(*({column.name: column.dtype} for column in columns))
         frames.append(pl.DataFrame(columns))
     return pl.concat(frames)

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +36,7 @@ _FEWEST_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Examples:
     #: `id`, `text` and the user's columns.
     frame: pl.DataFrame
     features: Features
@@ -94,7 +94,7 @@ def measure_texts(
     columns: Columns,
     blocks: set[str],
     mapper: Mapper = map,
-) -> Dataset:
+) -> Examples:
     """Each row is taken whole, whatever `options.unit` says that it is."""
     extractor = Extractor(dataclasses.replace(options, unit="text", stage=max(options.stage, Stage.TAGS)))
     extra_values, _ = read_extras(columns.extras, frame, place)
@@ -121,7 +121,7 @@ def measure_texts(
     content = np.concatenate([batch.content_words for batch in batches])
     quoted = source_shingles(extractor.annotator, options.source, columns.sources(frame))
     copies = find_copies(Rows.joined([batch.shingles for batch in batches]), columns.questions(frame), quoted)
-    return Dataset(
+    return Examples(
         *(frame, features, flags, signals, unigrams, content, identities, copies),
         *(options, columns, extractor.versions),
     )
@@ -134,11 +134,19 @@ class Target:
     label: LabelOptions
     by: str | None
     scale: Scale
-    rows: Array  # Of the dataset. The arrays below have an entry for each.
+    rows: Array  # Of the examples. The arrays below have an entry for each.
     values: Array
     writers: Array  # Rows with one id, one text or near-copies of one share a number.
     groups: Array  # So do rows with one --group value.
     near_copies: int  # The rows that have a near-copy among the others, besides any exact one.
+    #: (repeats, rows): each row's fold, TRAINING or UNUSED. It is empty until `assign_folds` has run.
+    folds: Array = field(default_factory=lambda: np.empty((0, 0), np.int64))
+    splits: Array | None = None  # Under --split, the name of each row's part.
+
+    @property
+    def tested(self) -> Array:
+        """The positions in `rows` of those that some fold holds out."""
+        return np.flatnonzero(self.folds[0] >= 0)
 
     @property
     def title(self) -> str:
@@ -166,19 +174,19 @@ def _split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
 
 
 def find_targets(
-    dataset: Dataset, labels: list[tuple[LabelOptions, Labels]], group: str | None, place: Place
+    examples: Examples, labels: list[tuple[LabelOptions, Labels]], group: str | None, place: Place
 ) -> list[Target]:
-    frame, sound = dataset.frame, (dataset.flags == "").to_numpy()
+    frame, sound = examples.frame, (examples.flags == "").to_numpy()
     if not sound.all():
         causes = ", ".join(
-            f"{count} {flag}" for flag, count in sorted(dataset.flags.filter(~sound).value_counts().rows())
+            f"{count} {flag}" for flag, count in sorted(examples.flags.filter(~sound).value_counts().rows())
         )
         _log.warning(f"Left out {counted((~sound).sum(), 'row')} whose text cannot be scored: {causes}.")
     ids = numbered(frame["id"].replace("", None))
     given = numbered(read_keys(frame[group])) if group else ids
     if group and (ungrouped := (given <= 0).sum()):
         _log.warning(f"No value in '{group}' on {counted(ungrouped, 'row')}: each is a group of its own.")
-    parts, targets = _split_by(frame, dataset.columns.by), []
+    parts, targets = _split_by(frame, examples.columns.by), []
     for options, label in labels:
         values, classes = label.values, label.classes
         if unmatched := [name for number, name in enumerate(classes) if number not in values]:
@@ -197,13 +205,13 @@ def find_targets(
                     f"{title}: only {len(rows)} rows have both a text and a label: add more rows"
                 )
             scale, on_scale = infer_scale(title, label.take(rows), options, among(place, rows))
-            identities, families = dataset.identities[rows], dataset.copies.families[rows]
+            identities, families = examples.identities[rows], examples.copies.families[rows]
             writers = folds.link(ids[rows], identities, families)
             groups, copied = folds.link(writers, given[rows]), _count_near_copies(identities, families)
             targets.append(Target(options, by, scale, rows, on_scale, writers, groups, copied))
             _log.info(f"{title}: {scale}; {_grouping(targets[-1], group)}")
         if not any(target.label is options for target in targets):
-            raise InputError(f"no row has a text, a '{options.name}' and a '{dataset.columns.by}'")
+            raise InputError(f"no row has a text, a '{options.name}' and a '{examples.columns.by}'")
     return targets
 
 

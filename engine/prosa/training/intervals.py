@@ -21,18 +21,18 @@ def _margins(residuals: Array) -> tuple[float, float]:
 
 
 def _residuals(outcome: Outcome, repeat: int) -> Array:
-    return outcome.plan.target.values[outcome.plan.tested] - outcome.predictions[repeat].raw
+    return outcome.target.values[outcome.target.tested] - outcome.predictions[repeat].raw
 
 
 def margins(outcome: Outcome) -> tuple[float, float]:
     """What to add to a new text's raw estimate for its lower and its upper bound."""
-    return (0.0, 0.0) if outcome.plan.target.scale.classes else _margins(_residuals(outcome, 0))
+    return (0.0, 0.0) if outcome.target.scale.classes else _margins(_residuals(outcome, 0))
 
 
 def held_out_margins(outcome: Outcome, repeat: int) -> Array:
     """(2, tested rows): each row's margins from the residuals of other groups than its own."""
     residuals = _residuals(outcome, repeat)
-    parts = number(outcome.plan.target.groups[outcome.plan.tested]) % _PARTS
+    parts = number(outcome.target.groups[outcome.target.tested]) % _PARTS
     found = np.full((len(parts), 2), np.nan)
     for part in np.unique(parts) if parts.any() else ():
         found[parts == part] = _margins(residuals[parts != part])
@@ -41,7 +41,7 @@ def held_out_margins(outcome: Outcome, repeat: int) -> Array:
 
 def coverage(outcome: Outcome) -> float:
     """The share of true labels inside intervals that were set without them."""
-    target, margins = outcome.plan.target, held_out_margins(outcome, 0)
+    target, margins = outcome.target, held_out_margins(outcome, 0)
     lower, upper = bounds(target.scale, outcome.predictions[0], *margins)
-    truth = target.scale.rounded(target.values[outcome.plan.tested])
+    truth = target.scale.rounded(target.values[outcome.target.tested])
     return math.nan if np.isnan(margins).any() else ((lower <= truth) & (truth <= upper)).mean()

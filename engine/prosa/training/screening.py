@@ -15,7 +15,7 @@ from prosa.language.word_data import types_of, word_data
 from prosa.learners.folds import number
 from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
 from prosa.model.trained import fingerprint_sources
-from prosa.training.examples import Dataset, Target
+from prosa.training.examples import Examples, Target
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import sparse
 
@@ -55,48 +55,48 @@ def _lower(values: Array, share: float = _RARELY, otherwise: float = 0.0) -> flo
     return -_upper(-values, share, -otherwise)
 
 
-def _topic_weights(dataset: Dataset, target: Target, members: Array, general: Array) -> Array:
+def _topic_weights(examples: Examples, target: Target, members: Array, general: Array) -> Array:
     """For each word: ln(its chance in the topic / in the language), less that of an unlisted word.
 
     The topic is the training texts' words, mixed with _GENERAL_SHARE of the language's.
     """
     rows = target.rows[members]
     kept, _, totals = shared_ngrams(
-        dataset.unigrams, rows, target.writers[members], target.groups[members], 1
+        examples.unigrams, rows, target.writers[members], target.groups[members], 1
     )
     kept, weights = kept[:_MOST_TOPIC_WORDS], np.zeros(len(general))
-    shares = totals[kept] / max(dataset.content_words[rows].sum(), 1) * _CONTENT_SHARE
+    shares = totals[kept] / max(examples.content_words[rows].sum(), 1) * _CONTENT_SHARE
     weights[kept] = np.log1p((1 / _GENERAL_SHARE - 1) * shares / general[kept])
     return weights
 
 
-def _fit_topic(dataset: Dataset, target: Target, members: Array, salt: str) -> Topic | None:
+def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) -> Topic | None:
     """None unless other writers' words foretell a held-out text's clearly better than the language's do."""
     sources = np.empty(0, np.uint64)
-    if (each := fingerprint_sources(dataset.options, dataset.columns, dataset.frame, salt)) is not None:
+    if (each := fingerprint_sources(examples.options, examples.columns, examples.frame, salt)) is not None:
         distinct, sizes = np.unique_counts(each[target.rows[members]])
         sources = distinct[sizes >= _FEWEST_ON_A_TOPIC]
         members = members[np.isin(each[target.rows[members]], sources)]
-    unigrams, rows = dataset.unigrams, target.rows[members]
-    judged = (dataset.signals.words[rows] >= FEWEST_JUDGED) & (dataset.content_words[rows] > 0)
+    unigrams, rows = examples.unigrams, target.rows[members]
+    judged = (examples.signals.words[rows] >= FEWEST_JUDGED) & (examples.content_words[rows] > 0)
     folds = number(target.groups[members]) % _TOPIC_FOLDS
-    if dataset.options.lang not in languages() or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
+    if examples.options.lang not in languages() or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
         return None
-    zipf = word_data(load_pack(dataset.options.lang), types_of(unigrams.names.to_list())).frequency
+    zipf = word_data(load_pack(examples.options.lang), types_of(unigrams.names.to_list())).frequency
     general = 10 ** (np.nan_to_num(zipf, nan=_UNKNOWN_FREQUENCY).astype(np.float64) - 9)
     held_out = []
     for fold in np.unique(folds[judged]):
         held = rows[judged & (folds == fold)]
         weights, sums = (
-            _topic_weights(dataset, target, members[folds != fold], general),
+            _topic_weights(examples, target, members[folds != fold], general),
             np.zeros((len(held), 1)),
         )
         sparse.add_product(
             sparse.take(unigrams.counts, held, np.arange(len(general))), weights[:, None], sums
         )
-        held_out.append(sums[:, 0] / dataset.content_words[held])
+        held_out.append(sums[:, 0] / examples.content_words[held])
     means, even = np.concatenate(held_out), -math.log(_GENERAL_SHARE)  # At `even`, topic and language tie.
-    weights = _topic_weights(dataset, target, members, general)
+    weights = _topic_weights(examples, target, members, general)
     # A few texts share too few words to beat the language, yet may far outweigh a text on anything else.
     unrelated = float(weights @ general) / _CONTENT_SHARE
     if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated) or not weights.any():
@@ -107,10 +107,10 @@ def _fit_topic(dataset: Dataset, target: Target, members: Array, salt: str) -> T
     return Topic(unigrams.keys[kept], weights[kept], min(least, even, _PLAINLY_MORE * unrelated), sources)
 
 
-def fit_screen(dataset: Dataset, target: Target, members: Array, design: Design, salt: str) -> Screen:
+def fit_screen(examples: Examples, target: Target, members: Array, design: Design, salt: str) -> Screen:
     """From the `members` of `target` that `design` was fitted on."""
     rows = target.rows[members]
-    signals = dataset.signals.take(rows)
+    signals = examples.signals.take(rows)
     judged, length = signals.words >= FEWEST_JUDGED, np.log(signals.words)
     indices = [column for column, name in enumerate(design.dense_names) if is_index(name)]
     names = [design.dense_names[column] for column in indices]
@@ -128,6 +128,6 @@ def fit_screen(dataset: Dataset, target: Target, members: Array, design: Design,
             _lower(signals.function_words[judged], otherwise=1.0) / 2, _LEAST_FUNCTION_WORDS
         ),
         centre=centre,
-        farthest=max(_DISTANCE_MARGIN * _upper(centre.distances(dataset.features, rows)), _NEAREST_UNLIKE),
-        topic=_fit_topic(dataset, target, members, salt),
+        farthest=max(_DISTANCE_MARGIN * _upper(centre.distances(examples.features, rows)), _NEAREST_UNLIKE),
+        topic=_fit_topic(examples, target, members, salt),
     )

@@ -260,26 +260,26 @@ def shorten(texts: Rows, salts: Array, bits: int) -> Rows:
     return Rows(frozen(out), texts.offsets)
 
 
-class MarkIndex(NamedTuple):
-    """The marks of known texts, in ascending order."""
+class SketchIndex(NamedTuple):
+    """The hashes in the sketches of known texts, in ascending order."""
 
-    last: HashTable  # From a mark to its last position.
-    marks: Array
+    last: HashTable  # From a hash to its last position.
+    hashes: Array
     owners: Array  # The known text of each.
-    #: For each known text, how many of its marks make a copy. Fewer do if they lie `reach` words apart.
+    #: For each known text, how many of its hashes make a copy. Fewer do if they lie `reach` words apart.
     enough: Array
     reach: int
 
 
 @kernel
-def _find_marked(
-    texts: Rows, index: MarkIndex, fewest: Array, used: Array, scratch: Array, out: Array
+def _find_sketched(
+    texts: Rows, index: SketchIndex, fewest: Array, used: Array, scratch: Array, out: Array
 ) -> None:
     visitor, hits, first = scratch[0], scratch[1], scratch[2]
     for text in range(len(out)):
         for place in span(texts.offsets, text):
             entry = wide(lookup(index.last, np.uint64(texts.values[place])))
-            while entry >= 0 and index.marks[entry] == texts.values[place] and used[entry] != text + 1:
+            while entry >= 0 and index.hashes[entry] == texts.values[place] and used[entry] != text + 1:
                 used[entry], known = text + 1, index.owners[entry]
                 if visitor[known] != text + 1:
                     visitor[known], hits[known], first[known] = text + 1, 0, place
@@ -289,9 +289,9 @@ def _find_marked(
                 entry -= 1
 
 
-def find_marked(texts: Rows, index: MarkIndex, fewest: Array) -> Array:
-    """Whether each text's shortened shingles have enough marks of one known text, and its own `fewest`."""
+def find_sketched(texts: Rows, index: SketchIndex, fewest: Array) -> Array:
+    """Whether each text's shortened shingles have enough hashes of one known text, and its own `fewest`."""
     out = np.zeros(len(texts.offsets) - 1, np.bool_)
     scratch = np.zeros((3, len(index.enough)), np.int64)
-    _find_marked(texts, index, frozen(fewest), np.zeros(len(index.marks), np.int32), scratch, out)
+    _find_sketched(texts, index, frozen(fewest), np.zeros(len(index.hashes), np.int32), scratch, out)
     return out

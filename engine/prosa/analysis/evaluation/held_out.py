@@ -53,29 +53,29 @@ def _ratings(frame: pl.DataFrame, question: Question, has_classes: bool, place: 
 
 def out_of_fold(training: Training, questions: list[Question], subgroups: list[str]) -> Evaluation:
     """From the first repeat of the cross-validation, or from the test rows of a split."""
-    dataset, labels = training.dataset, []
-    outcomes = {group[0].plan.target.label.name: group for group in group_outcomes(training.outcomes)}
+    examples, labels = training.examples, []
+    outcomes = {group[0].target.label.name: group for group in group_outcomes(training.outcomes)}
     for question in questions:
         group = outcomes[question.label]
-        has_classes = bool(group[0].plan.target.scale.classes)
-        ratings = _ratings(dataset.frame, question, has_classes, places(dataset.frame))
+        has_classes = bool(group[0].target.scale.classes)
+        ratings = _ratings(examples.frame, question, has_classes, places(examples.frame))
         parts, groups = [], []
         for outcome in group:
-            target, tested, prediction = outcome.plan.target, outcome.plan.tested, outcome.predictions[0]
+            target, tested, prediction = outcome.target, outcome.target.tested, outcome.predictions[0]
             interval = None
             if not has_classes and np.isfinite(margins := intervals.held_out_margins(outcome, 0)).all():
                 interval = np.array(bounds(target.scale, prediction, *margins))
             parts.append(ratings.beside(target.by, target.scale, target.rows[tested], prediction, interval))
             groups.append(resampled_together(target.groups[tested], target.writers[tested]))
         labelled = int(np.isfinite(ratings.labels.values).sum())
-        used = sum(len(outcome.plan.target.rows) for outcome in group)
+        used = sum(len(outcome.target.rows) for outcome in group)
         left_out = {
             "in_training": used - sum(len(rated.rows) for rated in parts),
-            "unlabelled": len(dataset.frame) - labelled,
+            "unlabelled": len(examples.frame) - labelled,
             "not_scored": labelled - used,
         }
         labels.append(Judged(parts, groups, left_out))
-    rows = Rows(dataset.frame, dataset.signals.words, dataset.flags)
+    rows = Rows(examples.frame, examples.signals.words, examples.flags)
     return summarise(labels, rows, subgroups, out_of_fold=True)
 
 
@@ -89,7 +89,7 @@ class _Scored(NamedTuple):
 
 def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
     measured = scorer.measure(batch)
-    scores = scorer.predict(measured)
+    scores = scorer.to_frame(scorer.predict(measured))
     return _Scored(batch.drop("text"), scores, measured.signals.words, measured.identities, measured.shingles)
 
 

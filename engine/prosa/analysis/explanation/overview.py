@@ -109,7 +109,7 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     yield "fingerprints", fingerprints, "Salted hashes that recognise a training text or its source."
     yield (
         "marks",
-        len(model.marks.marks) if model.marks else 0,
+        len(model.sketches.hashes) if model.sketches else 0,
         "Short salted hashes of scattered word triples, which together recognise a near-copy.",
     )
     yield "words of the source", len((options.source or "").split()), "The whole passage, as written."

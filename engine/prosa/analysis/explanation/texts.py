@@ -98,7 +98,7 @@ def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iter
 def explain_batch(scorer: Scorer, labels: list[str], top: int, batch: pl.DataFrame) -> list[dict[str, Any]]:
     """An entry for each unit and label, in the order of the units."""
     measured = scorer.measure(batch)
-    scores, extraction = scorer.predict(measured), measured.extraction
+    scores, extraction = scorer.to_frame(scorer.predict(measured)), measured.extraction
     unread = batch[FLAGS][extraction.rows]
     leading = batch.select("id")[extraction.rows]
     leading = leading if extraction.units is None else leading.hstack(extraction.units)

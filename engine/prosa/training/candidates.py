@@ -1,4 +1,4 @@
-"""A recipe is everything that is fitted: vocabulary, scaling, selection, balancing and the learner."""
+"""A candidate is everything that is fitted: vocabulary, scaling, selection, balancing and the learner."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _FEWEST_INNER_GROUPS = 3
 
 @dataclass(frozen=True)
 class Preparation:
-    """The part of a recipe that comes before the learner, and that learners can share."""
+    """The part of a candidate that comes before the learner, and that learners can share."""
 
     blocks: tuple[str, ...]
     select: str = "none"
@@ -33,10 +33,18 @@ class Preparation:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    preparation: Preparation
+class Candidate:
     learner: str
+    blocks: tuple[str, ...]
+    select: str = "none"
     hierarchy: str | None = None
+    balance: bool = False
+    min_count: int = 10
+    seed: int = 0
+
+    @property
+    def preparation(self) -> Preparation:
+        return Preparation(self.blocks, self.select, self.balance, self.min_count, self.seed)
 
     def describe(self) -> dict[str, str | bool | None]:
         return {
