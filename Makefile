@@ -1,6 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIPELINES := en_core_web_sm pt_core_news_md
+# The requirements that pyproject.toml lists under an extra.
+extra = $(shell $(PYTHON) -c "import shlex, tomllib; \
+	print(shlex.join(tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)']))")
 
 .PHONY: demo test lint peers
 
@@ -8,7 +12,7 @@ demo: $(VENV)/.installed
 	$(BIN)/prosa score difficulty-en data/samples/en
 
 # Kernels are tested twice: as users run them, and with every array access checked.
-test: $(VENV)/.installed-test
+test: $(VENV)/.installed-test $(VENV)/.pipelines
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadfile tests/kernels tests/annotation tests/language tests/indices
 
@@ -20,8 +24,8 @@ lint: $(VENV)/.installed-test
 
 # The tools that bench/throughput compares with. spaCy's pipelines come from conda-forge.
 peers:
-	micromamba create -y -p ./.venv-peers -c conda-forge python=3.11 pip spacy-model-en_core_web_sm spacy-model-pt_core_news_md
-	.venv-peers/bin/python -m pip install textdescriptives lexicalrichness textstat-rs lftk scikit-learn
+	micromamba create -y -p ./.venv-peers -c conda-forge python=3.11 pip $(PIPELINES:%=spacy-model-%)
+	.venv-peers/bin/python -m pip install $(call extra,peers)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -33,3 +37,14 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-test: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[test,lint]'
 	touch $@ $(VENV)/.installed
+
+# spaCy's trained pipelines are not on PyPI. They come from conda-forge if micromamba is there, and else from spaCy.
+$(VENV)/.pipelines: $(VENV)/.installed-test
+	if command -v micromamba >/dev/null; then \
+		rm -rf $(VENV)/pipelines && \
+		micromamba create -q -y -p $(abspath $(VENV))/pipelines -c conda-forge --no-deps $(PIPELINES:%=spacy-model-%) && \
+		echo $(abspath $(VENV))/pipelines > "$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')/pipelines.pth"; \
+	else \
+		for name in $(PIPELINES); do $(BIN)/python -m spacy download $$name || exit; done; \
+	fi
+	touch $@

@@ -1,6 +1,9 @@
+import ast
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -32,3 +35,40 @@ def test_the_wheel_is_small_and_works_by_itself(tmp_path):
 @pytest.mark.parametrize("language", languages())
 def test_a_changed_pack_has_a_new_version(language):
     assert load_pack(language).version == content_version(language), "run python -m recipes.stamp"
+
+
+#: The packages whose import name is not their own.
+DISTRIBUTIONS = {
+    "docx": "python-docx",
+    "markdown_it": "markdown-it-py",
+    "sklearn": "scikit-learn",
+    "Stemmer": "pystemmer",
+}
+
+
+def imported(folder):
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize(
+    ("folder", "extras"),
+    [
+        ("engine", ["spacy", "pandas"]),
+        ("kernels", []),
+        ("recipes", ["recipes", "docs"]),
+        ("bench", ["bench", "peers", "elfen"]),
+        ("tests", ["test"]),
+    ],
+)
+def test_every_import_is_declared(folder, extras):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    required = [each for extra in extras for each in project["optional-dependencies"][extra]]
+    declared = {re.match(r"[\w-]+", each)[0].lower() for each in (*project["dependencies"], *required)}
+    own = {"prosa", "prosa_kernels", "prosa_data", "bench", "recipes", "tests", *sys.stdlib_module_names}
+    needed = {DISTRIBUTIONS.get(name, name).replace("_", "-") for name in set(imported(folder)) - own}
+    assert needed - declared == set()

@@ -74,7 +74,9 @@ def test_version(command):
     assert command("--version").out == f"prosa {prosa.__version__}\n"
 
 
-@pytest.mark.parametrize("name", ["extract", "score", "annotate"])
+@pytest.mark.parametrize(
+    "name", ["extract", "score", "annotate", "train", "compare", "describe", "evaluate", "explain"]
+)
 def test_keywords_mirror_the_options(name):
     options = inspect.signature(importlib.import_module(f"prosa.cli.{name}").command).parameters
     keywords = inspect.signature(getattr(importlib.import_module(f"prosa.api.{name}"), name)).parameters

@@ -49,13 +49,15 @@ def with_options(group: type, required: str | None = None) -> Callable[[Command]
         ]
         added = [_parameter(field.name, each, field.name == required) for field, each in declarations(group)]
         names = {each.name for each in own}
+        shown = sorted([*own, *added], key=lambda each: each.name == "json")
+        shown = [each.replace(kind=each.KEYWORD_ONLY) for each in shown]
 
         def call(**given: Any) -> None:
             command(**{name: value for name, value in given.items() if name in names or value is not None})
 
         call.__doc__ = command.__doc__
-        call.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        call.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+        call.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+        call.__annotations__ = {each.name: each.annotation for each in shown}
         return call
 
     return decorate

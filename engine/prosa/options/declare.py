@@ -60,9 +60,9 @@ def split_names(given: Any) -> tuple[str, ...]:
 
 
 def declarations(group: Any) -> Iterator[tuple[dataclasses.Field[Any], Declared]]:
-    """The options of a group: its own first, then those of its bases in the order in which it names them."""
+    """The options of a group: any positional one, its own, then those of its bases in their order."""
     order = [name for base in group.__mro__ for name in inspect.get_annotations(base)]
-    for field in sorted(dataclasses.fields(group), key=lambda field: order.index(field.name)):
+    for field in sorted(dataclasses.fields(group), key=lambda each: (each.kw_only, order.index(each.name))):
         if Declared in field.metadata:
             yield field, field.metadata[Declared]
 
@@ -116,7 +116,7 @@ def _with_keywords(group: Any, function: Any) -> Any:
     signature = inspect.signature(function)
     own = [parameter for parameter in signature.parameters.values() if parameter.name != "options"]
     keywords = inspect.signature(group).parameters
-    declared = sorted(declarations(group), key=lambda each: bool(each[0].kw_only))
+    declared = list(declarations(group))
     signature = signature.replace(parameters=[*own, *(keywords[field.name] for field, _ in declared)])
 
     @functools.wraps(function)
