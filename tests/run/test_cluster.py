@@ -18,12 +18,11 @@ import ray
 import prosa
 from prosa.corpus import open_corpus
 from prosa.errors import InputError, ProsaError
-from prosa.options.groups import RunOptions
+from prosa.options.groups import DeliveryOptions, RunOptions
 from prosa.run.executors import open_mapper
 from prosa.run.job import Job, stream_rows
 from prosa.run.ray.cluster import connect
-from prosa.run.store.folder import Folder
-from prosa.run.store.update import Target, update_dataset
+from prosa.run.store import update_dataset
 from prosa.run.summary import Summary
 from tests.run import faults
 from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture
@@ -53,7 +52,7 @@ def count_bytes(corpus, cluster, folder, dataset=None):
     job = Job("count", corpus, faults.counting_work(folder), RunOptions(address=cluster.address), {})
     summary, frames = Summary("count", {}), []
     if dataset:
-        update_dataset(job, Target(Folder.at(str(dataset)), False, False, 10_000, None), {}, summary)
+        update_dataset(job, DeliveryOptions(output=f"{dataset}/", shard_size=0.01), {}, summary)
         return rows_of(dataset), summary
     stream_rows(job, frames.append, summary)
     return pl.concat(frames), summary

@@ -20,7 +20,6 @@ from prosa.run.summary import FlaggedError, Summary, describe_flags
 if TYPE_CHECKING:
     from prosa.report.digest import Digest
     from prosa.report.page import Page
-    from prosa.run.store.update import Target
 
 _log = logging.getLogger("prosa")
 
@@ -44,21 +43,9 @@ class Delivery:
             is_remote(os.fspath(self.options.output))  # This refuses other URLs before any work is done.
 
     def pinned_language(self) -> str | None:
-        return self._target().pinned_language()
+        from prosa.run.store import pinned_language
 
-    def _target(self) -> "Target":
-        from prosa.run.store.folder import Folder
-        from prosa.run.store.update import Target
-
-        assert isinstance(self.options.output, str | os.PathLike)
-        shard_bytes = max(1024, round(self.options.shard_size * 1e6))
-        return Target(
-            Folder.at(os.fspath(self.options.output)),
-            self.options.prune,
-            self.options.redo,
-            shard_bytes,
-            self.options.max_flagged,
-        )
+        return pinned_language(self.options)
 
     def deliver(
         self,
@@ -77,9 +64,9 @@ class Delivery:
         frames: list[pl.DataFrame] = []
         with self._reporting(start_report, inputs) as note:
             if self.options.is_dataset:
-                from prosa.run.store.update import update_dataset
+                from prosa.run.store import update_dataset
 
-                update_dataset(job, self._target(), settings(), summary)
+                update_dataset(job, self.options, settings(), summary)
             else:
                 with summary.recording():
                     with export(inputs) if export else self._opened(job, inputs, definitions) as write:
@@ -118,10 +105,10 @@ class Delivery:
         except FlaggedError as error:
             too_many_flags = error
         if self.options.is_dataset:  # Its page is of all its rows, not only the new ones.
-            folder = self._target().folder
-            for name in sorted(name for name in folder.entries() if name.endswith(".parquet")):
-                for rows in pl.read_parquet(folder.read(name) or b"").iter_slices():
-                    report.digest.add(rows)
+            from prosa.run.store import dataset_rows
+
+            for rows in dataset_rows(self.options):
+                report.digest.add(rows)
         write_page(report.page(), self.options.report)
         if too_many_flags:
             raise too_many_flags

@@ -30,6 +30,11 @@ def text_bytes(column: pl.Series) -> int:
     return int(column.estimated_size()) if column.dtype == pl.String else 0
 
 
+def row_sizes(batch: pl.DataFrame) -> pl.Series:
+    """What each row counts for towards the size of a batch or a shard."""
+    return batch["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + ROW_BYTES
+
+
 def row_numbers(before: int, count: int) -> pl.Series:
     return pl.Series(ROW, list(range(before + 1, before + count + 1)), pl.Int64)
 
@@ -64,7 +69,7 @@ def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataF
             held.append(frame)
             room -= size
             continue
-        ends = (frame["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + ROW_BYTES).cum_sum()
+        ends = row_sizes(frame).cum_sum()
         start = taken = 0
         while start < len(frame):
             stop = max(ends.search_sorted(taken + room, side="right"), start + (not held))

@@ -193,9 +193,14 @@ class Corpus:
             if any(source.id for source in sources):
                 repeated.add(batch["id"])
             yield batch
-        if batch is None and self.options.where:
-            raise InputError(f"No row has {' and '.join(self.options.where)}.")
+        if batch is None:
+            self.refuse_unmet_conditions()
         repeated.report()
+
+    def refuse_unmet_conditions(self) -> None:
+        """Call when no row was read: under --where that is a mistake."""
+        if self.options.where:
+            raise InputError(f"No row has {' and '.join(self.options.where)}.")
 
     def read(self) -> pl.DataFrame:
         """All batches as one frame."""

@@ -21,7 +21,7 @@ from prosa.corpus.folders import CLUTTER, FORMATS, choose_files
 from prosa.corpus.messages import first_line, listing, megabytes
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.scratch import scratch_folder
-from prosa.corpus.storage import InputFile, filesystem, is_remote, open_zip
+from prosa.corpus.storage import InputFile, changed_at, filesystem, is_remote, open_zip
 from prosa.corpus.tables.formats import TABLE_READERS, suffix_of_content
 from prosa.errors import InputError
 
@@ -83,8 +83,7 @@ def find_file(location: str | os.PathLike[str]) -> InputFile:
 
 
 def _local_file(path: str, name: str, status: os.stat_result) -> InputFile:
-    # Programs restore a file's mtime after editing it, but cannot restore its ctime.
-    return InputFile(path, _printable(name), status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+    return InputFile(path, _printable(name), status.st_size, changed_at(status))
 
 
 def is_spooled(file: InputFile) -> bool:

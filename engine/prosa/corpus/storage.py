@@ -8,6 +8,7 @@ import io
 import os
 import posixpath
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -55,6 +56,11 @@ def _bucket_filesystem(bucket: str) -> Any:
     return fs.FileSystem.from_uri(f"s3://{bucket}")[0]
 
 
+def changed_at(status: os.stat_result) -> int:
+    """In nanoseconds. Programs restore a file's mtime after editing it, but cannot restore its ctime."""
+    return max(status.st_mtime_ns, status.st_ctime_ns)
+
+
 def format_suffix(name: str) -> str:
     """The suffix that gives a file's format: ".csv" for "Essays.CSV.gz"."""
     return posixpath.splitext(name.lower().removesuffix(".gz"))[1]
@@ -97,24 +103,22 @@ class InputFile:
 
     def read(self, limit: int, remedy: str) -> bytes:
         """The whole content, unless it is over `limit` bytes."""
-        with self.open() as stream:
-            blocks, size = [], self.size
-            if size <= limit:
-                size = 0
-                while size <= limit and (block := stream.read(1 << 20)):
-                    blocks.append(block)
-                    size += len(block)
-        if size > limit:
+        if self.size > limit or len(content := b"".join(self._chunks(limit + 1))) > limit:
             raise TooLargeError(f"{self.name} is over the limit of {megabytes(limit)}: {remedy}.")
-        return b"".join(blocks)
+        return content
 
-    def digest(self) -> str:
-        """A hash of the content, in hexadecimal."""
-        with self.open() as stream:
-            state = hashlib.sha256()
-            while block := stream.read(1 << 20):
-                state.update(block)
+    def digest(self, length: int = sys.maxsize) -> str:
+        """The SHA-256 of the content, or of its first `length` bytes, in hexadecimal."""
+        state = hashlib.sha256()
+        for chunk in self._chunks(length):
+            state.update(chunk)
         return state.hexdigest()
+
+    def _chunks(self, length: int) -> Iterator[bytes]:
+        with self.open() as stream:
+            while chunk := stream.read(min(length, 1 << 20)):
+                length -= len(chunk)
+                yield chunk
 
     def _open_stored(self) -> IO[bytes]:
         if self.member is None:

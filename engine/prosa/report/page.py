@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from prosa.corpus import check_output, replacing
-from prosa.corpus.writers.destination import Location
 from prosa.errors import InputError
+from prosa.options import Location
 
 #: Okabe and Ito's colours, which people with any common colour blindness tell apart.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#777777")

@@ -1,7 +1,8 @@
 """A corpus, the work to do on it and where: run as one ordered stream of frames."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,6 @@ import polars as pl
 
 from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, RepeatedIds
-from prosa.errors import InputError
 from prosa.options.groups import RunOptions
 from prosa.run.executors import open_pool
 from prosa.run.isolation import Isolation
@@ -46,23 +46,10 @@ class Job:
                 summary.note_pool(pool)
 
 
-@dataclass(frozen=True)
-class ShardFunction:
-    """The one function that threads and actors call on a shard."""
-
-    work: Work
-
-    def stream(self, batches: Iterable[pl.DataFrame], tally: Tally) -> Iterator[pl.DataFrame]:
-        for batch in batches:
-            frame = self.work(batch)
-            tally.count_texts(batch)
-            tally.count_rows(frame["flags"])
-            yield frame
-
-    def __call__(self, shard: Shard) -> tuple[list[pl.DataFrame], Tally, pl.Series]:
-        """The output, its tally, and the texts' ids."""
-        batches, tally = shard.read(), Tally()
-        return list(self.stream(batches, tally)), tally, ids_of(batches)
+def _do_shard(work: Work, shard: Shard) -> tuple[list[pl.DataFrame], Tally, pl.Series]:
+    """The output, its tally, and the texts' ids."""
+    batches, tally = shard.read(), Tally()
+    return list(work.stream(batches, tally)), tally, ids_of(batches)
 
 
 def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summary) -> None:
@@ -80,7 +67,9 @@ def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summ
             if pieces
             else (Shard(frames=[batch]) for batch in corpus.batches())
         )
-        for frames, tally, ids in pool.map(ShardFunction(job.work), shards, Isolation(job.work)):
+        for frames, tally, ids in pool.map(
+            functools.partial(_do_shard, job.work), shards, Isolation(job.work)
+        ):
             for frame in frames:
                 write(frame)
             summary.done.add(tally)
@@ -89,5 +78,5 @@ def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summ
                 repeated.add(ids)
     if repeated:
         repeated.report()
-    if corpus.options.where and not summary.done.texts:
-        raise InputError(f"No row has {' and '.join(corpus.options.where)}.")
+    if not summary.done.texts:
+        corpus.refuse_unmet_conditions()

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from prosa.corpus import FILE, FLAGS, ROW, Corpus, place
+from prosa.corpus.batches import text_bytes
 from prosa.errors import ProsaError
 from prosa.flags import FAILED, split_flags
 
@@ -30,10 +31,6 @@ class Tally:
     rows: int = 0
     flagged: int = 0
     flags: dict[str, int] = field(default_factory=dict)
-
-    def count_texts(self, batch: pl.DataFrame) -> None:
-        self.texts += len(batch)
-        self.bytes += int(batch["text"].estimated_size())
 
     def count_rows(self, flags: pl.Series) -> None:
         raised = list(filter(None, flags.to_list()))
@@ -66,6 +63,14 @@ class Work:
     @property
     def schema(self) -> dict[str, Any]:
         return {**self.copied, **self.measured, **self.appended}
+
+    def stream(self, batches: Iterable[pl.DataFrame], tally: Tally) -> Iterator[pl.DataFrame]:
+        """The output of each batch, which is counted in `tally`."""
+        for batch in batches:
+            frame = self(batch)
+            tally.add(Tally(texts=len(batch), bytes=text_bytes(batch["text"])))
+            tally.count_rows(frame["flags"])
+            yield frame
 
     def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
         """A text that raises an error is found by halving, and flagged."""

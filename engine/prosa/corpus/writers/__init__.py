@@ -9,12 +9,13 @@ from typing import IO, Any
 import polars as pl
 
 from prosa.corpus.writers.arff import ArffWriter
-from prosa.corpus.writers.destination import Location, replacing, reporting_failure
+from prosa.corpus.writers.destination import replacing, reporting_failure
 from prosa.corpus.writers.parquet import ParquetWriter
 from prosa.corpus.writers.text import CsvWriter, JsonLinesWriter, PipedCsvWriter, TsvWriter
 from prosa.corpus.writers.workbook import WorkbookWriter
 from prosa.corpus.writers.writer import Writer
 from prosa.errors import InputError
+from prosa.options import Location
 
 _WRITERS: dict[str, type[Writer]] = {
     ".parquet": ParquetWriter,

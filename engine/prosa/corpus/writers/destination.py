@@ -13,11 +13,13 @@ from typing import IO
 from prosa.corpus.messages import first_line
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError, ProsaError
+from prosa.options import Location
 
 if sys.platform != "win32":
     import fcntl
 
-Location = str | os.PathLike[str]
+#: A pattern for what `draft_name` adds.
+DRAFT_ENDING = r"[0-9a-f]{8}\.tmp"
 
 
 def check_output(path: Location, inputs: Iterable[Location] = ()) -> None:
@@ -73,10 +75,14 @@ def replacing(path: Location, inputs: Iterable[Location] = (), sweep: bool = Tru
         os.replace(draft, target)
 
 
+def draft_name(prefix: str) -> str:
+    return f"{prefix}{secrets.token_hex(4)}.tmp"
+
+
 @contextlib.contextmanager
 def _draft(prefix: str) -> Iterator[str]:
     """The path of a new file, which is locked for as long as its run lives."""
-    path = f"{prefix}{secrets.token_hex(4)}.tmp"
+    path = draft_name(prefix)
     with open(path, "xb") as holder:
         try:
             if sys.platform == "win32":  # which renames no open file, and removes none either
@@ -95,7 +101,7 @@ def _draft(prefix: str) -> Iterator[str]:
 
 
 def _remove_dead_drafts(folder: str, prefix: str) -> None:
-    is_draft = re.compile(re.escape(prefix) + r"[0-9a-f]{8}\.tmp").fullmatch
+    is_draft = re.compile(re.escape(prefix) + DRAFT_ENDING).fullmatch
     with contextlib.suppress(OSError):
         for name in filter(is_draft, os.listdir(folder)):
             path = os.path.join(folder, name)

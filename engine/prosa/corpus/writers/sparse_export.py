@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 
 from prosa.corpus.writers import open_writer
-from prosa.corpus.writers.destination import Location, replacing
+from prosa.corpus.writers.destination import replacing
+from prosa.options import Location
 
 SPARSE_SUFFIXES = (".npz", ".mtx")
 

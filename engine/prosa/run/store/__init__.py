@@ -1,1 +1,18 @@
-"""Resumable Parquet datasets: a folder of parts, and a manifest that says which of them count."""
+"""Datasets: a folder of Parquet parts, and a manifest that says which of them count.
+
+`update` leads a run through these steps:
+
+1. `store` opens the `folder`, takes its `lock` and reads the `manifest`. `settings` refuses other options
+   than the dataset was made with, and `recovery` sets damaged parts aside.
+2. `recognition` tells which of the manifest's inputs each file is, with `likeness` for a table that was both
+   moved and edited. `changes` then says which files have to be computed.
+3. Workers turn shards into staged `parts` (`writing`), whose rows gain the dataset's own `columns`.
+4. `rewriting` puts an edited file's new rows in place of its old ones, and keeps the `withdrawn` texts.
+5. `store` commits: it writes the manifest, and `switch` exchanges the visible parts in one step.
+
+An input's *alias* is its name in the manifest and in the `input` column.
+"""
+
+from prosa.run.store.update import dataset_rows, pinned_language, update_dataset
+
+__all__ = ["dataset_rows", "pinned_language", "update_dataset"]

@@ -66,6 +66,8 @@ def find_suspects(files: Sequence[InputFile], known: Mapping[str, Input]) -> lis
 
 @dataclass(frozen=True)
 class _Digesting:
+    """Files for a worker to hash. Like a shard, it can be `loaded` for one that cannot see them."""
+
     files: Sequence[InputFile]
     travels: bool
     digests: list[str] | None = None
@@ -100,21 +102,21 @@ def trusted_until() -> int:
 
 @dataclass(frozen=True)
 class Comparison:
-    known: Mapping[str, Input]
-    #: Of the suspects.
-    digests: Mapping[InputFile, str]
+    """Compares each recognised file with the manifest's record of it."""
+
+    recognition: Recognition
     labels_digest: str | None
+    #: From `trusted_until`.
     trusted: int
-    #: The columns that options name.
-    named: Sequence[str]
     prune: bool
     is_upgrade: bool
 
-    def changes(self, files: Sequence[InputFile], recognition: Recognition) -> Changes:
-        changes, taken = Changes(), set(self.known)
-        for file in files:
+    def changes(self) -> Changes:
+        recognition, known = self.recognition, self.recognition.known
+        changes, taken = Changes(), set(known)
+        for file in recognition.files:
             alias = former = recognition.aliases.get(file) or _unused(file.name, taken)
-            old = self.known.get(alias)
+            old = known.get(alias)
             new = self._record(file, old)
             if old and old.digest and not new.digest:
                 _log.warning(f"{file.name} cannot be read; the rows that it had are kept.")
@@ -128,7 +130,7 @@ class Comparison:
                 new.has_ids, new.has_withdrawn = old.has_ids, old.has_withdrawn
                 changes.unchanged[alias] = new
         found = set(recognition.aliases.values())
-        changes.archived = {alias: old for alias, old in self.known.items() if alias not in found}
+        changes.archived = {alias: old for alias, old in known.items() if alias not in found}
         if self.prune:
             changes.pruned = [alias for alias, old in changes.archived.items() if recognition.has_left(old)]
         if namesakes := [
@@ -140,8 +142,8 @@ class Comparison:
         return changes
 
     def _record(self, file: InputFile, old: Input | None) -> Input:
-        is_read = file in self.digests
-        digest, written = (old.digest, old.written) if old and not is_read else (self.digests[file], None)
+        digests = self.recognition.digests
+        digest, written = (old.digest, old.written) if old and file not in digests else (digests[file], None)
         modified = file.modified if digest and file.modified < self.trusted else None
         place = file.location, file.member, file.name, file.size
         return Input(*place, modified, digest, self.labels_digest, written=written or written_at(file))
@@ -160,8 +162,9 @@ class Comparison:
         """Whether a move changed what rows say: their folder, or the name in their ids."""
         if (old.location, old.member) == (new.location, new.member):
             return False
+        named = self.recognition.named
         is_renamed = old.name != new.name and not old.has_ids
-        return is_renamed or folder_columns(old, self.named) != folder_columns(new, self.named)
+        return is_renamed or folder_columns(old, named) != folder_columns(new, named)
 
 
 def _is_renamed(old: Input, new: Input) -> bool:

@@ -1,17 +1,14 @@
 """A dataset's folder, on a disk or on S3. Files in it appear whole or not at all."""
 
 import contextlib
-import io
 import os
 import posixpath
-import secrets
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from prosa.corpus import filesystem, replacing
-from prosa.corpus.storage import is_remote
-from prosa.corpus.writers.destination import reporting_failure
+from prosa.corpus.storage import changed_at, is_remote
+from prosa.corpus.writers.destination import draft_name, reporting_failure
 
 
 class Stamp(NamedTuple):
@@ -56,7 +53,7 @@ class Folder:
             for entry in scan:
                 with contextlib.suppress(FileNotFoundError):
                     status = entry.stat()
-                    entries[entry.name] = Stamp(status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+                    entries[entry.name] = Stamp(status.st_size, changed_at(status))
         return entries
 
     def has(self, name: str) -> bool:
@@ -72,24 +69,18 @@ class Folder:
         except FileNotFoundError:
             return None
 
-    @contextlib.contextmanager
-    def create(self, name: str) -> Iterator[IO[bytes]]:
+    def write(self, name: str, content: bytes) -> None:
         if not self.is_remote:
             with replacing(f"{self.location}/{name}", sweep=False) as file:
-                yield file
+                file.write(content)
             return
-        yield (content := io.BytesIO())
         # PyArrow completes an upload that is interrupted, so it cannot go straight to its name.
         folder, base = posixpath.split(name)
-        draft = posixpath.join(folder, f".{base}.{secrets.token_hex(4)}.tmp")
+        draft = draft_name(posixpath.join(folder, f".{base}."))
         system, path = self._find(draft)
         with reporting_failure(f"{self.location}/{name}"), system.open_output_stream(path) as stream:
-            stream.write(content.getbuffer())
+            stream.write(content)
         self.move(draft, name)
-
-    def write(self, name: str, content: bytes) -> None:
-        with self.create(name) as file:
-            file.write(content)
 
     def move(self, old: str, new: str) -> None:
         system, path = self._find(old)

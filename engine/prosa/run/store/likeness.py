@@ -1,6 +1,5 @@
 """Finding a table again that was both moved and edited, by the rows that it still has."""
 
-import hashlib
 import posixpath
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +7,6 @@ import polars as pl
 
 from prosa.corpus import BATCH_BYTES, Corpus, InputFile, Piece
 from prosa.run.store.columns import TEXT_HASH, hash_texts
-from prosa.run.store.manifest import Input
 from prosa.run.store.store import Store
 
 #: Different people give the same short answers.
@@ -39,8 +37,9 @@ def find_alike(
     )
     yield from ((files[number], alias) for number, alias in shared.select("file", "input").iter_rows())
     by_name = {known[alias].name: alias for alias in aliases}
+    # A file that has only grown is known without the hashes of its texts, which format 1 lacks.
     for file in files:
-        if (alias := by_name.get(file.name)) and _starts_as(file, known[alias]):
+        if (alias := by_name.get(file.name)) and file.digest(known[alias].size) == known[alias].digest:
             yield file, alias
 
 
@@ -75,13 +74,3 @@ def _first_keys(corpus: Corpus, file: InputFile, number: int) -> pl.DataFrame:
         )
         .unique("key")
     )
-
-
-def _starts_as(file: InputFile, old: Input) -> bool:
-    """This needs no hashes of texts, which format 1 lacks."""
-    state, left = hashlib.sha256(), old.size
-    with file.open() as stream:
-        while left and (block := stream.read(min(left, 1 << 20))):
-            state.update(block)
-            left -= len(block)
-    return state.hexdigest() == old.digest

@@ -5,24 +5,24 @@ import io
 import re
 import secrets
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from prosa.corpus.writers.destination import reporting_failure
+from prosa.corpus.writers.destination import DRAFT_ENDING, reporting_failure
 from prosa.corpus.writers.parquet import ParquetWriter
 from prosa.run.store.folder import Folder, Stamp
 from prosa.run.store.manifest import Part
-from prosa.run.store.switch import settle, switch
+from prosa.run.store.switch import hidden_name, settle, switch
 from prosa.run.threads import ThreadPool
 from prosa.run.work import Tally
 
 STAGING, RUNS, SET_ASIDE = "_staging", "_runs", "_set_aside"
 #: Only files with such names are ever removed: parts, the markers of runs, and drafts of either or of ours.
 _PART = re.compile(r"part-[0-9a-f]{32}\.parquet")
-_TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock|\d{8}T\d{6}).*\.[0-9a-f]{8}\.tmp")
+_TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock|\d{8}T\d{6}).*\." + DRAFT_ENDING)
 _REQUESTS_AT_ONCE = 32
 
 
@@ -35,8 +35,7 @@ def unique_part_name() -> str:
 
 
 def _within(folder: str, name: str) -> str:
-    # Without its suffix, no search for Parquet files finds it.
-    return f"{folder}/{name.removesuffix('.parquet')}"
+    return f"{folder}/{hidden_name(name)}"
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Parts:
         for folder in (self.folder, *(self.folder / name for name in (STAGING, RUNS, SET_ASIDE))):
             self._each(folder.delete, list(filter(_TRANSIENT.fullmatch, folder.entries())))
 
-    def _each(self, action: Any, names: list[str]) -> None:
+    def _each(self, action: Callable[[str], None], names: list[str]) -> None:
         list(ThreadPool(_REQUESTS_AT_ONCE if self.folder.is_remote else 1).map(action, names))
 
 

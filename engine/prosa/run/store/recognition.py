@@ -63,7 +63,10 @@ def folder_columns(file: InputFile | Input, named: Iterable[str]) -> dict[str, s
 
 
 class Recognition:
-    """`digests` has those of the files whose size or time is new; `named`, the columns that options name."""
+    """Matches `files` with the `known` inputs, by the strongest evidence first. The result is `aliases`.
+
+    `digests` has those of the files whose size or time is new, and `named` the columns that options name.
+    """
 
     def __init__(
         self,
@@ -73,7 +76,7 @@ class Recognition:
         named: Sequence[str],
         likeness: Likeness,
     ) -> None:
-        self._files, self._known, self._digests, self._named = files, known, digests, named
+        self.files, self.known, self.digests, self.named = files, known, digests, named
         self._places = {(file.location, file.member) for file in files}
         self.aliases: dict[InputFile, str] = {}
         self._free = dict(known)
@@ -93,7 +96,7 @@ class Recognition:
         return (old.location, old.member) in self._places or not may_exist(old)
 
     def _unmatched(self) -> list[InputFile]:
-        return [file for file in self._files if file not in self.aliases]
+        return [file for file in self.files if file not in self.aliases]
 
     def _match(self, file: InputFile, alias: str) -> bool:
         if is_open := file not in self.aliases and alias in self._free:
@@ -102,51 +105,51 @@ class Recognition:
         return is_open
 
     def _is_unchanged(self, file: InputFile, old: Input) -> bool:
-        if file in self._digests:
-            return self._digests[file] == old.digest
+        if file in self.digests:
+            return self.digests[file] == old.digest
         return (file.size, file.modified) == (old.size, old.modified)
 
     def _match_in_place(self, files: Iterable[InputFile], fits: Callable[[InputFile, Input], bool]) -> None:
         for file in files:
             for alias in self._at.get((file.location, file.member), ()):
-                if fits(file, self._known[alias]) and self._match(file, alias):
+                if fits(file, self.known[alias]) and self._match(file, alias):
                     break
 
     def _match_moved(self) -> None:
         """Two students can hand in the same text, so a document has to keep its name or its time as well."""
-        digests = {self._digests[file] for file in self._unmatched()} - {""}
+        digests = {self.digests[file] for file in self._unmatched()} - {""}
         waiting: dict[Hashable, list[str]] = defaultdict(list)
         for alias, old in reversed(self._free.items()):
             if old.digest in digests:
                 has_left = self.has_left(old)
-                marks = self._marks(old, old.written, has_left, has_left and not old.archived)
-                for mark in marks:
-                    waiting[old.digest, mark].append(alias)
-        marked = {file: self._marks(file, written_at(file), True, True) for file in self._unmatched()}
-        for rank in range(max(map(len, marked.values()))):
-            for file, marks in marked.items():
-                if rank < len(marks) and file not in self.aliases:
-                    aliases = waiting.get((self._digests[file], marks[rank]), [])
+                clues = self._clues(old, old.written, has_left, has_left and not old.archived)
+                for clue in clues:
+                    waiting[old.digest, clue].append(alias)
+        clues_of = {file: self._clues(file, written_at(file), True, True) for file in self._unmatched()}
+        for rank in range(max(map(len, clues_of.values()))):
+            for file, clues in clues_of.items():
+                if rank < len(clues) and file not in self.aliases:
+                    aliases = waiting.get((self.digests[file], clues[rank]), [])
                     while aliases and not self._match(file, aliases.pop()):
                         pass
 
-    def _marks(
+    def _clues(
         self, file: InputFile | Input, written: int | None, left: bool, lately: bool
     ) -> list[Hashable]:
         """What a file may share with its former self, strongest first, given whether and when that left."""
-        columns, base = tuple(folder_columns(file, self._named).items()), posixpath.basename(file.name)
-        marks: list[Hashable] = [("name and columns", file.name, columns), *[("name", file.name)] * left]
+        columns, base = tuple(folder_columns(file, self.named).items()), posixpath.basename(file.name)
+        clues: list[Hashable] = [("name and columns", file.name, columns), *[("name", file.name)] * left]
         if not is_document(file):
-            return [*marks, *[("base name", base)] * left, ("columns", columns), *["content"] * left]
+            return [*clues, *[("base name", base)] * left, ("columns", columns), *["content"] * left]
         if lately and written:
-            marks += [("base name and time", base, written), ("time", written)]
+            clues += [("base name and time", base, written), ("time", written)]
         if lately and (isinstance(file, InputFile) or not written):
-            marks.append(("base name", base))
-        return marks
+            clues.append(("base name", base))
+        return clues
 
     def _match_tables(self, likeness: Likeness) -> None:
         """Tables that were edited are known by their rows."""
-        files = [file for file in self._unmatched() if self._digests[file] and not is_document(file)]
+        files = [file for file in self._unmatched() if self.digests[file] and not is_document(file)]
         names = {posixpath.basename(file.name) for file in files}
         aliases = [
             alias
@@ -155,12 +158,12 @@ class Recognition:
             and (not old.archived or posixpath.basename(old.name) in names)
             and self.has_left(old)
         ]
-        if not aliases or {path_of(self._known[alias]) for alias in aliases} | set(map(path_of, files)) == {
+        if not aliases or {path_of(self.known[alias]) for alias in aliases} | set(map(path_of, files)) == {
             path_of(files[0])
         }:
             return
         pairs = likeness(files, aliases)
-        for file, alias in sorted(pairs, key=lambda pair: path_of(pair[0]) != path_of(self._known[pair[1]])):
+        for file, alias in sorted(pairs, key=lambda pair: path_of(pair[0]) != path_of(self.known[pair[1]])):
             self._match(file, alias)
 
     def _match_moved_with_their_folder(self) -> None:
@@ -168,7 +171,7 @@ class Recognition:
         moves = Counter(
             _move(before, after)
             for file, alias in self.aliases.items()
-            if (before := path_of(self._known[alias])) != (after := path_of(file))
+            if (before := path_of(self.known[alias])) != (after := path_of(file))
         )
         origins = {after: before for (before, after), _ in reversed(moves.most_common())}
         at = {path_of(old): alias for alias, old in self._free.items() if not old.archived}
@@ -178,7 +181,7 @@ class Recognition:
             while "/" in folder:
                 folder = folder.rpartition("/")[0]
                 alias = at.get(origins[folder] + path[len(folder) :]) if folder in origins else None
-                if alias and self.has_left(self._known[alias]):
+                if alias and self.has_left(self.known[alias]):
                     followers[origins[folder], folder].append((file, alias))
         for move, pairs in followers.items():
             for file, alias in pairs if len(pairs) <= moves[move] else ():

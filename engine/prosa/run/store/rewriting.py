@@ -26,7 +26,7 @@ def replace_rows(store: Store, done: Mapping[str, Pending], parts: Mapping[str, 
     tables = {
         alias: each
         for alias, each in done.items()
-        if stale and not prune and store.has_rows_of(each.former) and not is_document(each.file)
+        if stale and not prune and store.parts_of(each.former) and not is_document(each.file)
         if known[each.former].has_withdrawn or not _is_only_outdated(known[each.former], each.record)
     }
     withdrawn = _find_withdrawn(store, tables, stale, parts) if tables else {}
@@ -100,10 +100,10 @@ def _without_headings(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame
 
 def drop_rows(store: Store, aliases: Collection[str]) -> None:
     stale = {name: store.manifest.parts[name] for name in _parts_with(store, aliases)}
-    store.add({}, without(store, stale, set(aliases)), stale, aliases)
+    store.add({}, stage_without(store, stale, set(aliases)), stale, aliases)
 
 
-def without(store: Store, parts: Mapping[str, Part], aliases: set[str]) -> dict[str, Part]:
+def stage_without(store: Store, parts: Mapping[str, Part], aliases: set[str]) -> dict[str, Part]:
     """Stage what remains of parts without these inputs."""
     remaining: dict[str, Part] = {}
     for name, part in parts.items():

@@ -42,10 +42,8 @@ class Store:
             self.commit()  # This also finishes the commit of a dead run.
 
     def parts_of(self, alias: str) -> list[str]:
+        """The names of the parts that have rows of an input."""
         return list(self._parts_of.get(alias, ()))
-
-    def has_rows_of(self, alias: str) -> bool:
-        return bool(self._parts_of.get(alias))
 
     def read(self, name: str, part: Part | None = None) -> bytes:
         """A part of the manifest, or with its description, one that is only staged."""

@@ -27,7 +27,7 @@ def switch(folder: str, removed: Collection[str], added: Mapping[str, str], empt
         except OSError:
             return False
         for name in (*removed, *added):
-            _link(f"{_SWITCH}/{_VIEW}/{_stem(name)}", os.path.join(folder, name), work)
+            _link(f"{_SWITCH}/{_VIEW}/{hidden_name(name)}", os.path.join(folder, name), work)
         _link(_AFTER, f"{work}/{_VIEW}", work)
         return True
     finally:
@@ -42,16 +42,16 @@ def _prepare(
         with open(f"{work}/{side}/{_EMPTY}", "wb") as file:
             file.write(empty)
     for name in removed:
-        os.link(os.path.join(folder, name), f"{work}/{_BEFORE}/{_stem(name)}")
-        os.symlink(_EMPTY, f"{work}/{_AFTER}/{_stem(name)}")
+        os.link(os.path.join(folder, name), f"{work}/{_BEFORE}/{hidden_name(name)}")
+        os.symlink(_EMPTY, f"{work}/{_AFTER}/{hidden_name(name)}")
     for name, path in added.items():
-        os.symlink(_EMPTY, f"{work}/{_BEFORE}/{_stem(name)}")
-        os.link(path, f"{work}/{_AFTER}/{_stem(name)}")
+        os.symlink(_EMPTY, f"{work}/{_BEFORE}/{hidden_name(name)}")
+        os.link(path, f"{work}/{_AFTER}/{hidden_name(name)}")
     os.symlink(_BEFORE, f"{work}/{_VIEW}")
 
 
-def _stem(name: str) -> str:
-    # Without its suffix, no search for Parquet files finds it.
+def hidden_name(name: str) -> str:
+    """A part's name without its suffix, so that no search for Parquet files finds it."""
     return os.path.splitext(name)[0]
 
 

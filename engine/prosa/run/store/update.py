@@ -16,9 +16,10 @@ from prosa.corpus import Corpus, Piece, RepeatedIds
 from prosa.corpus.discovery import find_file, is_spooled
 from prosa.errors import InputError, ProsaError
 from prosa.flags import FAILED
+from prosa.options.groups import DeliveryOptions
 from prosa.run.cores import available_cores, count_workers
 from prosa.run.isolation import Isolation
-from prosa.run.job import Job, ShardFunction
+from prosa.run.job import Job
 from prosa.run.pool import Pool
 from prosa.run.shards import plan_shards
 from prosa.run.store.changes import Changes, Comparison, Pending, digest_files, find_suspects, trusted_until
@@ -28,7 +29,7 @@ from prosa.run.store.likeness import find_alike, has_ids
 from prosa.run.store.manifest import Part, read_manifest
 from prosa.run.store.parts import SET_ASIDE, STAGING
 from prosa.run.store.recognition import Recognition, is_document
-from prosa.run.store.rewriting import drop_rows, replace_rows, unify_columns, without
+from prosa.run.store.rewriting import drop_rows, replace_rows, stage_without, unify_columns
 from prosa.run.store.settings import gather_settings, is_upgrade, version_label
 from prosa.run.store.store import Store, open_store
 from prosa.run.store.writing import PartWriter, Written
@@ -38,39 +39,48 @@ from prosa.run.threads import ThreadPool
 _log = logging.getLogger("prosa")
 
 
-@dataclass(frozen=True)
-class Target:
-    """A dataset, and the options that say how to update it."""
-
-    folder: Folder
-    prune: bool
-    redo: bool
-    shard_bytes: int
-    max_flagged: float | None
-
-    def pinned_language(self) -> str | None:
-        manifest = None if self.redo else read_manifest(self.folder)
-        return manifest.settings.get("lang") if manifest and manifest.inputs else None
+def _folder(options: DeliveryOptions) -> Folder:
+    assert isinstance(options.output, str | os.PathLike)
+    return Folder.at(os.fspath(options.output))
 
 
-def update_dataset(job: Job, target: Target, settings: Mapping[str, Any], summary: Summary) -> None:
-    """Do what is missing or edited. `settings` is whatever decides the values, beside the reading options."""
-    _refuse_unusable(job.corpus, target.folder)
+def pinned_language(options: DeliveryOptions) -> str | None:
+    """The language of the dataset at `options.output`, unless it is new or about to be redone."""
+    manifest = None if options.redo else read_manifest(_folder(options))
+    return manifest.settings.get("lang") if manifest and manifest.inputs else None
+
+
+def dataset_rows(options: DeliveryOptions) -> Iterator[pl.DataFrame]:
+    """All the rows of the dataset at `options.output`, in frames of a few thousand."""
+    folder = _folder(options)
+    for name in sorted(name for name in folder.entries() if name.endswith(".parquet")):
+        yield from pl.read_parquet(folder.read(name) or b"").iter_slices()
+
+
+def update_dataset(job: Job, options: DeliveryOptions, settings: Mapping[str, Any], summary: Summary) -> None:
+    """Compute the rows that the dataset at `options.output` lacks, and note the run in `summary`.
+
+    `settings` holds whatever decides the values apart from the reading options, such as the model's digest.
+    A dataset that was made with other settings is refused.
+    """
+    folder = _folder(options)
+    _refuse_unusable(job.corpus, folder)
     job.corpus.check_keep(OWN_COLUMNS)
     job = replace(job, work=replace(job.work, appended=OWN_COLUMNS))
     settings = gather_settings(job, settings)
-    with open_store(target.folder, settings, target.redo) as store:
+    with open_store(folder, settings, options.redo) as store:
         store.record(summary)
+        upgrades = not options.redo and is_upgrade(store.manifest.settings, settings)
         try:
             with summary.recording():
                 try:
-                    _Update(job, target, store, settings, summary).run()
+                    _Update(job, options, store, settings, summary, upgrades).run()
                 except BaseException:
                     store.commit_if_possible()
                     raise
                 finally:
                     summary.dataset = store.committed
-                summary.check(target.max_flagged)
+                summary.check(options.max_flagged)
         except BaseException:
             with contextlib.suppress(OSError, ProsaError):
                 store.record(summary)
@@ -92,30 +102,37 @@ def _refuse_unusable(corpus: Corpus, folder: Folder) -> None:
 
 @dataclass
 class _Update:
+    """One run on an open dataset."""
+
     job: Job
-    target: Target
+    options: DeliveryOptions
     store: Store
     settings: dict[str, Any]
     summary: Summary
+    upgrades: bool
     #: The parts that this run's workers wrote or found.
     computed: set[str] = field(default_factory=set)
     #: In an upgrade, documents and their parts wait here, or each shard would copy most old parts again.
-    waiting: tuple[dict[str, Pending], dict[str, Part]] | None = None
+    waiting_inputs: dict[str, Pending] = field(default_factory=dict)
+    waiting_parts: dict[str, Part] = field(default_factory=dict)
+
+    @property
+    def shard_bytes(self) -> int:
+        return max(1024, round(self.options.shard_size * 1e6))
 
     def run(self) -> None:
-        store, target = self.store, self.target
-        upgrades = not target.redo and is_upgrade(store.manifest.settings, self.settings)
+        store, options = self.store, self.options
         with contextlib.ExitStack() as stack:
-            changes, pool = self._find_changes(stack, upgrades)
+            changes, pool = self._find_changes(stack)
             files = [each.file for each in changes.pending.values()]
-            pieces = self.job.corpus.pieces(target.shard_bytes, files) if files else []
+            pieces = self.job.corpus.pieces(self.shard_bytes, files) if files else []
             size = sum(piece.size for piece in pieces)
             if pieces and pool is None:
                 pool = stack.enter_context(self.job.open_pool(size, self.summary))
             self._begin(changes)
             schema = pl.Schema(self.job.work.schema)
-            if target.redo or upgrades:
-                stack.enter_context(self._redoing() if target.redo else self._upgrading(schema))
+            if options.redo or self.upgrades:
+                stack.enter_context(self._redoing() if options.redo else self._upgrading(schema))
             else:
                 store.manifest.settings = self.settings
                 schema = (pieces and store.schema()) or schema
@@ -125,10 +142,10 @@ class _Update:
             drop_rows(store, changes.pruned)
         store.finish()
 
-    def _find_changes(self, stack: contextlib.ExitStack, upgrades: bool) -> tuple[Changes, Pool | None]:
+    def _find_changes(self, stack: contextlib.ExitStack) -> tuple[Changes, Pool | None]:
         """The changes, and the pool if finding them has opened one."""
         corpus, placement, trusted = self.job.corpus, self.job.placement, trusted_until()
-        known = {} if self.target.redo else self.store.manifest.inputs
+        known = {} if self.options.redo else self.store.manifest.inputs
         suspects = find_suspects(corpus.files, known)
         # The driver of a cluster could not read as fast as all the nodes work.
         pool = (
@@ -141,9 +158,9 @@ class _Update:
         named, labels = corpus.options.named, corpus.options.labels
         labels_digest = find_file(labels).digest() if labels and named else None
         likeness = functools.partial(find_alike, corpus, self.store)
-        comparison = Comparison(known, digests, labels_digest, trusted, named, self.target.prune, upgrades)
-        changes = comparison.changes(corpus.files, Recognition(corpus.files, known, digests, named, likeness))
-        self.summary.inputs = changes.counts(self.target.prune)
+        recognition = Recognition(corpus.files, known, digests, named, likeness)
+        changes = Comparison(recognition, labels_digest, trusted, self.options.prune, self.upgrades).changes()
+        self.summary.inputs = changes.counts(self.options.prune)
         return changes, pool
 
     def _begin(self, changes: Changes) -> None:
@@ -165,9 +182,8 @@ class _Update:
         with store.changing():
             for record in store.manifest.inputs.values():
                 record.outdated = True
-            self.waiting = {}, {}
             yield
-            replace_rows(store, *self.waiting, self.target.prune)
+            replace_rows(store, self.waiting_inputs, self.waiting_parts, self.options.prune)
             unify_columns(store, schema, self.computed)
             store.manifest.settings = self.settings
 
@@ -184,7 +200,7 @@ class _Update:
             unmatched = {
                 alias
                 for alias, old in inputs.items()
-                if not self.target.prune and (old.has_withdrawn or (old.name, old.digest) not in redone)
+                if not self.options.prune and (old.has_withdrawn or (old.name, old.digest) not in redone)
             }
             for name, part in parts.items():
                 if not unmatched.isdisjoint(part.inputs):
@@ -200,14 +216,15 @@ class _Update:
             changes.pending[alias_of[piece.files[0]]].record.has_ids = True
         shards = (
             replace(shard, aliases={file.name: alias_of[file] for file in shard.files})
-            for shard in plan_shards(pieces, self.target.shard_bytes, pool.workers, pool.is_cluster)
+            for shard in plan_shards(pieces, self.shard_bytes, pool.workers, pool.is_cluster)
         )
         self.store.folder.write(marker := f"{STAGING}/run-{self.store.run}", b"")
         salt = json.dumps(
             [self.settings, str(schema), self.store.manifest.generation], sort_keys=True
         ).encode()
-        function, version = ShardFunction(self.job.work), version_label(self.settings)
-        writer = PartWriter(function, self.store.parts, salt, version, schema, marker)
+        writer = PartWriter(
+            self.job.work, self.store.parts, salt, version_label(self.settings), schema, marker
+        )
         return pool.map(writer, shards, Isolation(replace(self.job.work, appended={})))
 
     def _take(self, results: Iterable[Written], changes: Changes, advance: progress.Advance) -> None:
@@ -248,18 +265,18 @@ class _Update:
                 _log.warning(f"{alias} keeps the rows that it had.")
                 store.manifest.inputs[done[alias].former].outdated = True
                 self.summary.failed_again += last.failed[alias]
-            parts = without(store, parts, spared)
+            parts = stage_without(store, parts, spared)
             self.computed.update(parts)
         finished = {
             alias: replace(each, record=replace(each.record, finished=True))
             for alias, each in done.items()
             if alias not in spared
         }
-        if self.waiting and all(is_document(each.file) for each in finished.values()):
-            self.waiting[0].update(finished)
-            self.waiting[1].update(parts)
+        if self.upgrades and all(is_document(each.file) for each in finished.values()):
+            self.waiting_inputs.update(finished)
+            self.waiting_parts.update(parts)
         else:
-            replace_rows(store, finished, parts, self.target.prune)
+            replace_rows(store, finished, parts, self.options.prune)
 
     def _has_good_rows(self, pending: Pending) -> bool:
         old = self.store.manifest.inputs.get(pending.former)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from prosa.corpus import FILE, ROW
+from prosa.corpus.batches import text_bytes
 from prosa.flags import FAILED
-from prosa.run.job import ShardFunction
 from prosa.run.shards import Shard, ids_of
 from prosa.run.store.columns import VERSION, conform, hash_texts
 from prosa.run.store.manifest import Part
 from prosa.run.store.parts import Parts, decode, describe, encode, part_name
-from prosa.run.work import Tally
+from prosa.run.work import Tally, Work
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Written:
 class PartWriter:
     """Stages a shard's part under a name that its content decides, so doing it twice does no harm."""
 
-    function: ShardFunction
+    work: Work
     parts: Parts
     settings: bytes
     version: str
@@ -54,7 +54,7 @@ class PartWriter:
         rows = (batch.drop(FILE, ROW, "text").hash_rows(0).to_numpy().tobytes() for batch in batches)
         name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
         ids = ids_of(batches)
-        size = sum(int(batch["text"].estimated_size()) for batch in batches)
+        size = sum(text_bytes(batch["text"]) for batch in batches)
         is_shared = self._is_shared()
         if is_shared and (content := self.parts.read(name)) and (earlier := decode(content)) is not None:
             part = describe(aliases.values(), content, earlier["flags"])
@@ -63,7 +63,7 @@ class PartWriter:
         flags = pl.Series(dtype=pl.String)
 
         def compute() -> Iterator[pl.DataFrame]:
-            for frame in self.function.stream(batches, tally):
+            for frame in self.work.stream(batches, tally):
                 flags.append(frame["flags"])
                 if FAILED in tally.flags:
                     failed.update(frame["input"].filter(frame["flags"] == FAILED))
