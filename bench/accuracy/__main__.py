@@ -7,6 +7,7 @@ import argparse
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,9 +16,10 @@ import prosa
 from bench.accuracy import baseline
 from bench.accuracy.corpora import TASKS, Task
 from bench.tables import print_table
+from prosa import metrics
 from prosa.labels.scale import Prediction
 from prosa.learners.folds import UNUSED
-from prosa.metrics import agreement as metrics
+from prosa.training import estimates
 from prosa.training.cross_validation import Outcome
 
 
@@ -51,19 +53,16 @@ def baseline_predictions(
         yield scale.predict(outputs[outcome.target.tested])
 
 
-def figure_of(
-    name: str, outcomes: list[Outcome], predictions: list[Prediction], weights: np.ndarray
-) -> float:
-    """The mean over labels. `weights` has an entry for each row of the corpus."""
+def figures_of(
+    key: str, outcomes: list[Outcome], predictions: list[Prediction], counts: np.ndarray
+) -> metrics.Figures:
+    """The mean over labels, in each sample. `counts` is (samples, the rows of the corpus)."""
     figures = []
     for outcome, prediction in zip(outcomes, predictions, strict=True):
         target, tested = outcome.target, outcome.target.tested
-        figures.append(
-            metrics.measure(target.scale, target.values[tested], prediction, weights[target.rows[tested]])[
-                name
-            ]
-        )
-    return float(np.mean(figures))
+        own = counts[:, target.rows[tested]]
+        figures.append(estimates.measure(target.scale, target.values[tested], prediction, own)[key])
+    return {key: np.mean(figures, axis=0)}
 
 
 def measure(name: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
@@ -85,14 +84,12 @@ def measure(name: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
     # The second figure shows that a gain in QWK is not only from stretching the scores.
     for figure in (task.figure, *{"qwk": ["rmse"], "accuracy": ["f1_macro"]}.get(task.figure, [])):
         for title, rows in parts.items():
-            weights = rows.to_numpy().astype(float)
-            samples = [weights, *(weights * sample for sample in metrics.resample(groups, 0, 200))]
-            own, other = (
-                np.array([figure_of(figure, outcomes, each, sample) for sample in samples])
-                for each in (ours, theirs)
-            )
-            low, high = metrics.interval((own - other)[1:])
-            goal = task.target if figure == task.figure and task.target else ""
+
+            def of_both(counts: np.ndarray, key: str = figure, rows: Any = rows) -> list[metrics.Figures]:
+                return [figures_of(key, outcomes, each, counts * rows.to_numpy()) for each in (ours, theirs)]
+
+            own, other = (each[figure] for each in metrics.bootstrap(of_both, groups, 0, 200))
+            low, high = metrics.interval(own - other)
             yield [
                 title,
                 str(rows.sum()),
@@ -100,7 +97,6 @@ def measure(name: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
                 f"{other[0]:.3f}",
                 f"{own[0]:.3f}",
                 f"{low:+.3f} to {high:+.3f}",
-                str(goal),
             ]
 
 
@@ -115,7 +111,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.cache:
         arguments.cache.mkdir(parents=True, exist_ok=True)
-    header = ["Corpus", "Rows", "Figure", "Baseline", "Prosa", "Difference, 95% interval", "Target"]
+    header = ["Corpus", "Rows", "Figure", "Baseline", "Prosa", "Difference, 95% interval"]
     print_table("Accuracy", header, [row for name in arguments.only for row in measure(name, arguments)])
 
 

@@ -13,7 +13,6 @@ class Task(NamedTuple):
     labels: tuple[str, ...]
     figure: str
     options: dict[str, Any]
-    target: float | None = None
 
     def is_development(self, frame: pl.DataFrame) -> pl.Series:
         """A third of the rows, or of the articles. Under an official split, its training part."""
@@ -29,12 +28,12 @@ _PROMPTS = _EN | {"group": "prompt"}
 _OFFICIAL = _EN | {"split": "split"}
 
 TASKS = {
-    "ellipse": Task("ellipse", TRAITS, "rmse", _EN, 0.465),
-    "clear": Task("clear", ("easiness",), "rmse", _EN, 0.575),
+    "ellipse": Task("ellipse", TRAITS, "rmse", _EN),
+    "clear": Task("clear", ("easiness",), "rmse", _EN),
     "onestopenglish": Task(
-        "onestopenglish", ("level",), "accuracy", _EN | {"group": "article", "classes": "ele,int,adv"}, 0.88
+        "onestopenglish", ("level",), "accuracy", _EN | {"group": "article", "classes": "ele,int,adv"}
     ),
-    "essay_br": Task("essay_br", ("score",), "qwk", _PT, 0.67),
+    "essay_br": Task("essay_br", ("score",), "qwk", _PT),
     "uol_essays": Task("uol_essays", ("score",), "qwk", _PT),
     "porsimples": Task(
         "porsimples", ("level",), "accuracy", _PT | {"group": "article", "classes": "STR,NAT,ORI"}

@@ -56,25 +56,23 @@ def measure(arguments: argparse.Namespace, folder: Path) -> list[list[str]]:
         run(folder, "score", "m.prosa", "few.parquet")
     if {"train", "score"} & set(arguments.only):
         _, cells = run(folder, "train", essays, "--label", "cohesion", "-o", "m.prosa", *two_cores)
-        rows.append(["`train`, 3,911 essays", *cells, "60 s, 2,000 MB"])
+        rows.append(["`train`, 3,911 essays", *cells])
     if "score" in arguments.only:
         pl.concat([pl.read_parquet(essays, columns=["text"])] * 6).write_parquet(folder / "in.parquet")
         files = ("in.parquet", "-o", "out.parquet", "--workers", 1)
         extracting, cells = run(folder, "extract", *files)
-        rows.append(["`extract`, 10 million words, one core", *cells, ""])
+        rows.append(["`extract`, 10 million words, one core", *cells])
         scoring, cells = run(folder, "score", "m.prosa", *files)
-        rows.append([f"`score`, the same: {extracting / scoring:.0%} of that speed", *cells, "70%"])
+        rows.append([f"`score`, the same: {extracting / scoring:.0%} of that speed", *cells])
     if "compare" in arguments.only:
         short_units(corpora, arguments.units).write_parquet(folder / "units.parquet")
         grid = ("--preset", "literary", "--source-column", "source", "--folds", arguments.folds)
         _, cells = run(folder, "compare", "units.parquet", "--label", "label", *grid, *two_cores)
-        rows.append(
-            [f"`compare`, 7 x 7 x {arguments.folds} folds, {arguments.units:,} short units", *cells, "600 s"]
-        )
+        rows.append([f"`compare`, 7 x 7 x {arguments.folds} folds, {arguments.units:,} short units", *cells])
     if "large" in arguments.only:
         many_summaries(corpora, arguments.rows).write_parquet(folder / "many.parquet")
         _, cells = run(folder, "train", "many.parquet", "--label", "content", "-o", "m.prosa", *two_cores)
-        rows.append([f"`train`, {arguments.rows:,} texts of 150 words", *cells, ""])
+        rows.append([f"`train`, {arguments.rows:,} texts of 150 words", *cells])
     return rows
 
 
@@ -90,7 +88,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "Learning",
-            ["Job", "Seconds", "CPU seconds", "Peak MB", "Target"],
+            ["Job", "Seconds", "CPU seconds", "Peak MB"],
             measure(arguments, Path(folder)),
         )
 

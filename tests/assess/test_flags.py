@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import prosa
+from prosa.model import file as model_file
 from prosa_kernels.hashing import hash_strings
 
 RARE = ["perspicacious", "obsequious", "ephemeral", "ubiquitous", "paradigm", "juxtaposition", "quixotic"]
@@ -127,7 +128,7 @@ def test_portuguese(fit, samples):
 def test_the_file_holds_no_word_of_a_few_writers(fit, phones):
     secret = pl.when(pl.row_index() < 4).then(pl.lit(" Zebra zebra.")).otherwise(pl.lit(""))
     model, file = fit(phones.with_columns(pl.col("text") + secret)), io.BytesIO()
-    prosa.stored.write(model.trained, file)
+    model_file.write(model.trained, file)
     with zipfile.ZipFile(file) as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     rare, common = hash_strings(["zebra", "phones"])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from prosa.metrics.figures import limit_notes, report_figure
-from prosa.metrics.formulas import Samples
+from prosa.metrics import judge, limit_notes
+from prosa.metrics.samples import Samples
 
 HUMAN = np.array([0.0, 1, 2, 3, 4])
 MACHINE = np.array([1.0, 1, 3, 3, 4])
@@ -51,6 +51,6 @@ def test_equal_values_have_no_correlation():
     [("qwk", 0.7, 0.69), ("smd", -0.15, -0.16), ("difference", 0.1, 0.11), ("degradation_qwk", -0.3, 0.11)],
 )
 def test_limits(name, passes, fails):
-    assert not report_figure(name, np.array([passes]))["past_limit"]
-    assert not report_figure(name, np.array([np.nan]))["past_limit"]
-    assert len(limit_notes("score", {name: report_figure(name, np.array([fails]))})) == 1
+    assert not judge(name, np.array([passes]))["past_limit"]
+    assert not judge(name, np.array([np.nan]))["past_limit"]
+    assert len(limit_notes("score", {name: judge(name, np.array([fails]))})) == 1

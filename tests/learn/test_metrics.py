@@ -3,9 +3,11 @@ import pytest
 import scipy.stats
 from sklearn import metrics as reference
 
+from prosa import metrics
 from prosa.labels.scale import Scale
 from prosa.learners import folds
-from prosa.metrics import agreement as metrics
+from prosa.metrics.resampling import resample
+from prosa.training.estimates import measure
 
 
 def test_figures_equal_scikit_learns_with_a_level_unused():
@@ -13,7 +15,7 @@ def test_figures_equal_scikit_learns_with_a_level_unused():
     truth = generator.choice([0, 0.5, 1, 2.5, 3], 200)
     prediction = scale.predict((truth + generator.normal(0, 0.4, 200))[:, None])
     weights = generator.integers(1, 4, 200).astype(float)
-    found = metrics.measure(scale, truth, prediction, weights)
+    found = {key: value for key, (value,) in measure(scale, truth, prediction, weights[None]).items()}
     pair, weighted = (
         ((truth * 2).astype(int), (prediction.predicted * 2).astype(int)),
         {"sample_weight": weights},
@@ -34,7 +36,7 @@ def test_figures_equal_scikit_learns_with_a_level_unused():
 
 def test_named_classes_have_no_qwk():
     scale = Scale("class", ["a", "b"])
-    assert "qwk" not in metrics.measure(scale, np.array([0.0, 1.0]), scale.predict(np.eye(2)))
+    assert "qwk" not in measure(scale, np.array([0.0, 1.0]), scale.predict(np.eye(2)))
 
 
 def test_the_corrected_test_is_the_paired_one_with_more_variance():
@@ -53,7 +55,7 @@ def test_holm_by_hand():
 
 
 def test_resampling_keeps_groups_whole():
-    for weights in metrics.resample(np.arange(60) // 3, seed=0, resamples=5):
+    for weights in resample(np.arange(60) // 3, seed=0, resamples=5):
         assert weights.sum() == 60 and (weights.reshape(20, 3).std(axis=1) == 0).all()
 
 

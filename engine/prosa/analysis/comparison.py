@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from prosa import metrics
 from prosa.learners.folds import number
-from prosa.metrics import agreement as metrics
 from prosa.training.cross_validation import Outcome
 from prosa.training.estimates import estimate, group_outcomes
 from prosa_kernels.jit import Array
@@ -35,19 +35,21 @@ def _p_value(outcomes: list[Outcome], best: list[Outcome]) -> float:
     return metrics.corrected_t_test(samples)
 
 
+def _rank_label(candidates: list[list[Outcome]]) -> list[dict[str, Any]]:
+    results = [estimate(outcomes) for outcomes in candidates]
+    key = metrics.ranking_figure(results[0])
+    order = np.argsort([result[key] if key == "rmse" else -result[key] for result in results], kind="stable")
+    p_values = np.array([math.nan, *(_p_value(candidates[at], candidates[order[0]]) for at in order[1:])])
+    tests = zip(order, p_values, metrics.holm(p_values), strict=True)
+    return [
+        results[at] | metrics.defined({"rank": place, "p_value": p_value, "p_adjusted": adjusted})
+        for place, (at, p_value, adjusted) in enumerate(tests, 1)
+    ]
+
+
 def rank(outcomes: list[Outcome]) -> list[dict[str, Any]]:
     """Estimates, best first within each label: by accuracy for classes and by RMSE for numbers."""
-    by_label: dict[str, list[tuple[dict[str, Any], list[Outcome]]]] = {}
+    by_label: dict[str, list[list[Outcome]]] = {}
     for group in group_outcomes(outcomes):
-        by_label.setdefault(group[0].target.label.name, []).append((estimate(group), group))
-    ranked = []
-    for cells in by_label.values():
-        cells.sort(key=lambda cell: cell[0]["rmse"] if "rmse" in cell[0] else -cell[0]["accuracy"])
-        p_values = np.array([math.nan, *(_p_value(group, cells[0][1]) for _, group in cells[1:])])
-        for place, ((result, _), p_value, adjusted) in enumerate(
-            zip(cells, p_values, metrics.holm(p_values), strict=True)
-        ):
-            ranked.append(
-                result | metrics.defined({"rank": place + 1, "p_value": p_value, "p_adjusted": adjusted})
-            )
-    return ranked
+        by_label.setdefault(group[0].target.label.name, []).append(group)
+    return [result for candidates in by_label.values() for result in _rank_label(candidates)]

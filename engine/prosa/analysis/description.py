@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from prosa import metrics
 from prosa.learners.folds import number
-from prosa.metrics import agreement as metrics
 from prosa.training.examples import Examples, Target
 from prosa_kernels.jit import Array
 

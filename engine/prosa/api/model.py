@@ -15,7 +15,7 @@ from prosa.model import file as model_file
 from prosa.model.trained import TrainedModel
 
 if TYPE_CHECKING:
-    from prosa.analysis.evaluation.summary import Evaluation
+    from prosa.analysis.evaluation.results import Evaluation
     from prosa.training.assemble import Training
 
 _READY_MADE = Path(prosa_data.__file__).parent / "models"

@@ -3,8 +3,7 @@
 import functools
 from typing import Any
 
-from prosa.analysis.evaluation.held_out import out_of_fold
-from prosa.api.evaluate import pair_second_raters
+from prosa.analysis.evaluation import out_of_fold, pair_second_raters
 from prosa.api.experiment import Experiment
 from prosa.api.model import Model
 from prosa.api.settings import Location, Names
@@ -31,7 +30,9 @@ def train(
     60
     """
     experiment = Experiment(label=label, **options)
-    questions = pair_second_raters({each.name: each for each in experiment.label_options}, second_rater)
+    questions = pair_second_raters(
+        {each.name: each for each in experiment.label_options}, listed(second_rater)
+    )
     training, corpus = experiment.run(
         inputs, grid=False, outputs=(output,), columns=second_rater, keys=subgroup
     )

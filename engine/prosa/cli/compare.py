@@ -1,7 +1,6 @@
 from typing import Any
 
 import prosa
-from prosa.cli.estimates import print_comparison
 from prosa.cli.options import Inputs, Json, with_options
 from prosa.cli.printing import print_json
 from prosa.options.groups import LearningOptions
@@ -13,6 +12,7 @@ def command(inputs: Inputs, json: Json = False, **keywords: Any) -> None:
 
     Repeat --learner, --features, --select and --hierarchy to form the grid.
     """
+    from prosa.cli.figures import print_comparison
     from prosa.corpus import Paths
 
     (print_json if json else print_comparison)(prosa.compare(Paths(inputs), **keywords).results)

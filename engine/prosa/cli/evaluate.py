@@ -1,7 +1,6 @@
 from typing import Any
 
 import prosa
-from prosa.cli.evaluation import print_evaluation
 from prosa.cli.options import Inputs, Json, ModelName, with_options
 from prosa.cli.printing import print_json
 from prosa.options.commands import EvaluateOptions
@@ -13,6 +12,7 @@ def command(model: ModelName, inputs: Inputs, json: Json = False, **keywords: An
 
     Rows that it was trained on are left out. A figure that is past its usual limit is marked with "!".
     """
+    from prosa.cli.figures import print_evaluation
     from prosa.corpus import Paths
 
     (print_json if json else print_evaluation)(prosa.evaluate(model, Paths(inputs), **keywords).results)

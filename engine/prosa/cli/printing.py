@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import polars as pl
 
+    from prosa.report.page import Cell, Table
+
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
@@ -42,10 +44,22 @@ def print_paragraph(text: str) -> None:
     print(_cell(text))
 
 
-def print_titled_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str) -> None:
+def _figure(cell: "Cell") -> str:
+    if cell.value is None:
+        return ""
+    low, high = cell.interval or (None, None)
+    interval = "" if low is None else f" ({low:.3f} to {high:.3f})"
+    return f"{cell.value:.3f}{interval}{' !' if cell.alert else ''}"
+
+
+def print_titled_table(table: "Table", title: str) -> None:
+    """Print a table of the kind that reports hold. A figure that is past its limit gets a "!"."""
+    from prosa.report.page import Cell
+
     # The title is printed here, because Rich would wrap it to the width of the table.
     print_paragraph(title)
-    print_table(header, rows)
+    rows = [[_figure(cell) if isinstance(cell, Cell) else cell for cell in row] for row in table.rows]
+    print_table(table.header, rows)
     print()
 
 

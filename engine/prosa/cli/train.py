@@ -1,8 +1,6 @@
 from typing import Any
 
 import prosa
-from prosa.cli.estimates import print_estimates
-from prosa.cli.evaluation import print_evaluation
 from prosa.cli.options import Inputs, Json, with_options
 from prosa.cli.printing import print_json
 from prosa.options.commands import TrainOptions
@@ -11,6 +9,7 @@ from prosa.options.commands import TrainOptions
 @with_options(TrainOptions, required="output")
 def command(inputs: Inputs, json: Json = False, **keywords: Any) -> None:
     """Learn to predict a label, estimate by cross-validation how well that works, and save the model."""
+    from prosa.cli.figures import print_estimates, print_evaluation
     from prosa.corpus import Paths
 
     model = prosa.train(Paths(inputs), **keywords)

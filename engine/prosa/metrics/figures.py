@@ -1,61 +1,235 @@
-"""The names of the figures, and their usual limits."""
+"""Every figure, declared once. A new one is a formula here, under `@figure`.
 
-from typing import Any
+A formula returns a value for each bootstrap sample, and NaN where it is undefined. Results and tables list
+the figures in the order of this file, which has the most telling first.
+"""
 
-from prosa.metrics.agreement import interval
+import enum
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from prosa.metrics.paired import Paired
 from prosa_kernels.jit import Array
 
-#: Each figure's title, in the order shown. Those of agreement also come prefixed `human_` and `length_`.
-TITLES = {
-    "qwk": "QWK",
-    "exact": "exact agreement",
-    "adjacent": "adjacent agreement",
-    "kappa": "kappa",
-    "f1_macro": "macro F",
-    "r": "r",
-    "rmse": "RMSE",
-    "smd": "SMD",
-    "smd_rounded": "SMD of rounded scores",
-    "coverage": "90% intervals cover",
-    "degradation_qwk": "degradation of QWK",
-    "degradation_r": "degradation of r",
-    "degradation_kappa": "degradation of kappa",
-    "prmse": "PRMSE",
-    "difference": "standardised difference",
-}
+#: For each figure's key, its value in each sample.
+Figures = dict[str, Array]
+Formula = Callable[[Paired], Array]
 
-_AT_LEAST = {"qwk": 0.70}
-_AT_MOST = {"degradation_qwk": 0.10, "degradation_r": 0.10, "degradation_kappa": 0.10}
-_WITHIN = {"smd": 0.15, "smd_rounded": 0.15, "difference": 0.10}
-_SLACK = 1e-9  # A figure that is exactly on its limit passes, whatever its last bits.
+_TOLERANCE = 1e-3  # Values this share of a step apart are equal.
 
 
-def report_figure(name: str, values: Array) -> dict[str, Any]:
-    """From a figure's value followed by its bootstrap values."""
-    value, limit, past = values[0], None, False
-    if name in _AT_LEAST:
-        limit = _AT_LEAST[name]
-        past = value < limit - _SLACK
-    elif limit := _AT_MOST.get(name) or _WITHIN.get(name):
-        past = (abs(value) if name in _WITHIN else value) > limit + _SLACK
-    low, high = interval(values[1:])
-    # Some of many subgroups always differ by chance.
-    past = past and not (name == "difference" and low <= 0 <= high)
-    return {"value": value, "low": low, "high": high, "limit": limit, "past_limit": past}
+class Use(enum.Flag):
+    """Where a figure is given."""
+
+    #: In the estimates of `train` and `compare`, for a scale with levels, which then count as classes.
+    ESTIMATE_OF_LEVELS = enum.auto()
+    #: In those estimates, for a label that is a number.
+    ESTIMATE_OF_NUMBERS = enum.auto()
+    #: In an evaluation: of the model, two raters (`human_`), length alone (`length_`) or a subgroup.
+    MODEL = enum.auto()
+    RATERS = enum.auto()
+    LENGTH = enum.auto()
+    SUBGROUP = enum.auto()
+    EVERY_SCORER = MODEL | RATERS | LENGTH
 
 
-def limit_notes(subject: str, figures: dict[str, dict[str, Any]]) -> list[str]:
-    """A sentence for each figure that is past its limit."""
-    notes = []
-    for name, figure in figures.items():
-        if figure["past_limit"]:
-            side = "under " if name in _AT_LEAST else "beyond ±" if name in _WITHIN else "over "
-            chance = figure["low"] <= figure["limit"] <= figure["high"] or (
-                name in _WITHIN and figure["low"] <= -figure["limit"] <= figure["high"]
-            )
-            notes.append(
-                f"{subject}: {TITLES[name]} is {figure['value']:.3f}, {side}{figure['limit']:.2f}"
-                + ", though its 95% interval reaches the limit" * bool(chance)
-                + "."
-            )
-    return notes
+class Limit(NamedTuple):
+    """The value that a figure usually has to reach, or to stay within."""
+
+    side: Literal["at least", "at most", "within"]
+    value: float
+    #: Whether only a figure whose interval excludes 0 can be past the limit.
+    beyond_chance: bool = False
+
+
+class Figure(NamedTuple):
+    """`title` is as it stands within a sentence. `meaning` is for the glossary of a report."""
+
+    title: str
+    meaning: str
+    formula: Formula
+    uses: Use
+    suits: Callable[[Paired], object]
+    limit: Limit | None
+
+
+#: Every figure, by its key in JSON.
+FIGURES: dict[str, Figure] = {}
+
+
+def figure(
+    title: str, uses: Use, suits: Callable[[Paired], object], limit: Limit | None = None
+) -> Callable[[Formula], Formula]:
+    """Declare a figure. The formula's name is its key, and the formula's docstring is its meaning."""
+
+    def declare(formula: Formula) -> Formula:
+        FIGURES[formula.__name__] = Figure(title, formula.__doc__ or "", formula, uses, suits, limit)
+        return formula
+
+    return declare
+
+
+def measure(paired: Paired, use: Use) -> Figures:
+    """Compute the figures that have this use and suit `paired`. Each has a value for each of its samples.
+
+    >>> from prosa.labels.scale import Scale
+    >>> human, model = np.array([1.0, 2, 3, 4]), np.array([1.0, 2, 4, 4])
+    >>> measure(Paired(Scale("ordinal", [], 1, 4, 1), human, model, model), Use.MODEL)["exact"]
+    array([0.75])
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {
+            key: each.formula(paired)
+            for key, each in FIGURES.items()
+            if use & each.uses and each.suits(paired)
+        }
+
+
+def _has_order(paired: Paired) -> bool:
+    return paired.is_ordered
+
+
+def _has_steps(paired: Paired) -> bool:
+    return bool(paired.step)
+
+
+def _has_ordered_steps(paired: Paired) -> bool:
+    return paired.is_ordered and bool(paired.step)
+
+
+def _has_classes(paired: Paired) -> bool:
+    return bool(paired.scale.classes)
+
+
+def _has_bounds(paired: Paired) -> bool:
+    return paired.bounds is not None
+
+
+def _has_raters_of_order(paired: Paired) -> bool:
+    return paired.raters is not None and paired.is_ordered
+
+
+def _has_raters_of_classes(paired: Paired) -> bool:
+    return paired.raters is not None and not paired.is_ordered
+
+
+def _within(paired: Paired, steps: int) -> Array:
+    return paired.samples.mean(np.abs(paired.human - paired.predicted) / paired.step < steps + _TOLERANCE)
+
+
+def _degradation(paired: Paired, formula: Formula) -> Array:
+    return formula(paired.between_raters) - formula(paired.against_first_rater)
+
+
+# Some of many subgroups always differ by chance.
+@figure("standardised difference", Use.SUBGROUP, _has_order, Limit("within", 0.10, beyond_chance=True))
+def difference(paired: Paired) -> Array:
+    """A group's mean z-score from the model, less that from people."""
+    assert paired.whole is not None
+    standards = zip((paired.raw, paired.human), paired.whole.standards, strict=True)
+    model, people = (
+        (paired.samples.mean(values) - mean) / deviation for values, (mean, deviation) in standards
+    )
+    return model - people
+
+
+@figure("QWK", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER | Use.SUBGROUP, _has_order, Limit("at least", 0.70))
+def qwk(paired: Paired) -> Array:
+    """Quadratic weighted kappa: 1 is perfect agreement, 0 is chance; large misses weigh most."""
+    return paired.samples.qwk(paired.human, paired.predicted)
+
+
+@figure("exact agreement", Use.EVERY_SCORER | Use.SUBGROUP, _has_steps)
+def exact(paired: Paired) -> Array:
+    """The share of rows to which the model gives the human's label."""
+    return _within(paired, 0)
+
+
+# Estimates give the same figure under the name that it has in machine learning.
+FIGURES["accuracy"] = FIGURES["exact"]._replace(title="accuracy", uses=Use.ESTIMATE_OF_LEVELS)
+
+
+@figure("adjacent agreement", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER, _has_ordered_steps)
+def adjacent(paired: Paired) -> Array:
+    """The share of rows within one step of the human's label."""
+    return _within(paired, 1)
+
+
+@figure("r", Use.ESTIMATE_OF_NUMBERS | Use.EVERY_SCORER, _has_order)
+def r(paired: Paired) -> Array:
+    """Pearson's correlation of the unrounded scores with the human's."""
+    return paired.samples.correlation(paired.human, paired.raw)
+
+
+@figure("RMSE", Use.ESTIMATE_OF_NUMBERS | Use.EVERY_SCORER, _has_order)
+def rmse(paired: Paired) -> Array:
+    """The typical error of the unrounded score, in the label's own points."""
+    return np.sqrt(paired.samples.mean((paired.human - paired.raw) ** 2))
+
+
+@figure("macro F", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER, _has_classes)
+def f1_macro(paired: Paired) -> Array:
+    """The mean over classes of F, which balances precision and recall."""
+    each = paired.totals.f1
+    return np.nansum(each, axis=1) / np.isfinite(each).sum(axis=1)
+
+
+@figure("weighted F", Use.ESTIMATE_OF_LEVELS, _has_classes)
+def f1_weighted(paired: Paired) -> Array:
+    """The mean over classes of F, in which each class weighs by its rows."""
+    return np.nansum(paired.totals.f1 * paired.totals.human, axis=1) / paired.samples.size
+
+
+@figure("kappa", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER, _has_steps)
+def kappa(paired: Paired) -> Array:
+    """Cohen's kappa: exact agreement beyond chance."""
+    totals, rows = paired.totals, paired.samples.size
+    by_chance = (totals.human * totals.predicted).sum(axis=1) / rows
+    return (totals.hits.sum(axis=1) - by_chance) / (rows - by_chance)
+
+
+@figure("SMD", Use.MODEL | Use.RATERS, _has_order, Limit("within", 0.15))
+def smd(paired: Paired) -> Array:
+    """Standardised mean difference: by how many SDs the model is the more lenient."""
+    return paired.samples.smd(paired.human, paired.raw, pooled=paired.is_between_raters)
+
+
+@figure("SMD of rounded scores", Use.MODEL, _has_ordered_steps, Limit("within", 0.15))
+def smd_rounded(paired: Paired) -> Array:
+    """The same for the scores as they are reported."""
+    return paired.samples.smd(paired.human, paired.predicted)
+
+
+@figure("90% intervals cover", Use.MODEL, _has_bounds)
+def coverage(paired: Paired) -> Array:
+    """The share of human scores within the model's 90% intervals."""
+    assert paired.bounds is not None
+    human = paired.scale.rounded(paired.human)
+    return paired.samples.mean((paired.bounds[0] <= human) & (human <= paired.bounds[1]))
+
+
+@figure("degradation of QWK", Use.MODEL, _has_raters_of_order, Limit("at most", 0.10))
+def degradation_qwk(paired: Paired) -> Array:
+    """How much lower the model's agreement with a rater is than a second rater's."""
+    return _degradation(paired, qwk)
+
+
+@figure("degradation of r", Use.MODEL, _has_raters_of_order, Limit("at most", 0.10))
+def degradation_r(paired: Paired) -> Array:
+    """How much lower the model's agreement with a rater is than a second rater's."""
+    return _degradation(paired, r)
+
+
+@figure("degradation of kappa", Use.MODEL, _has_raters_of_classes, Limit("at most", 0.10))
+def degradation_kappa(paired: Paired) -> Array:
+    """How much lower the model's agreement with a rater is than a second rater's."""
+    return _degradation(paired, kappa)
+
+
+@figure("PRMSE", Use.MODEL, _has_raters_of_order)
+def prmse(paired: Paired) -> Array:
+    """How well the model predicts the true score, free of the raters' own error."""
+    assert paired.raters is not None
+    return paired.samples.prmse(paired.raters, paired.raw)

@@ -5,24 +5,18 @@ from collections.abc import Iterable, Sequence
 from prosa.analysis.explanation import overview
 from prosa.model.trained import Head
 from prosa.report import plots
-from prosa.report.figures import MOST_PLOTTED, Result
+from prosa.report.agreement import MOST_PLOTTED
 from prosa.report.page import Block, Cell, Plot, Section, Table
+from prosa.report.tables import Result, direction
 
 _MOST_BARS = 12
-#: A weaker correlation of a feature with its contribution is shown as having no one direction.
-_CLEAR_DIRECTION = 0.3
-
-
-def _sign(feature: Result) -> int:
-    direction = feature.get("direction") or 0
-    return 0 if abs(direction) < _CLEAR_DIRECTION else 1 if direction > 0 else -1
 
 
 def _bars(features: Sequence[Result], key: str, caption: str, wide: bool = False) -> list[Block]:
     if not (shown := features[:_MOST_BARS]):
         return []
     weights = [feature["importance"] for feature in shown]
-    svg = plots.importance([feature[key] for feature in shown], weights, list(map(_sign, shown)), wide)
+    svg = plots.importance([feature[key] for feature in shown], weights, list(map(direction, shown)), wide)
     return [Plot(svg, caption, wide)]
 
 

@@ -1,28 +1,27 @@
 """The page of `evaluate`: agreement with people, beside the usual limits, a second rater and length."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from prosa.analysis.evaluation.summary import Evaluation
+from prosa.analysis.evaluation import Evaluation
 from prosa.corpus.messages import counted
 from prosa.labels.scale import Prediction
 from prosa.model.scorer import Scorer
 from prosa.report import plots
-from prosa.report.drivers import driver_sections
-from prosa.report.figures import (
-    FIGURES,
+from prosa.report.agreement import (
     MOST_PLOTTED,
-    Result,
-    agreement_plots,
-    class_table,
-    describe_recipe,
-    glossary,
+    MOST_TILES,
+    agreement_blocks,
+    describe_candidate,
+    figure_tiles,
 )
+from prosa.report.drivers import driver_sections
 from prosa.report.methods import describe_processing, joined, methods_section, name_inputs
-from prosa.report.page import Alert, Block, Cell, Page, Plot, Section, Table, Tiles, show_interval
+from prosa.report.page import Alert, Block, Page, Plot, Section, Table
+from prosa.report.tables import Result, breakdown_table, figures_in, glossary, scorers_table
 
-_MOST_TILES = 5
 _MOST_NOTES = 8
 _MOST_SUBGROUPS = 40
 _LEFT_OUT = {
@@ -30,47 +29,19 @@ _LEFT_OUT = {
     "unlabelled": "without a label",
     "not_scored": "that got no score",
 }
-
-
-def _cell(figures: Result, name: str) -> Cell | str:
-    if (figure := figures.get(name)) is None:
-        return ""
-    return Cell(figure["value"], show_interval([figure["low"], figure["high"]]), figure["past_limit"])
-
-
-def _limit(name: str, figure: Result) -> str:
-    if figure["limit"] is None:
-        return ""
-    side = "at least " if name == "qwk" else "within ±" if name.startswith("smd") else "at most "
-    return f"{side}{figure['limit']:.2f}"
-
-
-def _figure_table(figures: Result) -> Table:
-    rivals = {"": "model", "human_": "two raters", "length_": "length alone"}
-    rivals = {
-        prefix: name for prefix, name in rivals.items() if any(key.startswith(prefix) for key in figures)
-    }
-    rows = [
-        [title, *(_cell(figures, prefix + name) for prefix in rivals), _limit(name, figures[name])]
-        for name, (title, _) in FIGURES.items()
-        if name in figures
-    ]
-    caption = (
-        "Small figures are 95% intervals, and ▲ marks one past its usual limit. "
-        '"Length alone" is what the number of words would achieve by itself.'
-    )
-    return Table(["", *rivals.values(), "usual limit"], rows, caption)
+_SCORERS_CAPTION = (
+    "Small figures are 95% intervals, and ▲ marks one past its usual limit. "
+    '"Length alone" is what the number of words would achieve by itself.'
+)
 
 
 def _rows_table(
     heading: Sequence[str], entries: Sequence[tuple[Sequence[str], Result]], caption: str
 ) -> Table:
-    names = [name for name in FIGURES if any(name in entry["figures"] for _, entry in entries)][:_MOST_TILES]
-    rows = [
-        [*keys, entry["rows"], *(_cell(entry["figures"], name) for name in names)] for keys, entry in entries
-    ]
-    folded = f"All {len(rows):,}" if len(rows) > _MOST_SUBGROUPS else ""
-    return Table([*heading, "rows", *(FIGURES[name][0] for name in names)], rows, caption, folded)
+    table = breakdown_table(heading, entries, figures_in(entry for _, entry in entries)[:MOST_TILES])
+    return replace(
+        table, caption=caption, folded=f"All {len(entries):,}" if len(entries) > _MOST_SUBGROUPS else ""
+    )
 
 
 def _subgroups(result: Result) -> list[Section]:
@@ -96,11 +67,8 @@ def _subgroups(result: Result) -> list[Section]:
 
 def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]) -> list[Section]:
     """One label. `details` gives the plots of each of its parts."""
-    label, figures, parts, notes = result["label"], result["figures"], result["parts"], result["notes"]
+    label, parts, notes = result["label"], result["parts"], result["notes"]
     left_out = [f"{count:,} {_LEFT_OUT[why]}" for why, count in result["left_out"].items() if count]
-    cells = {
-        title: cell for name, (title, _) in FIGURES.items() if isinstance(cell := _cell(figures, name), Cell)
-    }
     blocks: list[Block] = [
         f"Agreement with human labels on {counted(result['rows'], 'row')} that the model had not seen."
         + (
@@ -109,12 +77,12 @@ def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]
             else " Figures are means over the parts below, weighted by their rows."
         )
         + (f" Left out: {joined(left_out)}." if left_out else ""),
-        Tiles(dict(list(cells.items())[:_MOST_TILES])),
+        figure_tiles(result),
     ]
     if notes:
         more = [f"{len(notes) - _MOST_NOTES} more are marked in the tables."] * (len(notes) > _MOST_NOTES)
         blocks.append(Alert([*notes[:_MOST_NOTES], *more]))
-    table = [_figure_table(figures), glossary(name for name in FIGURES if name in figures)]
+    table = [replace(scorers_table(result), caption=_SCORERS_CAPTION), glossary([result])]
     if parts[0]["by"] is None:
         return [Section(f"Agreement: {label}", [*blocks, *details(parts[0]), *table]), *_subgroups(result)]
     each = _rows_table(["part", "scale"], [((part["by"], part["scale"]), part) for part in parts], "")
@@ -143,13 +111,13 @@ def evaluation_page(evaluation: Evaluation, scorer: Scorer, name: str | None, in
             truth, predicted, raw = (rows[column].to_numpy() for column in ("human", "predicted", "raw"))
             is_numeric = not scorer.model.labels[label][0].scale.classes
             scores = (truth, Prediction(predicted, raw, None)) if is_numeric else None
-            return [*agreement_plots(label, part, scores), *class_table(part)]
+            return agreement_blocks(label, part, scores)
 
         sections += evaluation_sections(result, details)
     labels = [result["label"] for result in evaluation.results]
     methods = [
         describe_processing(scorer.extractor.spec, scorer.versions),
-        *(describe_recipe(result) for result in scorer.model.estimates if result["label"] in labels),
+        *(describe_candidate(result) for result in scorer.model.estimates if result["label"] in labels),
         "The model was evaluated on rows that it had not been trained on, with 95% bootstrap intervals.",
         "QWK is the quadratic weighted kappa (Cohen 1968)."
         * any("qwk" in r["figures"] for r in evaluation.results),

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -20,11 +20,12 @@ _SHARE = re.compile(r"([<>] )?[0-9.]+%")
 
 @dataclass(frozen=True)
 class Cell:
-    """A value with small print under it. `alert` marks one that needs attention."""
+    """A value with small print under it: a note, or its interval. `alert` says that it needs attention."""
 
     value: Any
     note: str = ""
     alert: bool = False
+    interval: Sequence[float | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class Table:
     folded: str = ""
     #: Whether such a table starts unfolded.
     open: bool = False
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Sequence[Any]], caption: str = "") -> "Table":
+        return cls([*columns], [*zip(*columns.values(), strict=True)], caption)
 
     def is_numeric(self, column: int) -> bool:
         values = (cell.value if isinstance(cell := row[column], Cell) else cell for row in self.rows)
@@ -143,7 +148,11 @@ def write_page(page: Page, path: Location) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"show": show, "kind": lambda block: type(block).__name__}
+    environment.filters |= {
+        "show": show,
+        "show_interval": show_interval,
+        "kind": lambda block: type(block).__name__,
+    }
     html = environment.get_template("page.html").render(page=page)
     with replacing(path) as file:
         file.write(html.encode(errors="replace"))

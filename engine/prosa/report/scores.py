@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,9 @@ from prosa.corpus.messages import counted
 from prosa.model.score_columns import ScoreColumns
 from prosa.model.scorer import Scorer
 from prosa.report import plots
+from prosa.report.agreement import describe_candidate, describe_validation
 from prosa.report.digest import SAMPLE_ROWS, Digest
 from prosa.report.drivers import driver_sections
-from prosa.report.figures import (
-    describe_recipe,
-    describe_validation,
-    figures_of,
-    glossary,
-    parts_table,
-)
 from prosa.report.flags import flags_section
 from prosa.report.methods import describe_processing, joined, methods_section, name_inputs, unit_name
 from prosa.report.page import (
@@ -39,6 +34,7 @@ from prosa.report.page import (
     show_interval,
     show_share,
 )
+from prosa.report.tables import breakdown_table, glossary
 
 _MOST_PASSAGES = 30
 #: A longer table is folded away.
@@ -70,7 +66,7 @@ class ScoreReport:
         model, digest = self._scorer.model, self.digest
         methods = [
             describe_processing(self._scorer.extractor.spec, self._scorer.versions),
-            *map(describe_recipe, model.estimates),
+            *map(describe_candidate, model.estimates),
             f"The model's checksum, with these settings, is {self._scorer.digest[:12]}.",
             f"Histograms are of a random sample of {SAMPLE_ROWS:,} rows." if digest.is_sampled else "",
         ]
@@ -229,9 +225,11 @@ class ScoreReport:
             f"Agreement with human labels when the model was trained ({describe_validation(first)}), "
             "with 95% intervals. It holds for texts like the training texts, and may be lower for these."
         )
-        figures = dict.fromkeys(figure for result in results.values() for figure in figures_of(result))
+        table = breakdown_table(["label"], [([label], result) for label, result in results.items()])
         return [
-            Section("How accurate is the model?", [parts_table("label", results, caption), glossary(figures)])
+            Section(
+                "How accurate is the model?", [replace(table, caption=caption), glossary(results.values())]
+            )
         ]
 
 

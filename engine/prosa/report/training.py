@@ -3,36 +3,39 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from prosa.analysis.evaluation.summary import Evaluation
+from prosa.analysis.evaluation import Evaluation
 from prosa.extraction import catalogue
+from prosa.metrics import FIGURES, ranking_figure
 from prosa.model.trained import TrainedModel
 from prosa.report import plots
+from prosa.report.agreement import (
+    MOST_PLOTTED,
+    agreement_blocks,
+    describe_candidate,
+    describe_validation,
+    figure_tiles,
+)
 from prosa.report.drivers import driver_sections
 from prosa.report.evaluation import describe_limits, evaluation_sections
-from prosa.report.figures import (
-    FIGURES,
-    MOST_PLOTTED,
-    Result,
-    agreement_plots,
-    class_table,
-    describe_recipe,
-    describe_validation,
-    figure_cell,
-    figure_tiles,
-    figures_of,
-    glossary,
-    parts_table,
-)
 from prosa.report.methods import describe_processing, joined, methods_section, name_inputs
-from prosa.report.page import Block, Cell, Page, Plot, Section, Table, show, show_share
+from prosa.report.page import Block, Cell, Page, Plot, Section, Table, show_share
+from prosa.report.tables import (
+    Result,
+    breakdown_table,
+    glossary,
+    hierarchy_table,
+    ranking_columns,
+    selection_table,
+)
 from prosa.training.assemble import Training
 from prosa.training.cross_validation import Outcome
 from prosa.training.estimates import group_outcomes
 
-_MOST_FEATURES = 30
+_MOST_CANDIDATES = 30
 _SIGNIFICANT = 0.05
 
 
@@ -66,19 +69,13 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
 
 def _details(label: str, part: Result, outcome: Outcome) -> list[Block]:
     truth = outcome.target.values[outcome.target.tested]
-    blocks = [*agreement_plots(label, part, (truth, outcome.predictions[0])), *class_table(part)]
-    if len(part.get("per_split", ())) > 1:
-        blocks.append(parts_table("split", part["per_split"]))
+    blocks = agreement_blocks(label, part, (truth, outcome.predictions[0]))
+    if len(splits := part.get("per_split", {})) > 1:
+        blocks.append(breakdown_table(["split"], [([name], split) for name, split in splits.items()]))
     if selection := part.get("selection"):
-        shares = list(selection["share_of_folds"].items())
-        caption = (
-            f"{selection['mean_size']:.1f} features a fold, {len(shares):,} in all. The choices of two folds "
-            f"overlap by {show(selection['stability'])} (Jaccard)."
-        )
-        rows = [[name, show_share(share, 1)] for name, share in shares[:_MOST_FEATURES]]
-        blocks.append(Table(["feature", "folds that chose it"], rows, caption, folded="Selected features"))
+        blocks.append(selection_table(selection))
     if trees := part.get("trees"):
-        blocks.append(Table(["hierarchy", "folds that chose it"], list(trees["folds"].items())))
+        blocks.append(hierarchy_table(trees))
     return blocks
 
 
@@ -92,18 +89,15 @@ def _result_sections(title: str, result: Result, outcomes: list[Outcome]) -> lis
         figure_tiles(result),
     ]
     if "per_value" not in result:
-        return [
-            Section(title, [*blocks, *_details(label, result, outcomes[0]), glossary(figures_of(result))])
-        ]
-    parts = {part["by"]: part for part in result["per_value"]}
-    table = parts_table("value", parts, "The figures above are the means of these, weighted by their rows.")
+        return [Section(title, [*blocks, *_details(label, result, outcomes[0]), glossary([result])])]
+    parts = result["per_value"]
+    table = breakdown_table(["value"], [([part["by"]], part) for part in parts])
+    caption = "The figures above are the means of these, weighted by their rows."
     return [
-        Section(title, [*blocks, table, glossary(figures_of(result))]),
+        Section(title, [*blocks, replace(table, caption=caption), glossary([result])]),
         *(
-            Section(f"{label}: {name}", _details(label, part, outcome))
-            for (name, part), outcome in itertools.islice(
-                zip(parts.items(), outcomes, strict=True), MOST_PLOTTED
-            )
+            Section(f"{label}: {part['by']}", _details(label, part, outcome))
+            for part, outcome in zip(parts[:MOST_PLOTTED], outcomes, strict=False)
         ),
     ]
 
@@ -122,7 +116,7 @@ def training_page(
         sections += evaluation_sections(judged, functools.partial(_details_by_value, found))
     is_repeated = len(training.outcomes[0].target.folds) > 1
     sentences = [
-        *map(describe_recipe, results),
+        *map(describe_candidate, results),
         "The figures here are of the first repeat." * is_repeated,
         describe_limits(evaluation.results),
     ]
@@ -163,8 +157,8 @@ def comparison_page(training: Training, results: Sequence[Result], inputs: Seque
 
 
 def _ranking(cells: list[Result]) -> list[Block]:
-    main = "rmse" if "rmse" in cells[0] else "accuracy"
-    heading = f"{FIGURES[main][0]} ({'lower' if main == 'rmse' else 'higher'} is better)"
+    main = ranking_figure(cells[0])
+    heading = f"{FIGURES[main].title} ({'lower' if main == 'rmse' else 'higher'} is better)"
     varied = [name for name in ("select", "hierarchy") if len({c[name] for c in cells if c["features"]}) > 1]
 
     def features(cell: Result) -> str:
@@ -184,25 +178,20 @@ def _ranking(cells: list[Result]) -> list[Block]:
             values[rows.index(method(cell)), columns.index(features(cell))] = cell[main]
         svg = plots.grid(rows, [name.replace(" + ", " +\n") for name in columns], values, main != "rmse")
         blocks.append(Plot(svg, f"{heading} of each learner with each set of features.", wide=True))
-    shown = cells if len(cells) <= _MOST_FEATURES else [*cells[: _MOST_FEATURES - 1], cells[-1]]
+    shown = cells if len(cells) <= _MOST_CANDIDATES else [*cells[: _MOST_CANDIDATES - 1], cells[-1]]
     names = [
         f"{method(cell)} · {features(cell)}" if cell["features"] else "majority baseline" for cell in shown
     ]
     svg = plots.intervals(names, [(cell[main], *cell["intervals"][main]) for cell in shown], heading)
     blocks.append(Plot(svg, "Estimates with their 95% intervals, best first.", wide=True))
-    others = [figure for figure in ("qwk", "accuracy", "f1_macro") if figure in cells[0] and figure != main]
-    table = [
-        [c["rank"], method(c), features(c), figure_cell(c, main), *map(c.get, others), _against_best(c)]
-        for c in cells
-    ]
-    header = [
-        "rank",
-        "learner",
-        "features",
-        *(FIGURES[figure][0] for figure in (main, *others)),
-        "against the best",
-    ]
-    return [*blocks, Table(header, table, "p is adjusted for the number of comparisons.")]
+    table = {
+        "rank": [cell["rank"] for cell in cells],
+        "learner": [*map(method, cells)],
+        "features": [*map(features, cells)],
+        **ranking_columns(cells, ("qwk", "accuracy", "f1_macro")),
+        "against the best": [*map(_against_best, cells)],
+    }
+    return [*blocks, Table.of(table, "p is adjusted for the number of comparisons.")]
 
 
 def _against_best(cell: Result) -> Cell:

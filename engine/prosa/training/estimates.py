@@ -1,4 +1,4 @@
-"""Outcomes as results: figures with their intervals, and out-of-fold predictions."""
+"""The results of cross-validation: figures with their intervals, and out-of-fold predictions."""
 
 import itertools
 import math
@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from prosa.metrics import agreement as metrics
+from prosa import metrics
+from prosa.labels.scale import Prediction, Scale
+from prosa.metrics import Figures, Paired, Use
 from prosa.model.score_columns import ScoreColumns, joined_schema
 from prosa.training import intervals
 from prosa.training.cross_validation import Outcome
@@ -27,25 +29,49 @@ def group_outcomes(outcomes: list[Outcome]) -> list[list[Outcome]]:
     return list(grouped.values())
 
 
-def _mean(figures: list[dict[str, Any]], weights: list[int] | None = None) -> dict[str, Any]:
-    """Of those figures that all have."""
-    names = [name for name in figures[0] if all(name in other for other in figures)]
-    return {name: np.average([each[name] for each in figures], 0, weights) for name in names}
+def _mean(parts: list[Figures], weights: list[int] | None = None) -> Figures:
+    """Average the figures that all parts have."""
+    keys = [key for key in parts[0] if all(key in part for part in parts)]
+    return {key: np.average([part[key] for part in parts], 0, weights) for key in keys}
 
 
-def _figures(outcome: Outcome, resamples: int) -> tuple[dict[str, float], dict[str, Array]]:
-    """Each figure averaged over repeats, and its bootstrap values."""
-    target, tested, predictions = outcome.target, outcome.target.tested, outcome.predictions
-    truth = target.values[tested]
+def measure(scale: Scale, truth: Array, prediction: Prediction, counts: Array | None = None) -> Figures:
+    """The figures of an estimate, for each sample in `counts`, which is (samples, rows)."""
+    figures: Figures = {}
+    if len(scale.levels):
+        figures |= metrics.measure(Paired.on_levels(scale, truth, prediction, counts), Use.ESTIMATE_OF_LEVELS)
+    if not scale.classes:
+        paired = Paired(scale, truth, prediction.predicted, prediction.raw, counts=counts)
+        figures |= metrics.measure(paired, Use.ESTIMATE_OF_NUMBERS)
+    return figures
 
-    def measure(weights: Array | None) -> dict[str, float]:
-        each = [metrics.measure(target.scale, truth, prediction, weights) for prediction in predictions]
-        return each[0] if len(each) == 1 else _mean(each)
 
-    figures = measure(None)
+def _resampled(outcome: Outcome, resamples: int) -> Figures:
+    """Each figure's value and bootstrap values, averaged over the repeats."""
+    target, tested = outcome.target, outcome.target.tested
+
+    def of_repeats(counts: Array) -> list[Figures]:
+        return [measure(target.scale, target.values[tested], each, counts) for each in outcome.predictions]
+
     together = metrics.resampled_together(target.groups[tested], target.writers[tested])
-    replicates = [*map(measure, metrics.resample(together, outcome.candidate.seed, resamples))]
-    return figures, {name: np.array([each[name] for each in replicates]) for name in figures}
+    return _mean(metrics.bootstrap(of_repeats, together, outcome.candidate.seed, resamples))
+
+
+def _values(figures: Figures) -> dict[str, Any]:
+    return {key: values[0] for key, values in figures.items()}
+
+
+def _with_intervals(figures: Figures) -> dict[str, Any]:
+    return _values(figures) | {"intervals": {key: metrics.interval(each) for key, each in figures.items()}}
+
+
+def _coverage(outcome: Outcome) -> float:
+    """The share of true labels inside intervals that were set without them."""
+    if (bounds := intervals.held_out_bounds(outcome)) is None:
+        return math.nan
+    target, first = outcome.target, outcome.predictions[0]
+    paired = Paired(target.scale, target.values[outcome.target.tested], first.predicted, first.raw, bounds)
+    return metrics.FIGURES["coverage"].formula(paired)[0]
 
 
 def _selection(outcome: Outcome) -> dict[str, Any]:
@@ -70,22 +96,16 @@ def _details(outcome: Outcome) -> dict[str, Any]:
     details |= {"near_copies": target.near_copies}
     details |= {"folds": target.folds.max() + 1, "repeats": len(target.folds)}
     if not scale.classes:
-        details["coverage"] = intervals.coverage(outcome)
+        details["coverage"] = _coverage(outcome)
     if names := scale.level_names:
-        table = sum(metrics.confusion(scale, truth, prediction.predicted) for prediction in predictions)
-        figures = metrics.per_class(np.asarray(table))
-        details["per_class"] = {
-            name: {figure: values[level] for figure, values in figures.items()}
-            for level, name in enumerate(names)
-        }
-        details["confusion"] = {"levels": names, "counts": table}
+        details |= metrics.confusion([Paired.on_levels(scale, truth, each) for each in predictions], names)
     if target.splits is not None:
         parts = {
             part: np.flatnonzero(target.splits[target.tested] == part)
             for part in np.unique(target.splits[target.tested])
         }
         details["per_split"] = {
-            part: {"rows": len(rows), **metrics.measure(scale, truth[rows], predictions[0].take(rows))}
+            part: {"rows": len(rows), **_values(measure(scale, truth[rows], predictions[0].take(rows)))}
             for part, rows in parts.items()
         }
     if outcome.selections:
@@ -102,20 +122,16 @@ def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
     """The result of one label and candidate, ready for JSON. --by values weigh by their rows."""
     size = sum(outcome.target.folds.size for outcome in outcomes)
     resamples = int(np.clip(_MOST_RESAMPLED_ROWS // size, 100, metrics.RESAMPLES))
-    figures, replicates = map(list, zip(*(_figures(outcome, resamples) for outcome in outcomes), strict=True))
-
-    def with_intervals(figures: dict[str, Any], replicates: dict[str, Array]) -> dict[str, Any]:
-        return figures | {"intervals": {name: metrics.interval(replicates[name]) for name in figures}}
-
+    parts = [_resampled(outcome, resamples) for outcome in outcomes]
     result: dict[str, Any] = {"label": outcomes[0].target.label.name, **outcomes[0].candidate.describe()}
     if outcomes[0].target.by is None:
-        return metrics.defined(result | with_intervals(figures[0], replicates[0]) | _details(outcomes[0]))
+        return metrics.defined(result | _with_intervals(parts[0]) | _details(outcomes[0]))
     rows = [len(outcome.target.tested) for outcome in outcomes]
-    result |= with_intervals(_mean(figures, rows), _mean(replicates, rows)) | {"rows": sum(rows)}
+    result |= _with_intervals(_mean(parts, rows)) | {"rows": sum(rows)}
     result["near_copies"] = sum(outcome.target.near_copies for outcome in outcomes)
     result["per_value"] = [
-        {"by": outcome.target.by, **with_intervals(own, resampled), **_details(outcome)}
-        for outcome, own, resampled in zip(outcomes, figures, replicates, strict=True)
+        {"by": outcome.target.by, **_with_intervals(figures), **_details(outcome)}
+        for outcome, figures in zip(outcomes, parts, strict=True)
     ]
     return metrics.defined(result)
 

@@ -1,4 +1,4 @@
-"""90% prediction intervals from out-of-fold residuals, and a check of their coverage."""
+"""90% prediction intervals from out-of-fold residuals."""
 
 import math
 
@@ -39,9 +39,9 @@ def held_out_margins(outcome: Outcome, repeat: int) -> Array:
     return found.T
 
 
-def coverage(outcome: Outcome) -> float:
-    """The share of true labels inside intervals that were set without them."""
-    target, margins = outcome.target, held_out_margins(outcome, 0)
-    lower, upper = bounds(target.scale, outcome.predictions[0], *margins)
-    truth = target.scale.rounded(target.values[outcome.target.tested])
-    return math.nan if np.isnan(margins).any() else ((lower <= truth) & (truth <= upper)).mean()
+def held_out_bounds(outcome: Outcome) -> Array | None:
+    """(2, tested rows): the first repeat's intervals. There are none for classes, or within one group."""
+    scale = outcome.target.scale
+    if scale.classes or np.isnan(margins := held_out_margins(outcome, 0)).any():
+        return None
+    return np.array(bounds(scale, outcome.predictions[0], *margins))

@@ -2,26 +2,26 @@
 
 import functools
 import logging
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from prosa import progress
+from prosa.analysis.evaluation.questions import Question
 from prosa.analysis.evaluation.ratings import Ratings, read_ratings
-from prosa.analysis.evaluation.summary import Evaluation, Judged, Rows, summarise
+from prosa.analysis.evaluation.results import Evaluation, RatedLabel, Rows, evaluate_labels
 from prosa.corpus import FLAGS
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
+from prosa.flags import IN_TRAINING, split_flags
 from prosa.labels.cells import Place, places, read_keys
-from prosa.labels.reading import LabelOptions
 from prosa.labels.scale import Prediction
 from prosa.learners import folds
-from prosa.metrics.agreement import resampled_together
+from prosa.metrics import resampled_together
 from prosa.model.score_columns import bounds
 from prosa.model.scorer import Scorer
-from prosa.model.trained import Head
 from prosa.training import intervals
 from prosa.training.assemble import Training
 from prosa.training.copies import find_copies, source_shingles
@@ -31,14 +31,6 @@ from prosa_kernels.jit import Array
 from prosa_kernels.learn import copies
 
 _log = logging.getLogger("prosa")
-
-
-class Question(NamedTuple):
-    """Where people's ratings of one of the model's labels are."""
-
-    label: str
-    options: LabelOptions
-    second_rater: str | None
 
 
 def _ratings(frame: pl.DataFrame, question: Question, has_classes: bool, place: Place) -> Ratings:
@@ -51,7 +43,7 @@ def _ratings(frame: pl.DataFrame, question: Question, has_classes: bool, place: 
     return ratings
 
 
-def out_of_fold(training: Training, questions: list[Question], subgroups: list[str]) -> Evaluation:
+def out_of_fold(training: Training, questions: list[Question], subgroups: Sequence[str]) -> Evaluation:
     """From the first repeat of the cross-validation, or from the test rows of a split."""
     examples, labels = training.examples, []
     outcomes = {group[0].target.label.name: group for group in group_outcomes(training.outcomes)}
@@ -59,14 +51,12 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: list[s
         group = outcomes[question.label]
         has_classes = bool(group[0].target.scale.classes)
         ratings = _ratings(examples.frame, question, has_classes, places(examples.frame))
-        parts, groups = [], []
+        parts = []
         for outcome in group:
             target, tested, prediction = outcome.target, outcome.target.tested, outcome.predictions[0]
-            interval = None
-            if not has_classes and np.isfinite(margins := intervals.held_out_margins(outcome, 0)).all():
-                interval = np.array(bounds(target.scale, prediction, *margins))
-            parts.append(ratings.beside(target.by, target.scale, target.rows[tested], prediction, interval))
-            groups.append(resampled_together(target.groups[tested], target.writers[tested]))
+            groups = resampled_together(target.groups[tested], target.writers[tested])
+            rows, ends = target.rows[tested], intervals.held_out_bounds(outcome)
+            parts.append(ratings.beside(target.by, target.scale, rows, groups, prediction, ends))
         labelled = int(np.isfinite(ratings.labels.values).sum())
         used = sum(len(outcome.target.rows) for outcome in group)
         left_out = {
@@ -74,14 +64,16 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: list[s
             "unlabelled": len(examples.frame) - labelled,
             "not_scored": labelled - used,
         }
-        labels.append(Judged(parts, groups, left_out))
-    rows = Rows(examples.frame, examples.signals.words, examples.flags)
-    return summarise(labels, rows, subgroups, out_of_fold=True)
+        labels.append(RatedLabel(parts, left_out))
+    known = Rows(examples.frame, examples.signals.words, examples.flags)
+    return evaluate_labels(labels, known, subgroups, out_of_fold=True)
 
 
 class _Scored(NamedTuple):
     frame: pl.DataFrame  # Without the texts.
-    scores: pl.DataFrame
+    #: For each label and --by value, the positions in `frame` of the rows that got a score, and the scores.
+    scores: dict[tuple[str, str | None], tuple[Array, Prediction]]
+    flags: pl.Series
     words: Array
     identities: Array
     shingles: copies.Rows
@@ -89,8 +81,13 @@ class _Scored(NamedTuple):
 
 def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
     measured = scorer.measure(batch)
-    scores = scorer.to_frame(scorer.predict(measured))
-    return _Scored(batch.drop("text"), scores, measured.signals.words, measured.identities, measured.shingles)
+    by_label, flags = scorer.predict(measured)
+    # The heads stay behind, since a worker would otherwise send a copy of the model with every batch.
+    scores = {(label, head.by): (rows, own) for label in by_label for head, rows, own in by_label[label]}
+    flags = batch[FLAGS].zip_with(batch[FLAGS] != "", flags).alias("flags")
+    return _Scored(
+        batch.drop("text"), scores, flags, measured.signals.words, measured.identities, measured.shingles
+    )
 
 
 def _writers(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame) -> Array:
@@ -105,26 +102,33 @@ def _writers(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame) -> Array:
     )
 
 
-def _prediction(scores: pl.DataFrame, head: Head) -> tuple[Prediction, Array | None]:
-    """What `score` wrote, and its intervals."""
-    label = head.label.name
-    if head.scale.classes:
-        return head.scale.predict(
-            scores.select(f"p_{label}_{name}" for name in head.scale.classes).to_numpy()
-        ), None
-    columns = (scores[f"{kind}_{label}"].cast(pl.Float64) for kind in ("predicted", "raw", "lower", "upper"))
-    predicted, raw, *interval = (column.to_numpy() for column in columns)
-    return Prediction(predicted, raw, None), np.array(interval)
+def _joined(done: list[_Scored], label: str, by: str | None) -> tuple[Array, Prediction] | None:
+    """One head's scores from all batches, with the positions of their rows in the whole input."""
+    starts = np.cumsum([0, *(len(batch.frame) for batch in done)])
+    found = [
+        (start, *batch.scores[label, by])
+        for start, batch in zip(starts, done, strict=False)
+        if (label, by) in batch.scores
+    ]
+    if not found:
+        return None
+    fields = zip(*(prediction for *_, prediction in found), strict=True)
+    arrays: list[Any] = [None if field[0] is None else np.concatenate(field) for field in fields]
+    return np.concatenate([start + rows for start, rows, _ in found]), Prediction(*arrays)
 
 
 def on_new_rows(
     scorer: Scorer,
     batches: Iterable[pl.DataFrame],
     questions: list[Question],
-    subgroups: list[str],
+    subgroups: Sequence[str],
     group: str | None,
     mapper: Mapper = map,
 ) -> Evaluation:
+    """Score `batches` and evaluate the rows that the model was not trained on.
+
+    Rows with one value in the column `group` are resampled together.
+    """
     done = []
     with progress.task("Scoring", None) as advance:
         for result in mapper(functools.partial(_score, scorer), batches):
@@ -132,34 +136,37 @@ def on_new_rows(
             advance(len(result.frame))
     if not sum(len(batch.frame) for batch in done):
         raise InputError("the input has no rows")
-    frame, scores = pl.concat(batch.frame for batch in done), pl.concat(batch.scores for batch in done)
-    flags = frame[FLAGS].zip_with(frame[FLAGS] != "", scores["flags"]).alias("flags")
-    seen = flags.str.contains("in_training").to_numpy()
+    frame, flags = pl.concat(batch.frame for batch in done), pl.concat(batch.flags for batch in done)
+    seen = flags.str.contains(IN_TRAINING).to_numpy()
     writers = _writers(scorer, done, frame)
     groups = folds.link(writers, numbered(read_keys(frame[group]))) if group else writers
-    by = scorer.model.columns.by
-    keys = scorer.model.match_by(frame[by]) if by else None
     labels = []
     for question in questions:
         heads = scorer.model.labels[question.label]
         ratings = _ratings(frame, question, bool(heads[0].scale.classes), places(frame))
         labelled = np.isfinite(ratings.labels.values)
-        scored = scores[f"predicted_{question.label}"].is_not_null().to_numpy()
-        parts = []
+        scored, parts = np.zeros(len(frame), bool), []
         for head in heads:
-            own = True if keys is None else keys.eq_missing(head.by).to_numpy()
-            if len(rows := np.flatnonzero(labelled & scored & ~seen & own)):
-                parts.append(ratings.beside(head.by, head.scale, rows, *_prediction(scores[rows], head)))
+            if not (found := _joined(done, question.label, head.by)):
+                continue
+            rows, prediction = found
+            scored[rows] = True
+            if (kept := (labelled & ~seen)[rows]).any():
+                rows, prediction = rows[kept], prediction.take(kept)
+                ends = None
+                if not head.scale.classes:
+                    ends = np.array(bounds(head.scale, prediction, head.below, head.above))
+                together = resampled_together(groups[rows], writers[rows])
+                parts.append(ratings.beside(head.by, head.scale, rows, together, prediction, ends))
         left_out = {
             "in_training": int((labelled & scored & seen).sum()),
             "unlabelled": int((~labelled).sum()),
             "not_scored": int((labelled & ~scored).sum()),
         }
         _account_for(question.options.name, left_out, flags.filter(labelled & ~scored), bool(parts))
-        together = [resampled_together(groups[rated.rows], writers[rated.rows]) for rated in parts]
-        labels.append(Judged(parts, together, left_out))
-    rows_read = Rows(frame, np.concatenate([batch.words for batch in done]), flags)
-    return summarise(labels, rows_read, subgroups, out_of_fold=False)
+        labels.append(RatedLabel(parts, left_out))
+    known = Rows(frame, np.concatenate([batch.words for batch in done]), flags)
+    return evaluate_labels(labels, known, subgroups, out_of_fold=False)
 
 
 def _account_for(label: str, left_out: dict[str, int], unscored: pl.Series, any_left: bool) -> None:
@@ -167,7 +174,7 @@ def _account_for(label: str, left_out: dict[str, int], unscored: pl.Series, any_
     if seen := left_out["in_training"]:
         causes.append(f"{counted(seen, 'row')} that the model was trained on, word for word or nearly")
     if len(unscored):
-        names = unscored.str.extract_all("[^;]+").explode().drop_nulls().unique().sort()
+        names = sorted({flag for cell in unscored.unique() for flag in split_flags(cell)})
         why = ", ".join(names) or "no model of their own"
         causes.append(f"{counted(len(unscored), 'row')} that got no score ({why})")
     if not any_left:

@@ -1,26 +1,32 @@
 """What the number of words alone would achieve. It is fitted to the evaluated rows, which flatters it."""
 
+import dataclasses
+
 import numpy as np
 
-from prosa.analysis.evaluation.ratings import Rated
+from prosa.metrics import Paired
 from prosa_kernels.jit import Array
 
 
-def predict_from_length(rated: Rated, words: Array) -> tuple[Array, Array]:
-    """Scores and raw estimates from the logarithm of `words`."""
-    length, human = np.log(words), rated.human
+def scored_by_length(paired: Paired, words: Array) -> Paired:
+    """Put scores that are predicted from the logarithm of `words` in the place of the model's."""
+    predicted, raw = _predict(paired, words)
+    return dataclasses.replace(paired, predicted=predicted, raw=raw)
+
+
+def _predict(paired: Paired, words: Array) -> tuple[Array, Array]:
+    length, human = np.log(words), paired.human
     length = (length - length.mean()) / length.std() if words.min() < words.max() else np.zeros(len(words))
-    if not rated.is_ordered:
+    if not paired.is_ordered:
         likeliest = _likeliest_class(length, human)
         return likeliest, likeliest
     slope = length @ human / len(human)
     raw = human.mean() + slope * length
-    if not rated.step:
+    if not paired.step:
         return raw, raw
     # Least squares shrinks towards the mean. Scores that spread like people's reach a higher QWK.
     spread = np.clip(human.mean() + np.sign(slope) * human.std() * length, human.min(), human.max())
-    origin = 0 if rated.classes else rated.scale.low
-    return origin + rated.step * np.floor((spread - origin) / rated.step + 0.5), raw
+    return paired.origin + paired.step * np.floor((spread - paired.origin) / paired.step + 0.5), raw
 
 
 def _likeliest_class(length: Array, human: Array) -> Array:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from prosa.errors import InputError
 from prosa.labels.cells import Place, among, class_key, read_keys, read_names, read_numbers, sample
 from prosa.labels.reading import LabelOptions, Labels, read_labels
 from prosa.labels.scale import MAX_LEVELS, Prediction, Scale
+from prosa.metrics import Paired
 from prosa.training.examples import title_of
 from prosa_kernels.jit import Array
 
@@ -21,33 +21,19 @@ _log = logging.getLogger("prosa")
 _MOST_SUBGROUPS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Rated:
-    """The evaluated rows of one label and --by value. Classes are their positions in `classes`."""
+class Rated(NamedTuple):
+    """The evaluated rows of one label and --by value."""
 
     label: str
     by: str | None
-    scale: Scale
-    #: The model's classes and any others that people used; none for a numeric label.
+    #: The model's classes and any others that people used. In `paired` a class is its position here.
     classes: list[str]
-    rows: Array  # Of the input. The arrays below have an entry for each.
-    human: Array
-    predicted: Array
-    raw: Array
-    interval: Array | None  # (2, rows)
-    #: (rows, raters) with NaN where a rater gave none, if there are two or more; and the step of their marks.
-    raters: Array | None
-    rater_step: float
+    #: The positions of the rows in the input, and the groups in which they are resampled.
+    rows: Array
+    groups: Array
+    paired: Paired
     #: Why the labels may not be on the model's scale.
     doubts: list[str]
-
-    @property
-    def step(self) -> float:
-        return 1.0 if self.classes else self.scale.step
-
-    @property
-    def is_ordered(self) -> bool:
-        return self.scale.task != "class"
 
 
 class Ratings(NamedTuple):
@@ -59,8 +45,15 @@ class Ratings(NamedTuple):
     place: Place
 
     def beside(
-        self, by: str | None, scale: Scale, rows: Array, prediction: Prediction, interval: Array | None
+        self,
+        by: str | None,
+        scale: Scale,
+        rows: Array,
+        groups: Array,
+        prediction: Prediction,
+        bounds: Array | None,
     ) -> Rated:
+        """Pair the ratings of `rows` with their scores, and refuse ratings that are on another scale."""
         title = title_of(self.options.name, by)
         columns, predicted, raw = [self.labels, *self.raters.values()], prediction.predicted, prediction.raw
         values, classes = np.column_stack([column.values[rows] for column in columns]), list[str]()
@@ -71,18 +64,18 @@ class Ratings(NamedTuple):
             predicted, raw = places[predicted], prediction.probabilities @ places
         else:
             place = among(self.place, rows)
-            for column, marks in zip(self.raters, values.T[1:], strict=True):
-                refuse_wild_ratings(column, marks, scale, self.options, place)
+            for column, ratings in zip(self.raters, values.T[1:], strict=True):
+                refuse_wild_ratings(column, ratings, scale, self.options, place)
             doubts = check_labels(title, values[:, 0], raw, scale, self.options, place)
-        raters, step = values[:, 1:], 1.0 if classes else scale.step
-        if self.options.raters and not classes and step:
+        raters, rater_step = values[:, 1:], None
+        if self.options.raters and not classes and scale.step:
             # The mean or sum of several raters has finer steps than each of them.
             gaps = np.diff(np.unique(raters[np.isfinite(raters)]))
-            step = gaps.min() if len(gaps) else step
-        return Rated(
-            *(self.options.name, by, scale, classes, rows, values[:, 0], predicted, raw, interval),
-            *(raters if self.raters else None, step, doubts),
+            rater_step = gaps.min() if len(gaps) else None
+        paired = Paired(
+            scale, values[:, 0], predicted, raw, bounds, raters if self.raters else None, rater_step
         )
+        return Rated(self.options.name, by, classes, rows, groups, paired, doubts)
 
 
 def _positions(names: list[str], classes: list[str]) -> Array:
@@ -142,7 +135,7 @@ def read_ratings(
     columns = {name.casefold(): name for name in (*options.columns, second_rater) if name}
     if second_rater and len(columns) < 2:
         raise InputError(f"--second-rater {second_rater} is the label's own column: name the other rater's")
-    # Bins of a sum say nothing about one rater's mark.
+    # Bins of a sum say nothing about one person's rating.
     several = len(columns) > 1 and not (has_classes and factor > 1)
     return Ratings(options, labels, {name: read_rater(name) for name in columns.values() if several}, place)
 

@@ -1,4 +1,4 @@
-"""Whether people's marks are on a model's scale, without which agreement means nothing."""
+"""Whether people's ratings are on a model's scale, without which agreement means nothing."""
 
 import logging
 

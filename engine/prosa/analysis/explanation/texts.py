@@ -12,7 +12,7 @@ from prosa.analysis.explanation.rounding import explain_rounding
 from prosa.corpus import FLAGS
 from prosa.features.features import Features
 from prosa.features.wording import describe, mention, nameable
-from prosa.metrics.agreement import defined
+from prosa.metrics import defined
 from prosa.model.contributions import Groups, contributions, level_names, target_names
 from prosa.model.profile import percentiles
 from prosa.model.scorer import Scorer

@@ -1,4 +1,4 @@
-"""RSMTool's formulas, each for many bootstrap samples at once. An undefined figure is NaN."""
+"""Statistics of many bootstrap samples at once, as RSMTool defines them. An undefined one is NaN."""
 
 import numpy as np
 
@@ -8,17 +8,18 @@ _NOISE = 1e-12  # The relative variance that rounding leaves in equal values.
 
 
 class Samples:
-    """`counts` is (samples, rows): how often each sample holds each row. Figures have a value a sample."""
+    """`counts` is (samples, rows): how often each sample holds each row.
+
+    Each method takes arrays with an entry for each row, and returns one with an entry for each sample.
+    """
 
     def __init__(self, counts: Array) -> None:
         self.counts = counts
         self.size = counts.sum(axis=1)
 
-    def of(self, rows: Array) -> "Samples":
-        return Samples(self.counts[:, rows])
-
     def mean(self, values: Array) -> Array:
-        return self.counts @ values / self.size
+        # Unlike a matrix product, this gives the same last bits on any number of threads.
+        return np.einsum("ij,j->i", self.counts, np.asarray(values, np.float64)) / self.size
 
     def covariance(self, first: Array, second: Array) -> Array:
         first, second = first - first[:1].sum(), second - second[:1].sum()  # Shifted, to keep their digits.

@@ -1,0 +1,63 @@
+"""What `prosa.explain` returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from prosa.analysis.explanation import overview
+from prosa.errors import InputError
+from prosa.metrics import defined
+from prosa.model.trained import TrainedModel
+
+_TABLE = pl.Schema(
+    {"id": pl.String, "unit": pl.Int64, "label": pl.String, "predicted": pl.String, "flags": pl.String}
+    | {"feature": pl.String, "value": pl.Float64, "percentile": pl.Float64, "contribution": pl.Float64}
+    | {"sentence": pl.String}
+)
+
+
+def contribution_table(texts: list[dict[str, Any]], schema: pl.Schema) -> pl.DataFrame:
+    rows = [
+        {name: text.get(name) for name in ("id", "unit", "label", "flags")}
+        | {"predicted": None if text["predicted"] is None else str(text["predicted"])}
+        | contribution
+        for text in texts
+        for contribution in text["contributions"] or [{}]
+    ]
+    return pl.DataFrame(rows, schema)
+
+
+def table_schema(has_units: bool) -> pl.Schema:
+    return pl.Schema({name: kind for name, kind in _TABLE.items() if has_units or name != "unit"})
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What drives a model, what its file holds, and what drives the score of each text that was given."""
+
+    #: For each label, --by value and unordered class: the groups, indices and words that move it most.
+    drivers: list[dict[str, Any]]
+    #: What the model file holds.
+    contents: list[dict[str, Any]]
+    #: For each text and label: `baseline` + its `contributions` + `rest` = `value`.
+    texts: list[dict[str, Any]]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """A row for each contribution to each text's score."""
+        return contribution_table(self.texts, table_schema(any("unit" in text for text in self.texts[:1])))
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {len(self.drivers)} targets and {len(self.texts)} scores>"
+
+
+def explain_model(model: TrainedModel, labels: Sequence[str], top: int) -> Explanation:
+    """Find the `top` drivers of each of `labels`. The explanation has no texts yet."""
+    if unknown := [name for name in labels if name not in model.labels]:
+        known = " or ".join(model.labels)
+        raise InputError(f"the model does not predict '{unknown[0]}': give --label {known}")
+    heads = [head for name in labels for head in model.labels[name]]
+    drivers = [found for head in heads for found in overview.drivers(head, top)]
+    return Explanation(defined(drivers), overview.contents(model), [])

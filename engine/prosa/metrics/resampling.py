@@ -1,0 +1,54 @@
+"""The bootstrap, which gives every figure its interval."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from prosa.metrics.figures import Figures
+from prosa_kernels.jit import Array
+
+RESAMPLES = 500
+_FEWEST_GROUPS = 10  # With fewer, resampling whole groups says next to nothing, so rows are resampled.
+_CELLS_AT_ONCE = 1 << 21
+
+
+def resampled_together(groups: Array, writers: Array) -> Array:
+    """Return `groups` or, if they are few, `writers`: smaller groups that hold a text with its copies."""
+    return groups if len(np.unique(groups)) >= _FEWEST_GROUPS else writers
+
+
+def resample(groups: Array, seed: int, resamples: int) -> Iterator[Array]:
+    """Draw samples of whole groups. Each says how often it holds each row."""
+    distinct, groups = np.unique(groups, return_inverse=True)
+    if len(distinct) < _FEWEST_GROUPS:
+        groups = np.arange(len(groups))
+    size, generator = groups.max() + 1, np.random.default_rng(seed)
+    for _ in range(resamples):
+        yield np.bincount(generator.integers(size, size=size), minlength=size)[groups]
+
+
+def bootstrap(
+    measure: Callable[[Array], list[Figures]], groups: Array, seed: int, resamples: int = RESAMPLES
+) -> list[Figures]:
+    """Measure the rows as they are, and then samples of them.
+
+    `measure` is given (samples, rows) counts, a few samples at a time, and returns one or more sets of
+    figures. Rows with one value of `groups` are drawn together. In the result each figure has
+    1 + `resamples` entries, of which the first is its value.
+    """
+    counts = itertools.chain([np.ones(len(groups))], resample(groups, seed, resamples))
+    found = []
+    while some := [*itertools.islice(counts, 1 + _CELLS_AT_ONCE // len(groups))]:
+        found.append(measure(np.array(some, np.float64)))
+    return [
+        {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
+        for pieces in zip(*found, strict=True)
+    ]
+
+
+def interval(values: Array) -> list[float]:
+    """Return the 95% interval of a figure from `bootstrap`, leaving out samples where it is undefined."""
+    resampled = values[1:][np.isfinite(values[1:])]
+    return np.quantile(resampled, [0.025, 0.975]).tolist() if len(resampled) else [math.nan, math.nan]
