@@ -45,7 +45,7 @@ def test_folders_globs_and_zips(save, tmp_path, said, form):
     assert "3 files" in said.text
     pieces = pickle.loads(pickle.dumps(corpus.pieces(1)))
     assert len(pieces) == 4
-    assert pl.concat(batch for piece in pieces for batch in piece.batches()).equals(corpus.read())
+    assert pl.concat(batch for piece in pieces for batch in piece.frames(1 << 20)).equals(corpus.read())
 
 
 def test_files_of_one_name_get_different_ids_and_none_is_read_twice(save, tmp_path):
@@ -108,7 +108,9 @@ def test_labels_join_whatever_the_case_extension_or_zeros(save, essays, said):
     assert '1 text without a row in ratings.csv: "7b/3.txt"' in said.text
     assert "not read" not in said.text
     assert str(labels) in corpus.inputs
-    assert pl.concat(batch for piece in corpus.pieces(1) for batch in piece.batches()).equals(corpus.read())
+    assert pl.concat(batch for piece in corpus.pieces(1) for batch in piece.frames(1 << 20)).equals(
+        corpus.read()
+    )
     assert len(read(essays, labels=labels, where="class=x")) == 2
 
 

@@ -106,7 +106,7 @@ def test_a_folder_that_spark_wrote(save, tmp_path, said, kind):
     corpus = open_corpus(tmp_path, ReadOptions(keep=["essay", "school", "year"]))
     assert corpus.read().sort("id").select(rows.schema.names).equals(pl.DataFrame(rows))
     pieces = pickle.loads(pickle.dumps(corpus.pieces(1)))
-    assert pl.concat(batch for piece in pieces for batch in piece.batches()).equals(corpus.read())
+    assert pl.concat(batch for piece in pieces for batch in piece.frames(1 << 20)).equals(corpus.read())
     assert read(tmp_path, where=["school=n", "year=2025"])["id"].to_list() == ["d"]
     assert "not read" not in said.text
 

@@ -22,6 +22,7 @@ import pytest
 import xlsxwriter
 
 from prosa.corpus import ROW, Paths, ReadOptions, open_corpus, read_table
+from prosa.corpus.batches import rebatch
 from prosa.corpus.tables import json_records, workbook
 from prosa.errors import InputError
 
@@ -80,7 +81,7 @@ def test_every_format_gives_the_same_rows(save, name):
     path = save(name, FILES[name])
     assert read(path, columns="score").equals(FRAME)
     (piece,) = open_corpus(path, ReadOptions(keep="score")).pieces(1 << 20)
-    assert next(pickle.loads(pickle.dumps(piece)).batches()).select(FRAME.columns).equals(FRAME)
+    assert next(pickle.loads(pickle.dumps(piece)).frames(1 << 20)).select(FRAME.columns).equals(FRAME)
 
 
 @pytest.mark.parametrize("name", ["a.csv", *(name for name in FILES if name.startswith("a."))])
@@ -325,8 +326,8 @@ def test_pieces_of_a_parquet_file_number_their_rows_as_the_whole_does(tmp_path):
     pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet", row_group_size=100)
     corpus = open_corpus(tmp_path / "a.parquet")
     pieces = corpus.pieces(40_000)
-    assert [piece.row_groups for piece in pieces[:2]] == [(0, 1), (2, 3)]
-    batches = [batch for piece in pieces for batch in piece.batches(3000)]
+    assert [piece.table.row_groups for piece in pieces[:2]] == [(0, 1), (2, 3)]
+    batches = [batch for piece in pieces for batch in rebatch(piece.frames(3000), 3000)]
     assert max(batch["text"].str.len_bytes().sum() for batch in batches) <= 3000
     assert pl.concat(batches).equals(corpus.read())
     assert corpus.read()["text"].to_list() == texts

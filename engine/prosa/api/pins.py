@@ -8,14 +8,14 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from prosa.api.settings import Location
 from prosa.corpus import InputFile
 from prosa.corpus.discovery import find_file
-from prosa.corpus.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
+from prosa.corpus.documents import DOCUMENT_READERS, document_text
 from prosa.corpus.storage import is_remote
-from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec
 from prosa.run.store.recognition import written_at
@@ -76,8 +76,7 @@ def _forms(text: str | None, source: Location | None) -> list[str | None]:
     if source is not None and (file := _file(source)):
         forms.append(file.digest())
         with contextlib.suppress(InputError):
-            plain = decode(file.read(MAX_DOCUMENT_BYTES, "split it"), file.name)
-            forms.append(plain.replace("\r\n", "\n").replace("\r", "\n"))
+            forms.append(document_text(replace(file, read_as=".txt")))
     return list(dict.fromkeys(forms))
 
 

@@ -8,12 +8,13 @@ import polars as pl
 T = TypeVar("T")
 
 # These columns travel beside the user's own, so their names are unlike any that a table has.
-#: Why a text could not be read ("failed", "too_long" or "no_text_layer"), or "".
+#: The flag of a text that could not be read, or "".
 FLAGS = "<prosa flags>"
 #: The name of the file that a row came from.
 FILE = "<prosa file>"
 #: The row as a spreadsheet numbers it, or the line of a JSONL file. Null for a document.
 ROW = "<prosa row>"
+ORIGIN_SCHEMA = {FLAGS: pl.String(), FILE: pl.String(), ROW: pl.Int64()}
 
 #: Work that is done once per distinct word costs less in a larger batch, and memory grows with it.
 BATCH_BYTES = 2 << 20

@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import polars as pl
 
@@ -42,10 +42,22 @@ def require_column(name: str, columns: Sequence[str], file: str) -> str:
     return found
 
 
+def stored_names(table: Table, labels: Table | None, names: Iterable[str]) -> dict[str, str]:
+    """The table's own spelling of each name, apart from those that the table of labels has."""
+    stored, joined = {}, labels.columns if labels else []
+    for name in names:
+        own = find_column(name, table.columns, table.name)
+        if labels and name not in ("id", "text") and find_column(name, joined, labels.name):
+            if own and not table.holds_documents:
+                raise InputError(f"{table.name} and the labels both have {quoted(name)}: rename one.")
+        elif own or name != "id":
+            stored[name] = own or require_column(name, table.columns + joined, table.name)
+    return stored
+
+
 def first_rows(table: Table) -> pl.DataFrame:
     """The rows that a table is judged by, without the columns whose names repeat."""
-    names = [name for name in table.columns if table.columns.count(name) == 1]
-    return next(table.frames(names, 1 << 20), pl.DataFrame()).head(1000)
+    return next(table.frames(table.distinct_columns, 1 << 20), pl.DataFrame()).head(1000)
 
 
 def _worded(head: pl.DataFrame) -> dict[str, pl.Series]:

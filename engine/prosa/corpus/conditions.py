@@ -31,8 +31,7 @@ def accepted_cells(column: str, values: list[str], cells: Iterable[pl.Series]) -
     equal: set[str] = set()
     for part in cells if numbers else ():
         written = comparable(part.unique()).alias("written")
-        unpadded = pl.first().str.replace(r"^0+([0-9])", "$1")
-        parsed = written.to_frame().select(parse_numbers(unpadded, ".,")).to_series()
+        parsed = parse_numbers(written.str.replace(r"^0+([0-9])", "$1"), ".,")
         equal.update(written.filter(parsed.is_in(list(numbers.values()))))
     accepted = [*values, *(cell for value in numbers for cell in same_names(value, equal))]
     if left := sorted(equal.difference(accepted)):

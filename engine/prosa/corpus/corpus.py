@@ -3,87 +3,43 @@
 import functools
 import itertools
 import logging
-import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
-from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ROW, rebatch
-from prosa.corpus.column_types import ColumnTypes, settle_types, with_numbers
+from prosa.corpus.batches import BATCH_BYTES, ORIGIN_SCHEMA, rebatch
+from prosa.corpus.column_types import ColumnTypes, settle_types
 from prosa.corpus.columns import (
     find_column,
     find_running_text,
     first_rows,
     fold,
     require_column,
+    stored_names,
     warn_of_near_twins,
 )
-from prosa.corpus.discovery import Paths, find_file, find_files, is_spooled
-from prosa.corpus.documents import DOCUMENT_READERS, document_text
+from prosa.corpus.discovery import is_spooled
+from prosa.corpus.documents import DOCUMENT_READERS
 from prosa.corpus.ids import RepeatedIds
-from prosa.corpus.labels import match_labels
+from prosa.corpus.labels import read_labels
 from prosa.corpus.messages import listing, quoted
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.piece import Piece
 from prosa.corpus.storage import InputFile
 from prosa.corpus.tables.documents import Documents
-from prosa.corpus.tables.formats import open_table, settle_plain_text
-from prosa.corpus.tables.memory import FrameTable, to_frame
+from prosa.corpus.tables.formats import open_table
+from prosa.corpus.tables.memory import FrameTable
 from prosa.corpus.tables.table import Hints, Table
 from prosa.errors import InputError
-from prosa.forks import refuse_forked
 
 log = logging.getLogger("prosa")
 T = TypeVar("T")
 
-_SAMPLE_BYTES = 4 << 20
+#: A corpus's size and its sample come from so many files or row groups, or from more if they are documents.
 _SAMPLE_PLACES = 16
-_BOOKKEEPING = {FLAGS: pl.String(), FILE: pl.String(), ROW: pl.Int64()}
-
-
-def open_corpus(inputs: Any, options: ReadOptions | None = None) -> "Corpus":
-    """Open texts on disk or in memory.
-
-    `inputs` is a location (a file, folder, glob, zip, s3:// URL or "-"), several as `Paths` or as a list of
-    `Path` objects, a list of texts, or a pandas, Polars or Arrow table or column. A corpus that is open
-    already is returned as it is.
-    """
-    refuse_forked()
-    if isinstance(inputs, Corpus):
-        return inputs
-    options = options or ReadOptions()
-    if isinstance(inputs, str | os.PathLike):
-        inputs = Paths([inputs])
-    elif isinstance(inputs, Iterator):
-        inputs = list(inputs)
-    if isinstance(inputs, list | tuple) and any(isinstance(item, os.PathLike) for item in inputs[:1]):
-        inputs = Paths(inputs)
-    labels = find_file(options.labels) if options.labels else None
-    if isinstance(inputs, Paths):
-        given = list(dict.fromkeys(os.fspath(item) for item in inputs))
-        files = find_files(given, labels, options)
-        one_file = len(given) == len(files) == 1 and (
-            is_spooled(files[0]) or given[0].endswith(files[0].name)
-        )
-        if one_file:
-            files = [settle_plain_text(files[0], Hints(options.named), is_spooled(files[0]))]
-        return Corpus(files, None, labels, options, one_file)
-    return Corpus([], FrameTable(to_frame(inputs)), labels, options)
-
-
-def read_table(path: str | os.PathLike[str], sheet: str | None = None, header: bool = True) -> pl.DataFrame:
-    """A whole table, with its columns of numbers parsed. Without a header they are column_1, column_2..."""
-    refuse_forked()
-    table = open_table(find_file(path), Hints(sheet=sheet, header=header))
-    rows = table.read(table.columns)
-    return with_numbers(table, rows, {name: name for name in table.columns}, None).drop(ROW)
-
-
-def read_document(path: str | os.PathLike[str]) -> str:
-    """The text of one file. With a suffix that is not a document's, it is taken for plain text."""
-    return document_text(find_file(path))
+_SAMPLE_BYTES = 4 << 20
 
 
 class Corpus:
@@ -112,7 +68,7 @@ class Corpus:
         self._accepted: dict[tuple[InputFile, ...], dict[str, list[str]]] = {}
         self._usual_text: str | None = None
         self._hints = Hints(options.named, options.sheet, texts=True)
-        self._first = next(self._sources(files[:1]))
+        self._first = next(self._whole_pieces(files[:1]))
         if options.sheet and not any(table.sheet for table in (self._first.table, self._labels) if table):
             raise InputError(f"--sheet is for workbooks, and {self._first.table.name} is not one.")
 
@@ -142,8 +98,9 @@ class Corpus:
         """Roughly the bytes of all texts."""
         if self._frame is not None:
             return self._frame.size
-        sampled = _spread(self.files, 1000 if self._first.table.names else _SAMPLE_PLACES)
-        ratio = sum(source.size for source in self._sources(sampled)) / max(1, sum(f.size for f in sampled))
+        sampled = _spread(self.files, 1000 if self._first.holds_documents else _SAMPLE_PLACES)
+        text_size = sum(piece.size for piece in self._whole_pieces(sampled))
+        ratio = text_size / max(1, sum(file.size for file in sampled))
         return round(ratio * sum(file.size for file in self.files))
 
     def check_keep(self, output: Collection[str]) -> None:
@@ -157,22 +114,15 @@ class Corpus:
     def sample(self, n: int = 200) -> pl.Series:
         """Up to `n` texts that are not blank, spread over the files and row groups; always the same ones."""
         most, part_size = (
-            (n, 1) if self._first.table.names else (_SAMPLE_PLACES, _SAMPLE_BYTES // _SAMPLE_PLACES)
+            (n, 1) if self._first.holds_documents else (_SAMPLE_PLACES, _SAMPLE_BYTES // _SAMPLE_PLACES)
         )
         files = self.files if self.options.where else _spread(self.files, most)
-        pieces = [part for source in self._finished(files, typed=False) for part in source.split(part_size)]
+        pieces = [part for piece in self._finished(files, typed=False) for part in piece.split(part_size)]
         pieces = pieces if self.options.where else list(_spread(pieces, most))
         share = _SAMPLE_BYTES // max(1, len(pieces))
         found: list[str] = []
         for piece in pieces:
-            texts: list[str] = []
-            size = 0
-            for frame in piece.frames(min(share, BATCH_BYTES)):
-                filled = frame["text"].filter(frame["text"].str.contains(r"\S"))
-                texts.extend(filled)
-                if (size := size + int(filled.str.len_bytes().sum())) >= share:
-                    break
-            found.extend(_spread(texts, n))
+            found.extend(_spread(piece.first_texts(share), n))
             if len(found) >= _SAMPLE_PLACES * n:
                 break
         return pl.Series("text", _spread(found, n), pl.String)
@@ -181,16 +131,16 @@ class Corpus:
         """All of it, or some `files`, in pieces. There are none when only this process can read it."""
         if self._frame is not None or any(map(is_spooled, self.files)):
             return []
-        sources = self._finished(self.files if files is None else files)
-        return [piece for source in sources for piece in source.split(max_bytes)]
+        wholes = self._finished(self.files if files is None else files)
+        return [piece for whole in wholes for piece in whole.split(max_bytes)]
 
     def batches(self, max_bytes: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
-        """Every row in order, in frames like those of `Piece.batches`."""
-        sources = list(self._finished(self.files))
-        repeated = RepeatedIds()
+        """Every row in order, in batches with about `max_bytes` of text."""
+        pieces = list(self._finished(self.files))
+        repeated, has_ids = RepeatedIds(), any(piece.id for piece in pieces)
         batch = None
-        for batch in rebatch((frame for source in sources for frame in source.frames(max_bytes)), max_bytes):
-            if any(source.id for source in sources):
+        for batch in rebatch((frame for piece in pieces for frame in piece.frames(max_bytes)), max_bytes):
+            if has_ids:
                 repeated.add(batch["id"])
             yield batch
         if batch is None:
@@ -204,14 +154,14 @@ class Corpus:
 
     def read(self) -> pl.DataFrame:
         """All batches as one frame."""
-        empty = pl.DataFrame(schema={**self.schema, **_BOOKKEEPING})
+        empty = pl.DataFrame(schema={**self.schema, **ORIGIN_SCHEMA})
         rows = pl.concat([empty, *self.batches(16 * BATCH_BYTES)], rechunk=True)
         for name in self.options.columns:
             if name not in ("id", "text"):
                 warn_of_near_twins(rows[name])
         return rows
 
-    def _sources(self, files: Sequence[InputFile]) -> Iterator[Piece]:
+    def _whole_pieces(self, files: Sequence[InputFile]) -> Iterator[Piece]:
         """One piece for each table and for each run of documents, with its columns found."""
         if self._frame is not None:
             yield self._resolve(self._frame)
@@ -225,30 +175,19 @@ class Corpus:
                 yield self._opened[file]
 
     def _resolve(self, table: Table) -> Piece:
-        options, own = self.options, table.columns
-        joined = self._labels.columns if self._labels else []
+        """Find the columns that hold a table's ids, its texts and whatever the options name."""
+        options = self.options
         # For documents, --id names the column of the labels that holds their file names.
-        by_option = options.id and not (joined and table.names)
-        id_column = require_column(options.id or "", own, table.name) if by_option else None
-        id_column = id_column or find_column("id", own, table.name)
-        sources = {}
-        for name in [*options.wanted, *options.conditions]:
-            if name == "id" and not find_column(name, own, table.name):
-                continue
-            in_labels = (
-                name not in ("id", "text") and self._labels and find_column(name, joined, self._labels.name)
-            )
-            if not in_labels:
-                sources[name] = find_column(name, own, table.name) or require_column(
-                    name, own + joined, table.name
-                )
-            elif find_column(name, own, table.name) and not table.names:
-                raise InputError(f"{table.name} and the labels both have {quoted(name)}: rename one.")
-        text = self._find_text(table, [id_column, *(sources.get(name) for name in options.columns)])
-        for name, chosen in (("id", id_column), ("text", text), *((name, None) for name in _BOOKKEEPING)):
-            if sources.get(name, chosen) != chosen:
+        if options.id and not (self._labels and table.holds_documents):
+            id_column: str | None = require_column(options.id, table.columns, table.name)
+        else:
+            id_column = find_column("id", table.columns, table.name)
+        stored = stored_names(table, self._labels, [*options.wanted, *options.conditions])
+        text = self._find_text(table, [id_column, *(stored.get(name) for name in options.columns)])
+        for name, chosen in {"id": id_column, "text": text, **dict.fromkeys(ORIGIN_SCHEMA)}.items():
+            if stored.get(name, chosen) != chosen:
                 raise InputError(f"{table.name}: Prosa uses the name {quoted(name)}. Rename that column.")
-        return Piece(table, options, text, id_column, "" if self._one_file else f"{table.name}:", sources)
+        return Piece(table, options, text, id_column, "" if self._one_file else f"{table.name}:", stored)
 
     def _find_text(self, table: Table, other_uses: list[str | None]) -> str:
         if self.options.text:
@@ -276,47 +215,33 @@ class Corpus:
         return text
 
     def _finished(self, files: Sequence[InputFile], typed: bool = True) -> Iterator[Piece]:
-        """Sources with their labels and types, which depend on the whole corpus."""
+        """Whole pieces with their labels and types, which depend on the whole corpus."""
         dtypes, decimals = self._types if typed else ({}, {})
         labels = self._joined_labels if typed or self.options.where else None
-        for source in self._sources(files):
-            marks = decimals.get(source.table.name, {})
-            source = replace(source, labels=labels, dtypes=dtypes, decimals=marks)
+        for piece in self._whole_pieces(files):
+            piece = replace(piece, labels=labels, dtypes=dtypes, decimals=decimals.get(piece.table.name, {}))
             if not self.options.where:
-                yield source
+                yield piece
                 continue
-            if source.files not in self._accepted:
-                self._accepted[source.files] = source.find_accepted()
-            yield replace(source, accepted=self._accepted[source.files])
+            if piece.files not in self._accepted:
+                self._accepted[piece.files] = piece.find_accepted()
+            yield replace(piece, accepted=self._accepted[piece.files])
 
     @functools.cached_property
     def _joined_labels(self) -> pl.DataFrame | None:
         if (table := self._labels) is None:
             return None
-        rows = table.read([name for name in table.columns if table.columns.count(name) == 1])
-        ids = pl.concat(
-            [pl.Series([], dtype=pl.String), *(i for s in self._sources(self.files) for i in s.ids())]
-        )
-        key = (
-            self.options.id
-            if self._first.table.names
-            else find_column(self._first.id or "id", table.columns, table.name)
-        )
-        names = match_labels(
-            table, rows, ids.drop_nulls().unique(maintain_order=True).to_list(), self.options, key
-        )
-        columns = {
-            name: column
-            for name in [*self.options.wanted, *self.options.conditions]
-            if name not in ("id", "text") and (column := find_column(name, table.columns, table.name))
-        }
-        rows = pl.DataFrame({"id": names, ROW: rows[ROW], **{n: rows[c] for n, c in columns.items()}})
-        wanted = {name: column for name, column in columns.items() if name in self.options.wanted}
-        return with_numbers(table, rows.drop_nulls("id"), wanted, self.options).drop(ROW)
+        ids = (name for piece in self._whole_pieces(self.files) for name in piece.ids())
+        names = [name for name in dict.fromkeys(ids) if name is not None]
+        if self._first.holds_documents:
+            key = self.options.id
+        else:
+            key = find_column(self._first.id or "id", table.columns, table.name)
+        return read_labels(table, names, key, self.options)
 
     @functools.cached_property
     def _types(self) -> ColumnTypes:
-        return settle_types(self._sources(self.files), self._joined_labels, self.options)
+        return settle_types(self._whole_pieces(self.files), self._joined_labels, self.options)
 
 
 def _spread(items: Sequence[T], most: int) -> Sequence[T]:

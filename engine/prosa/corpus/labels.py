@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from prosa.corpus.batches import ROW, place
-from prosa.corpus.columns import fold, require_column
+from prosa.corpus.column_types import with_numbers
+from prosa.corpus.columns import find_column, fold, require_column
 from prosa.corpus.messages import counted, listing, quoted
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.tables.table import Table
@@ -60,10 +61,27 @@ class TextNames:
         return found or next((self._whole[ending] for ending in shorter if ending in self._whole), [])
 
 
-def match_labels(
+def read_labels(table: Table, names: Sequence[str], key: str | None, options: ReadOptions) -> pl.DataFrame:
+    """The rows of a ratings table that have a text: its name as `id`, then the columns that options name.
+
+    `names` are the texts' ids, and `key` is the column that holds them, if that is known.
+    """
+    rows = table.read(table.distinct_columns)
+    ids = _match(table, rows, names, options, key)
+    columns = {
+        name: column
+        for name in [*options.wanted, *options.conditions]
+        if name not in ("id", "text") and (column := find_column(name, table.columns, table.name))
+    }
+    rows = pl.DataFrame({"id": ids, ROW: rows[ROW], **{name: rows[own] for name, own in columns.items()}})
+    wanted = {name: own for name, own in columns.items() if name in options.wanted}
+    return with_numbers(table, rows.drop_nulls("id"), wanted, options).drop(ROW)
+
+
+def _match(
     table: Table, rows: pl.DataFrame, names: Sequence[str], options: ReadOptions, key: str | None
 ) -> pl.Series:
-    """For each row of a ratings table, the name of its text, or null. `key` is the column that names it."""
+    """For each row of a ratings table, the name of its text, or null."""
     known = TextNames(names)
     column = require_column(key, table.columns, table.name) if key else _find_key(table, rows, known, options)
     row_of: dict[str, int] = {}

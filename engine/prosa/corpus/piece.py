@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ROW, rebatch
+from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ROW
 from prosa.corpus.conditions import accepted_cells, comparable
 from prosa.corpus.messages import first_line, quoted
 from prosa.corpus.numbers import parse_numbers, without_missing_texts
@@ -28,7 +28,7 @@ class Piece:
     id: str | None
     id_prefix: str
     #: The table's name for each column that the options name, unless `labels` has it.
-    sources: Mapping[str, str]
+    stored_names: Mapping[str, str]
     #: Columns to join by id.
     labels: pl.DataFrame | None = None
     #: The type of each wanted column, and the decimal mark of those that are parsed.
@@ -42,8 +42,8 @@ class Piece:
         return self.table.files
 
     @property
-    def row_groups(self) -> tuple[int, ...] | None:
-        return self.table.row_groups
+    def holds_documents(self) -> bool:
+        return self.table.holds_documents
 
     @property
     def size(self) -> int:
@@ -53,12 +53,14 @@ class Piece:
     def split(self, max_bytes: int) -> list["Piece"]:
         """Pieces of about `max_bytes`, as far as the format allows."""
         parts = self.table.split(max_bytes)
-        if self.labels is None or self.table.names is None:
+        if self.labels is None or not self.holds_documents:
             return [replace(self, table=part) for part in parts]
         row_of = {name: row for row, name in enumerate(self.labels["id"])}
         return [
             replace(
-                self, table=part, labels=self.labels[[row_of[n] for n in part.names or () if n in row_of], :]
+                self,
+                table=part,
+                labels=self.labels[[row_of[f.name] for f in part.files if f.name in row_of], :],
             )
             for part in parts
         ]
@@ -67,25 +69,33 @@ class Piece:
         """The value for `accepted`. It depends on how a whole table writes its numbers."""
 
         def cells(name: str) -> Iterator[pl.Series]:
-            if self.labels is not None and name not in self.sources and name != "id":
+            if self.labels is not None and name not in self.stored_names and name != "id":
                 yield self._as_text(self.labels[name])
                 return
-            for columns in self._identified([self.sources[name]] if name != "id" else [], BATCH_BYTES):
+            for columns in self._identified([self.stored_names[name]] if name != "id" else [], BATCH_BYTES):
                 yield self._as_text(columns[name])
 
         conditions = self.options.conditions
         return {name: accepted_cells(name, values, cells(name)) for name, values in conditions.items()}
 
-    def ids(self) -> Iterator[pl.Series]:
-        return (columns["id"] for columns in self._identified([], BATCH_BYTES))
+    def ids(self) -> Iterator[str | None]:
+        for columns in self._identified([], BATCH_BYTES):
+            yield from columns["id"]
 
-    def batches(self, max_bytes: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
-        """Frames with about `max_bytes` of text: `id`, `text`, the wanted columns, FLAGS, FILE and ROW."""
-        return rebatch(self.frames(max_bytes), max_bytes)
+    def first_texts(self, max_bytes: int) -> list[str]:
+        """The texts that are not blank, until they have about `max_bytes`."""
+        texts: list[str] = []
+        size = 0
+        for frame in self.frames(min(max_bytes, BATCH_BYTES)):
+            filled = frame["text"].filter(frame["text"].str.contains(r"\S"))
+            texts.extend(filled)
+            if (size := size + int(filled.str.len_bytes().sum())) >= max_bytes:
+                break
+        return texts
 
     def frames(self, max_bytes: int) -> Iterator[pl.DataFrame]:
-        """The same rows as `batches`, in the portions that the format gives."""
-        for columns in self._identified([self.text, *self.sources.values()], max_bytes):
+        """The columns of a batch, in portions of roughly `max_bytes` as the format gives them."""
+        for columns in self._identified([self.text, *self.stored_names.values()], max_bytes):
             if self.labels is not None or self.options.where:
                 columns = self._selected(pl.DataFrame(columns)).to_dict()
             if len(columns["id"]):
@@ -94,7 +104,7 @@ class Piece:
     def _identified(self, columns: list[str], max_bytes: int) -> Iterator[dict[str, pl.Series]]:
         """The columns of the table's frames, under their final names."""
         columns = list(dict.fromkeys([*columns, *([self.id] if self.id else [])]))
-        sources = {"text": self.text, **self.sources}
+        stored_names = {"text": self.text, **self.stored_names}
         number = self.table.rows_before + 1
         for frame in self.table.frames(columns, max_bytes):
             read = frame.to_dict()
@@ -103,7 +113,7 @@ class Piece:
             else:
                 numbers = range(number, number := number + len(frame))
                 ids = pl.Series("id", [f"{self.id_prefix}{n}" for n in numbers], pl.String)
-            named = {name: read[source] for name, source in sources.items() if source in read}
+            named = {name: read[own] for name, own in stored_names.items() if own in read}
             yield {**named, "id": ids, **{name: read[name] for name in (FLAGS, FILE, ROW) if name in read}}
 
     def _selected(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -125,7 +135,7 @@ class Piece:
         for name in self.dtypes:
             # A kept copy of the text column is the text as analysed.
             finished[name] = (
-                texts if self.sources.get(name) == self.text else self._typed(name, columns[name])
+                texts if self.stored_names.get(name) == self.text else self._typed(name, columns[name])
             )
         for name, usual in ((FLAGS, ""), (FILE, self.table.name)):
             finished[name] = (
@@ -155,9 +165,7 @@ class Piece:
     def _typed(self, name: str, values: pl.Series) -> pl.Series:
         dtype = self.dtypes[name]
         if dtype.is_numeric() and values.dtype == pl.String:
-            values = (
-                values.to_frame().select(parse_numbers(pl.first(), self.decimals.get(name, "."))).to_series()
-            )
+            values = parse_numbers(values, self.decimals.get(name, "."))
         values = (
             self._as_text(values) if name in self.options.keys and dtype == pl.String else values.cast(dtype)
         )

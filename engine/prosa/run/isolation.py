@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from prosa.corpus import BATCH_BYTES, FILE, FLAGS, ROW, Piece
-from prosa.corpus.batches import rebatch
+from prosa.corpus import BATCH_BYTES, FILE, FLAGS, Piece
+from prosa.corpus.batches import ORIGIN_SCHEMA, rebatch
 from prosa.errors import ProsaError
 from prosa.flags import FAILED
 from prosa.run.shards import Shard
@@ -82,15 +82,8 @@ def _read(pool: "ActorPool", shard: Shard) -> list[pl.DataFrame]:
 
 def _unread(piece: Piece) -> pl.DataFrame:
     name = piece.files[0].name
-    if piece.table.names is None:
+    if not piece.holds_documents:
         raise ProsaError(f"reading {name} kills its worker: check the file, and the nodes' memory")
     _log.warning(f"{name} is flagged failed: reading it killed its worker.")
-    schema: dict[str, Any] = {
-        "id": pl.String,
-        "text": pl.String,
-        **piece.dtypes,
-        FLAGS: pl.String,
-        FILE: pl.String,
-        ROW: pl.Int64,
-    }
+    schema = {"id": pl.String(), "text": pl.String(), **piece.dtypes, **ORIGIN_SCHEMA}
     return pl.DataFrame([{"id": name, FLAGS: FAILED, FILE: name}], schema)

@@ -28,7 +28,8 @@ class Job:
     command: str
     corpus: Corpus
     work: Work
-    placement: RunOptions
+    #: Where it runs.
+    options: RunOptions
     #: The pack, indices and annotator.
     versions: Mapping[str, Any]
 
@@ -39,7 +40,7 @@ class Job:
     @contextlib.contextmanager
     def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
         """Workers for about `size` bytes of text."""
-        with open_pool(self.placement, self.core_seconds(size)) as pool:
+        with open_pool(self.options, self.core_seconds(size)) as pool:
             try:
                 yield pool
             finally:

@@ -75,7 +75,7 @@ def plan_shards(pieces: Sequence[Piece], shard_bytes: int, workers: int, travels
     largest = min(max(fair_share, 2 * shard_bytes), _MOST_SHARDS_AT_ONCE * shard_bytes)
 
     def is_whole(run: list[Piece]) -> bool:
-        return len(run) == 1 and (run[0].size <= largest or run[0].table.names is not None)
+        return len(run) == 1 and (run[0].size <= largest or run[0].holds_documents)
 
     def divide(piece: Piece) -> Iterator[Shard]:
         if piece.size <= largest:

@@ -34,7 +34,7 @@ class Line(NamedTuple):
     #: Its distance from the top or the foot, as a share of the page.
     from_edge: float
     #: Its paragraph on the page, where the file has tags that say so.
-    block: int = 0
+    paragraph: int = 0
     #: Whether the file marks it as no part of the content.
     is_artifact: bool = False
     #: Whether it was typed into a form.
@@ -75,7 +75,7 @@ def _in_reading_order(lines: list[Line]) -> list[Line]:
         line
         for before, line in itertools.pairwise(lines)
         if _is_level(before, line)
-        and not line.block
+        and not line.paragraph
         and min(before.text.count(" "), line.text.count(" ")) > 2
     ]
     edge, count = max(
@@ -91,7 +91,7 @@ def _whole_lines(pieces: list[Line]) -> list[Line]:
     """PDFium starts a new line at a superscript."""
     lines: list[Line] = []
     for piece in pieces:
-        if not lines or not _is_level(before := lines[-1], piece) or _in_other_blocks(before, piece):
+        if not lines or not _is_level(before := lines[-1], piece) or _in_other_paragraphs(before, piece):
             lines.append(piece)
             continue
         main = piece if piece.size > before.size else before
@@ -107,8 +107,12 @@ def _is_superscript(piece: Line, main: Line) -> bool:
     return piece.baseline > main.baseline + 0.15 * main.size and bool(_MARK_ALONE.fullmatch(piece.text))
 
 
-def _in_other_blocks(before: Line, line: Line) -> bool:
-    return bool(before.block and line.block) and before.block != line.block and not _is_marker(before)
+def _in_other_paragraphs(before: Line, line: Line) -> bool:
+    return (
+        bool(before.paragraph and line.paragraph)
+        and before.paragraph != line.paragraph
+        and not _is_marker(before)
+    )
 
 
 def _is_marker(line: Line) -> bool:
@@ -139,7 +143,7 @@ def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
 
 def _beyond_the_body(lines: list[Line]) -> set[Line]:
     """What stands well within the margin of an inch that the rest of a page keeps."""
-    beyond = {line for line in lines if line.from_edge < _HEAD and not line.block}
+    beyond = {line for line in lines if line.from_edge < _HEAD and not line.paragraph}
     body = [line for line in lines if line not in beyond]
     keeps_margins = len(body) > 2 and all(line.from_edge > _BODY and line.left > _INCH - 2 for line in body)
     return beyond if keeps_margins else set()
@@ -147,7 +151,7 @@ def _beyond_the_body(lines: list[Line]) -> set[Line]:
 
 def _is_name_and_page(line: Line, page: list[Line]) -> bool:
     """A running head such as "Silva 2" at the right, which a short text has only once."""
-    if line.block or not re.fullmatch(rf"\S+ (?:\S+ )?{line.page}", line.text):
+    if line.paragraph or not re.fullmatch(rf"\S+ (?:\S+ )?{line.page}", line.text):
         return False
     return line.left > 0.75 * max(other.right for other in page)
 
@@ -186,7 +190,7 @@ def _starts_note(line: Line, last: Line, marks: set[str]) -> bool:
         return True
     if not (start := _NOTE_START.match(line.text)):
         return False
-    is_numbered = start[1].isdigit() and not start[2] and not line.block
+    is_numbered = start[1].isdigit() and not start[2] and not line.paragraph
     return start[1] in marks or (is_numbered and last.from_edge < _FOOT)
 
 
@@ -216,8 +220,8 @@ class _Layout:
     def separator(self, before: Line, line: Line) -> str:
         if before.is_field or line.is_field:
             return PARAGRAPH_END
-        if before.page == line.page and before.block and line.block:
-            if before.block != line.block:
+        if before.page == line.page and before.paragraph and line.paragraph:
+            if before.paragraph != line.paragraph:
                 return PARAGRAPH_END
             skips_a_line = before.baseline - line.baseline > 1.9 * self._leading
             if skips_a_line and self._has_gap(before, line):

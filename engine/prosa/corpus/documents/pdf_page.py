@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from prosa.corpus.documents.pdf_layout import Line
+from prosa.corpus.text.decoding import join_surrogates
 from prosa.corpus.text.paragraphs import raised
 
 #: PDFium's codes for a hyphen at a line's end, then ligatures as Unicode and as TeX's bitmap fonts have them.
@@ -52,7 +53,7 @@ class Page:
         codes = (raw.FPDFText_GetUnicode(layer.raw, at) for at in range(layer.count_chars()))
         self._characters = [chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes]
         self._text = "".join(self._characters)
-        self._blocks: dict[int, int | None] = {}
+        self._paragraphs: dict[int, int | None] = {}
         self._read_tags()
 
     def lines(self) -> list[Line]:
@@ -105,9 +106,9 @@ class Page:
         first, last = self._glyph(start), self._glyph(end - 1)
         middle = start + len(self._text[start : (start + end + 1) // 2].rstrip(" \t")) - 1
         main = max(self._glyph(middle), first, last, key=lambda glyph: glyph.size)
-        block, is_artifact, is_invisible = self._object(middle)
+        paragraph, is_artifact, is_invisible = self._object(middle)
         # The text that OCR lays over a scan is invisible too.
-        if block is None or (is_invisible and not self._picture_area):
+        if paragraph is None or (is_invisible and not self._picture_area):
             return None
         parts = self._characters[start:end]
         for mark in _MARK.finditer(self._text[start:end]):
@@ -115,13 +116,11 @@ class Page:
                 glyph = self._glyph(start + at)
                 if glyph.size < 0.9 * main.size and glyph.baseline > main.baseline + 0.15 * main.size:
                     parts[at] = raised(parts[at])
-        text = "".join(parts).translate(_SPELLED)
-        # An emoji comes as the two halves of a surrogate pair.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = join_surrogates("".join(parts).translate(_SPELLED))
         if not text.strip():
             return None
         place = (self._number, first.left, last.right, main.baseline, main.size)
-        return Line(text, *place, main.from_edge, block, is_artifact)
+        return Line(text, *place, main.from_edge, paragraph, is_artifact)
 
     def _glyph(self, at: int) -> _Glyph:
         matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
@@ -163,7 +162,7 @@ class Page:
         item = raw.FPDFText_GetTextObject(self._layer, at)
         marks = (raw.FPDFPageObj_GetMark(item, n) for n in range(raw.FPDFPageObj_CountMarks(item)))
         return (
-            self._blocks.get(raw.FPDFPageObj_GetMarkedContentID(item), 0),
+            self._paragraphs.get(raw.FPDFPageObj_GetMarkedContentID(item), 0),
             any(_mark_name(mark) == "Artifact" for mark in marks),
             raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
         )
@@ -177,20 +176,20 @@ class Page:
         ]
         seen: set[int] = set()
         while waiting:
-            element, block = waiting.pop()
+            element, paragraph = waiting.pop()
             if not element or (address := ctypes.addressof(element.contents)) in seen:
                 continue
             seen.add(address)
             kind = _string(raw.FPDF_StructElement_GetType, element)
             if kind in _NOTES:
-                block = None
-            elif block is not None and kind not in _INLINE:
-                block = 0 if kind in ("Document", "Part", "Sect", "Figure") else len(seen)
+                paragraph = None
+            elif paragraph is not None and kind not in _INLINE:
+                paragraph = 0 if kind in ("Document", "Part", "Sect", "Figure") else len(seen)
             for n in range(raw.FPDF_StructElement_CountChildren(element)):
                 if (content := raw.FPDF_StructElement_GetChildMarkedContentID(element, n)) >= 0:
-                    self._blocks[content] = block
+                    self._paragraphs[content] = paragraph
                 else:
-                    waiting.append((raw.FPDF_StructElement_GetChildAtIndex(element, n), block))
+                    waiting.append((raw.FPDF_StructElement_GetChildAtIndex(element, n), paragraph))
         raw.FPDF_StructTree_Close(tree)
 
     def _fields(self) -> Iterator[Line]:

@@ -6,6 +6,7 @@ striprtf ignores formatting, so marks for what is hidden, raised or boxed go int
 import re
 from collections.abc import Iterator
 
+from prosa.corpus.text.decoding import join_surrogates
 from prosa.corpus.text.paragraphs import PARAGRAPH_END, join_paragraphs, raised
 from prosa.errors import InputError
 
@@ -36,9 +37,7 @@ def rich_text(content: bytes, name: str) -> str:
     from striprtf.striprtf import rtf_to_text
 
     try:
-        text = rtf_to_text("".join(_with_marks(content.decode("latin-1"))))
-        # An emoji is written as the two halves of a surrogate pair.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = join_surrogates(rtf_to_text("".join(_with_marks(content.decode("latin-1")))))
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise InputError(f"{name} is damaged, cut short or not an .rtf file.") from error
     return join_paragraphs("".join(_visible(text)))

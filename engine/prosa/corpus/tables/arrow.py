@@ -62,8 +62,6 @@ def _decoded_row_bytes(parquet: Any, texts: list[str]) -> int:
 
 
 class ParquetTable(Table):
-    row_groups: tuple[int, ...]
-
     def __init__(self, file: InputFile, hints: Hints) -> None:
         import pyarrow.parquet as pq
 

@@ -16,12 +16,11 @@ from prosa.corpus.messages import counted, megabytes
 from prosa.corpus.storage import InputFile
 from prosa.corpus.tables.header import (
     HEAD_ROWS,
-    column_names,
     filled,
     find_header,
-    header_height,
     is_expected,
     looks_like_names,
+    read_header,
 )
 from prosa.corpus.tables.table import Hints, Table, written_frame
 from prosa.corpus.text.decoding import MAX_FIELD, find_encoding, read_lines
@@ -43,8 +42,7 @@ class DelimitedTable(Table):
         if best.header is None:
             raise InputError(f"{file.name} is empty.")
         self._dialect = best.dialect
-        self._skipped = best.header + header_height(file.name, best.rows, best.header, hints)
-        self.columns = column_names(file.name, best.rows, best.header, hints)
+        self.columns, self._skipped = read_header(file.name, best.rows, best.header, hints)
         self._header_rows = [cells[1:] for cells in best.rows[best.header : self._skipped] if filled(cells)]
         self._widths = {len(self.columns), best.padded_width()}
         if self._dialect["delimiter"] == "\t" and len(self.columns) > 1:

@@ -28,16 +28,14 @@ def _text_size(file: InputFile) -> int:
 class Documents(Table):
     """A document that cannot be read keeps its row, with a flag."""
 
+    holds_documents = True
+
     def __init__(self, files: tuple[InputFile, ...]) -> None:
         self.name = files[0].name if len(files) == 1 else "a folder of documents"
         self.files = files
         self.columns = ["id", "text", "folder"]
         self.dtypes = dict.fromkeys(self.columns, pl.String())
         self.size = sum(map(_text_size, files))
-
-    @property
-    def names(self) -> list[str]:
-        return [file.name for file in self.files]
 
     def split(self, max_bytes: int) -> list["Documents"]:
         return [

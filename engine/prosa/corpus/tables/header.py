@@ -55,10 +55,20 @@ def find_header(rows: Sequence[Cells], hints: Hints) -> int | None:
     return first_full
 
 
-def header_height(file: str, rows: Sequence[Cells], header: int, hints: Hints) -> int:
+def read_header(file: str, rows: Sequence[Cells], header: int, hints: Hints) -> tuple[list[str], int]:
+    """The names in row `header`, with column_N for blank ones, and how many rows come before the data."""
+    height = _header_height(rows, header) if hints.header else 0
+    if height > 1 and not hints.quiet:
+        log.info(f"{file}: skipped {counted(height - 1, 'more row')} of the header.")
+    if (titles := [cells for cells in rows[:header] if filled(cells)]) and not hints.quiet:
+        first = quoted(filled(titles[0])[0])
+        log.info(f"{file}: skipped {counted(len(titles), 'row')} above the header: {first}.")
+    names = [(cell or "").strip() if hints.header else "" for cell in rows[header]]
+    return [name or f"column_{number}" for number, name in enumerate(names, 1)], header + height
+
+
+def _header_height(rows: Sequence[Cells], header: int) -> int:
     """How many rows the header takes. Survey tools put the questions and their codes under the names."""
-    if not hints.header:
-        return 0
     height = 1
     for below, cells in enumerate(rows[header + 1 : header + 3], 2):
         # Such a row also spells out the names: "Start Date" stands under "StartDate".
@@ -68,8 +78,6 @@ def header_height(file: str, rows: Sequence[Cells], header: int, hints: Hints) -
         )
         if (echoes > 1 and below == 2) or any(map(_SURVEY_LABEL.fullmatch, filled(cells))):
             height = below
-    if height > 1 and not hints.quiet:
-        log.info(f"{file}: skipped {counted(height - 1, 'more row')} of the header.")
     return height
 
 
@@ -95,13 +103,3 @@ def _are_names(cells: Cells) -> bool:
 def looks_like_names(cells: Cells) -> bool:
     """Whether a row could be a header that was split at the right separator."""
     return _are_names(cells) and not any(mark in cell for cell in filled(cells) for mark in ",;\t|")
-
-
-def column_names(file: str, rows: Sequence[Cells], header: int, hints: Hints) -> list[str]:
-    """The header's names, with column_N for those that are blank. What it skips above is said."""
-    if (titles := [cells for cells in rows[:header] if filled(cells)]) and not hints.quiet:
-        log.info(
-            f"{file}: skipped {counted(len(titles), 'row')} above the header: {quoted(filled(titles[0])[0])}."
-        )
-    names = [(cell or "").strip() if hints.header else "" for cell in rows[header]]
-    return [name or f"column_{number}" for number, name in enumerate(names, 1)]

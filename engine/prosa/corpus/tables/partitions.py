@@ -28,7 +28,7 @@ class PartitionedTable(Table):
         self.columns = [*table.columns, *self._values]
         self.name, self.files, self.size, self.dtypes = table.name, table.files, table.size, table.dtypes
         self.has_header_row, self.sheet = table.has_header_row, table.sheet
-        self.row_groups, self.rows_before = table.row_groups, table.rows_before
+        self.rows_before = table.rows_before
 
     def split(self, max_bytes: int) -> list["PartitionedTable"]:
         return [PartitionedTable(part, self._values) for part in self._table.split(max_bytes)]

@@ -1,6 +1,7 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import polars as pl
 from prosa.corpus.batches import BATCH_BYTES, ROW
 from prosa.corpus.messages import quoted
 from prosa.corpus.storage import InputFile
+from prosa.corpus.text.decoding import join_surrogates
 from prosa.errors import InputError
 
 
@@ -42,20 +44,22 @@ class Table(ABC):
     #: Whether the names come from a row that could be data instead.
     has_header_row = False
     sheet: str | None = None
-    row_groups: tuple[int, ...] | None = None
+    #: Whether each row is one of `files`.
+    holds_documents = False
     #: For a part of a file, the rows in earlier parts.
     rows_before = 0
 
     @property
-    def names(self) -> Sequence[str] | None:
-        """The rows' ids, when each row is a file."""
-        return None
+    def distinct_columns(self) -> list[str]:
+        """The names that do not repeat."""
+        return [name for name, count in Counter(self.columns).items() if count == 1]
 
     @abstractmethod
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
         """Those columns and ROW, in frames that are not empty and have roughly `max_bytes`."""
 
     def split(self, max_bytes: int) -> Sequence["Table"]:
+        """Parts of about `max_bytes`, where the format lets each be read alone."""
         return [self]
 
     def read(self, columns: Sequence[str]) -> pl.DataFrame:
@@ -74,6 +78,5 @@ def written_frame(columns: Mapping[str, Sequence[str | None]], rows: Sequence[in
 def text_series(name: str, values: Sequence[str | None]) -> pl.Series:
     try:
         return pl.Series(name, values, pl.String)
-    except UnicodeEncodeError:  # half of a surrogate pair, left by a program that cut an emoji in two
-        mended = [v and v.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for v in values]
-        return pl.Series(name, mended, pl.String)
+    except UnicodeEncodeError:
+        return pl.Series(name, [value and join_surrogates(value) for value in values], pl.String)

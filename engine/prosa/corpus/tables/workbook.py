@@ -14,7 +14,7 @@ from prosa.corpus.batches import row_numbers, slices
 from prosa.corpus.columns import fold
 from prosa.corpus.messages import first_line, listing, quoted
 from prosa.corpus.storage import InputFile
-from prosa.corpus.tables.header import HEAD_ROWS, column_names, filled, find_header, header_height
+from prosa.corpus.tables.header import HEAD_ROWS, filled, find_header, read_header
 from prosa.corpus.tables.table import Hints, Table
 from prosa.corpus.tables.workbook_limits import MAX_WORKBOOK_BYTES, REMEDY, check_workbook
 from prosa.errors import InputError
@@ -37,8 +37,7 @@ class Worksheet(Table):
         header = find_header(head, hints)
         if header is None:
             raise InputError(f"{file.name}: sheet {quoted(self.sheet)} is empty.")
-        self._skipped = header + header_height(file.name, head, header, hints)
-        self.columns = column_names(file.name, head, header, hints)
+        self.columns, self._skipped = read_header(file.name, head, header, hints)
         self._header = head[header] if hints.header and len(filled(head[header])) > 1 else None
         self.size = int(cells.estimated_size())
 

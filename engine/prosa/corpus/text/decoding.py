@@ -28,6 +28,11 @@ def decode(content: bytes, name: str) -> str:
     return "".join(_lines(io.BytesIO(content), json.detect_encoding(content), name, len(content) + 1))
 
 
+def join_surrogates(text: str) -> str:
+    """Some formats write an emoji as two halves. A half that a program has cut off becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def find_encoding(file: InputFile) -> str:
     with file.open() as stream:
         return json.detect_encoding(stream.read(4))

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from prosa.corpus.messages import quoted
+from prosa.corpus.numbers import LARGEST
 from prosa.corpus.scratch import scratch_folder
 from prosa.corpus.writers.writer import Writer
 from prosa.errors import InputError
@@ -15,8 +16,6 @@ from prosa.errors import InputError
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
-#: Excel keeps 15 digits of a number.
-_LARGEST_EXACT = 10**15
 _REMEDY = "write .csv or .parquet"
 
 
@@ -64,7 +63,7 @@ class WorkbookWriter(Writer):
             return column.set(~column.is_finite().fill_null(True), None)
         if column.dtype == pl.Boolean:
             return column
-        if column.dtype.is_numeric() and not (column.cast(pl.Float64).abs() >= _LARGEST_EXACT).any():
+        if column.dtype.is_numeric() and not (column.cast(pl.Float64).abs() >= LARGEST).any():
             return column
         texts = column.cast(pl.String)
         # Excel counts UTF-16 units.

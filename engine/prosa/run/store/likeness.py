@@ -15,7 +15,7 @@ _PARTS_AT_EACH_END = 4
 
 
 def has_ids(piece: Piece) -> bool:
-    return bool(piece.id) and piece.table.names is None
+    return bool(piece.id) and not piece.holds_documents
 
 
 def find_alike(

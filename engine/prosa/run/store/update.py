@@ -144,16 +144,14 @@ class _Update:
 
     def _find_changes(self, stack: contextlib.ExitStack) -> tuple[Changes, Pool | None]:
         """The changes, and the pool if finding them has opened one."""
-        corpus, placement, trusted = self.job.corpus, self.job.placement, trusted_until()
+        corpus, where, trusted = self.job.corpus, self.job.options, trusted_until()
         known = {} if self.options.redo else self.store.manifest.inputs
         suspects = find_suspects(corpus.files, known)
         # The driver of a cluster could not read as fast as all the nodes work.
         pool = (
-            stack.enter_context(self.job.open_pool(0, self.summary))
-            if suspects and placement.address
-            else None
+            stack.enter_context(self.job.open_pool(0, self.summary)) if suspects and where.address else None
         )
-        threads = ThreadPool(min(count_workers(placement.workers), available_cores()))
+        threads = ThreadPool(min(count_workers(where.workers), available_cores()))
         digests = digest_files(suspects, pool or threads)
         named, labels = corpus.options.named, corpus.options.labels
         labels_digest = find_file(labels).digest() if labels and named else None
