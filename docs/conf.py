@@ -23,7 +23,7 @@ default_role = "literal"
 
 autodoc_default_options = {"members": True, "member-order": "bysource"}
 autodoc_typehints = "none"
-napoleon_use_rtype = False
+napoleon_use_param = napoleon_use_rtype = False
 
 html_theme = "furo"
 html_show_copyright = False
