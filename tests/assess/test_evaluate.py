@@ -6,7 +6,13 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, f1_score
 
 import prosa
+from prosa.analysis.evaluation import on_new_rows, read_questions
 from prosa.cli import run
+from prosa.cli.figures import print_estimates
+from prosa.corpus import ReadOptions, open_corpus
+from prosa.metrics import FIGURES, Figure, Limit, Use
+from prosa.model.scorer import Scorer
+from prosa.options.commands import EvaluateOptions
 
 
 def values(result):
@@ -208,3 +214,34 @@ def test_a_wild_mark_is_refused_among_few_rows_and_from_a_second_rater(model, es
     new = essays[30:].with_columns(second_score=pl.when(id="e33").then(-99).otherwise("second_score"))
     with pytest.raises(prosa.InputError, match=r"row 3 \(-99\): in 'second_score'"):
         prosa.evaluate(model, new, second_rater="second_score")
+
+
+def test_scores_are_joined_over_batches_in_which_a_by_value_is_missing(fit, essays, tmp_path):
+    model, new = fit(essays[:30], by="prompt"), essays[25:].sort("prompt", "id")
+    paths = [tmp_path / f"{number}.csv" for number in range(3)]
+    for path, rows in zip(paths, new.iter_slices(12), strict=True):
+        rows.write_csv(path)
+    questions = read_questions(model.trained, EvaluateOptions(), None)
+    reading = ReadOptions(columns=["prompt", "score"], keys=["prompt"])
+    batches = [batch for path in paths for batch in open_corpus(path, reading).batches()]
+    joined = on_new_rows(Scorer(model.trained), batches, questions, [], None)
+    assert joined.scores.equals(prosa.evaluate(model, new).scores)
+    assert len(joined.scores) == 30
+
+
+def test_a_declared_figure_reaches_every_result_and_table(fit, essays, tmp_path, monkeypatch, capsys):
+    def error(paired):
+        return paired.samples.mean(np.abs(paired.human - paired.raw))
+
+    uses = Use.ESTIMATE_OF_NUMBERS | Use.EVERY_SCORER
+    declared = Figure("mean error", "How far off.", error, uses, lambda paired: True, Limit("at most", 0.01))
+    monkeypatch.setitem(FIGURES, "mae", declared)
+    model = fit()
+    (estimate,), held_out = model.estimates, model.evaluation.scores
+    assert estimate["mae"] == pytest.approx((held_out["human"] - held_out["raw"]).abs().mean())
+    assert estimate["intervals"]["mae"][0] < estimate["mae"] < estimate["intervals"]["mae"][1]
+    (result,) = prosa.evaluate(model, essays[30:], report=tmp_path / "a.html").results
+    assert "length_mae" in result["figures"] and "mean error is" in result["notes"][-1]
+    assert "How far off." in (tmp_path / "a.html").read_text("utf-8")
+    print_estimates(model.estimates)
+    assert "mean error" in capsys.readouterr().out

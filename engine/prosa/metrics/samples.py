@@ -34,8 +34,9 @@ class Samples:
 
     def qwk(self, first: Array, second: Array) -> Array:
         """2 cov / (var + var + (difference of means)²): Cohen's on equal steps, and defined off them."""
-        spread = self.covariance(first, first) + self.covariance(second, second)
-        return 2 * self.covariance(first, second) / (spread + self.mean(first - second) ** 2)
+        # That denominator equals 2 cov + the mean squared difference, which takes fewer sums.
+        twice = 2 * self.covariance(first, second)
+        return twice / (twice + self.mean((first - second) ** 2))
 
     def correlation(self, first: Array, second: Array) -> Array:
         covariance = self.covariance(first, second) * self.size / (self.size - 1)
