@@ -18,9 +18,9 @@ from bench.accuracy.corpora import TASKS, Task
 from bench.tables import print_table
 from prosa import metrics
 from prosa.labels.scale import Prediction
-from prosa.learners.folds import UNUSED
 from prosa.training import estimates
 from prosa.training.cross_validation import Outcome
+from prosa.training.targets import UNUSED
 
 
 def baseline_predictions(

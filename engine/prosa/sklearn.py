@@ -8,11 +8,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from prosa.api.settings import Location, Names, index_options
 from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.corpus.tables.memory import to_frame
 from prosa.errors import InputError
 from prosa.extraction import Extractor
+from prosa.extraction.from_options import index_options
+from prosa.options import Location
+from prosa.options.declare import Names
 from prosa.options.groups import CoreOptions, IndexOptions
 from prosa.run.executors import open_mapper
 from prosa_kernels.jit import Array

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.api.lexicons import read_lexicon
 from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec, Extractor
+from prosa.extraction.lexicon_files import read_lexicon
 
 TEXT = "The dogs didn't eat ice cream. A happy dog ate it, of course."  # 13 words
 LIWC = (

@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.learners import LEARNERS, svm, trees
 from prosa.learners.problem import Problem, fit_any
 from prosa.model import file as model_file

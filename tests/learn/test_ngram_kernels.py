@@ -8,8 +8,9 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 import prosa
 from prosa.annotation import Stage, open_annotator
+from prosa.features import all_kinds
 from prosa.features.matrix import to_scipy
-from prosa.features.ngrams import KINDS, Collector, Kind, words
+from prosa.features.ngrams import Collector, Kind, words
 from prosa_kernels.hashing import build_table
 from prosa_kernels.learn import sparse
 
@@ -57,13 +58,13 @@ def test_letter_ngrams_equal_count_vectorizers(texts):
         marked = [f"_{word}_" for word in text.split()]
         return [word[at : at + n] for word in marked for n in (2, 3, 4) for at in range(len(word) - n + 1)]
 
-    counts, keys, names = collect(KINDS["letters"], [texts])
+    counts, keys, names = collect(all_kinds()["letters"], [texts])
     assert cells(to_scipy(counts, len(keys)), names) == expected_cells(texts, analyzer=analyse)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", all_kinds())
 def test_known_ngrams_are_counted_as_in_training(kind, essays):
-    kind, collector = KINDS[kind], Collector(KINDS[kind])
+    kind, collector = all_kinds()[kind], Collector(all_kinds()[kind])
     collector.add(kind.count_all(open_annotator().annotate(essays["text"][:10], Stage.TAGS)))
     counts, keys, _ = collector.finish(min_rows=2)
     again = kind.count_known(

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from prosa.errors import InputError
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.learners.problem import Problem
 from prosa.learners.selection import parse_selection, select
 from prosa_kernels.learn.cfs import information_gain, select_subset

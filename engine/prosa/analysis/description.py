@@ -6,7 +6,8 @@ from scipy import special
 
 from prosa import metrics
 from prosa.learners.folds import number
-from prosa.training.examples import Examples, Target
+from prosa.training.examples import Examples
+from prosa.training.targets import Target
 from prosa_kernels.jit import Array
 
 _MOST_LISTED_LEVELS = 13

@@ -16,14 +16,14 @@ from prosa.annotation.builtin import BuiltinAnnotator
 from prosa.annotation.conllu import read_conllu, write_conllu
 from prosa.annotation.parses import to_parses
 from prosa.annotation.rows import Parse
-from prosa.api.settings import Location, settle_language
 from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
 from prosa.corpus.batches import groups
 from prosa.corpus.discovery import find_file
 from prosa.corpus.messages import listing
 from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
-from prosa.options import takes
+from prosa.extraction.from_options import settle_language
+from prosa.options import Location, takes
 from prosa.options.commands import AnnotateOptions
 from prosa.run.executors import open_mapper
 from prosa.run.work import locate

@@ -6,10 +6,21 @@ from typing import Any
 import polars as pl
 
 from prosa.analysis.comparison import rank
-from prosa.api.experiment import Experiment
-from prosa.api.settings import Names
-from prosa.training.assemble import Training
+from prosa.api.outputs import check_outputs, write_predictions
+from prosa.options import listed, takes
+from prosa.options.groups import LearningOptions
+from prosa.run.executors import open_mapper
+from prosa.training import (
+    Training,
+    assign_folds,
+    candidate_grid,
+    cross_validate,
+    open_labelled,
+    read_examples,
+)
 from prosa.training.estimates import prediction_frame
+
+_USUAL_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -36,18 +47,39 @@ class Comparison:
         return repr(self.table)
 
 
-def compare(inputs: Any, label: Names = None, **options: Any) -> Comparison:
+@takes(LearningOptions)
+def compare(inputs: Any, options: LearningOptions) -> Comparison:
     """Cross-validate every learner with every feature set and selection, on the same folds.
 
-    The keywords are the command's options (see `Study` and `Experiment`); `learner`, `features`, `select` and
-    `hierarchy` take lists.
+    `learner`, `features`, `select` and `hierarchy` take lists, whose combinations form the grid.
+
+    Parameters
+    ----------
+    inputs : a table or a location
+        Texts with their labels, as for `prosa.extract`.
+
+    Returns
+    -------
+    Comparison
+        The cells of the grid, best first, each tested against the best. A baseline is always among them.
+
+    Examples
+    --------
+    >>> compare("data/samples/essays.csv", label="score", learner="ridge", folds=3).table["learner"].to_list()
+    ['ridge', 'majority']
     """
-    experiment = Experiment(label=label, **options)
-    training, corpus = experiment.run(inputs, grid=True)
+    candidates = candidate_grid(options)
+    corpus = open_labelled(inputs, options, listed(options.split))
+    check_outputs(corpus, options)
+    with open_mapper(options) as mapper:
+        examples, targets = read_examples(corpus, options, candidates, mapper)
+        targets = assign_folds(examples, targets, options, _USUAL_FOLDS)
+        training = cross_validate(examples, targets, candidates, mapper)
+    write_predictions(training, corpus, options)
     results = rank(training.outcomes)
-    if experiment.report is not None:
+    if options.report is not None:
         from prosa.report.page import write_page
         from prosa.report.training import comparison_page
 
-        write_page(comparison_page(training, results, corpus.inputs), experiment.report)
+        write_page(comparison_page(training, results, corpus.inputs), options.report)
     return Comparison(results, training)

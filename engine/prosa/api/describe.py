@@ -1,41 +1,49 @@
 """`prosa.describe`."""
 
+import dataclasses
 from typing import Any
 
 import polars as pl
 
 from prosa.analysis.description import describe_target
-from prosa.api.settings import Location, Names, split_names
-from prosa.api.study import Study
 from prosa.corpus import check_output, write_table
-from prosa.options.groups import RunOptions
+from prosa.options import takes
+from prosa.options.commands import DescribeOptions
 from prosa.run.executors import open_mapper
+from prosa.training import open_labelled, read_examples
 from prosa.training.presets import find_preset
 
 
-def describe(
-    inputs: Any,
-    label: Names = None,
-    *,
-    preset: str | None = None,
-    output: Location | None = None,
-    **options: Any,
-) -> pl.DataFrame:
+@takes(DescribeOptions)
+def describe(inputs: Any, options: DescribeOptions) -> pl.DataFrame:
     """Each index's mean and SD per class, and its relation to `label`, raw and with length held equal.
 
-    The keywords are the command's options (see `Study`). P-values are adjusted by Holm's method.
+    Parameters
+    ----------
+    inputs : a table or a location
+        Texts with their labels, as for `prosa.extract`.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each label and index, the most strongly related first. P-values are adjusted by Holm's
+        method. With `output` the table is written there too.
+
+    Examples
+    --------
+    >>> sorted(describe("data/samples/essays.csv", label="score", indices="mtld")["index"])
+    ['mtld', 'words']
     """
-    study = Study(label=label, **options)
-    corpus = study.open(inputs)
-    protected = [*corpus.inputs, *study.other_inputs()]
-    if output is not None:
-        check_output(output, protected)
-    indices = split_names(study.indices) or find_preset(preset).indices
-    with open_mapper(
-        RunOptions(workers=study.workers, executor=study.executor, address=study.address)
-    ) as mapper:
-        examples, targets, _ = study.measure(corpus, set(), indices and ("words", *indices), mapper)
+    corpus = open_labelled(inputs, options)
+    protected = [*corpus.inputs, *options.files]
+    if options.output is not None:
+        check_output(options.output, protected)
+    if indices := options.indices or find_preset(options.preset).indices:
+        # Length is held equal, so it is measured whichever indices were asked for.
+        options = dataclasses.replace(options, indices=("words", *indices))
+    with open_mapper(options) as mapper:
+        examples, targets = read_examples(corpus, options, (), mapper)
     table = pl.concat([describe_target(examples, target) for target in targets], how="diagonal")
-    if output is not None:
-        write_table(table, output, protected)
+    if options.output is not None:
+        write_table(table, options.output, protected)
     return table

@@ -5,9 +5,9 @@ from typing import Any
 
 from prosa.analysis.evaluation import Evaluation, on_new_rows, read_questions
 from prosa.api.model import Model, load
-from prosa.api.settings import read_source
-from prosa.api.study import key_columns
 from prosa.corpus import Paths, ReadOptions, open_corpus
+from prosa.extraction.from_options import read_source
+from prosa.labels.reading import key_columns
 from prosa.model.scorer import Scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import EvaluateOptions

@@ -8,9 +8,9 @@ from prosa import progress
 from prosa.analysis.explanation.results import Explanation, contribution_table, explain_model, table_schema
 from prosa.analysis.explanation.texts import explain_batch
 from prosa.api.model import Model, load
-from prosa.api.settings import read_source
 from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.errors import InputError
+from prosa.extraction.from_options import read_source
 from prosa.model.scorer import Scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import ExplainOptions

@@ -8,10 +8,10 @@ import polars as pl
 
 from prosa.api.delivery import Delivery, RowReport
 from prosa.api.ready_docs import MeasureDocs, open_docs
-from prosa.api.settings import index_options
 from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.extraction import Extractor
+from prosa.extraction.from_options import index_options
 from prosa.options import listed, takes
 from prosa.options.commands import ExtractOptions
 from prosa.run.job import Job

@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from prosa.api.settings import Names, split_names
 from prosa.errors import InputError
 from prosa.extraction import describe_catalogue
 from prosa.language.pack import load_pack
+from prosa.options.declare import Names, split_names
 
 
 def indices(indices: Names = None, *, lang: str | None = None) -> pl.DataFrame:

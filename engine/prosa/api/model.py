@@ -1,29 +1,27 @@
 """Trained models: `Model`, `prosa.load` and `prosa.models`."""
 
 import functools
-import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-import prosa_data
-from prosa.corpus import filesystem, replacing
+from prosa.corpus import replacing
 from prosa.errors import InputError
 from prosa.model import file as model_file
+from prosa.model.loading import LoadedModel, load_model, ready_made_models
 from prosa.model.trained import TrainedModel
+from prosa.options import Location
 
 if TYPE_CHECKING:
     from prosa.analysis.evaluation.results import Evaluation
-    from prosa.training.assemble import Training
+    from prosa.training import Training
 
-_READY_MADE = Path(prosa_data.__file__).parent / "models"
 #: The section in which a ready-made model says what it is.
 ABOUT = "about"
 
 
-class Model:
+class Model(LoadedModel):
     """What `prosa.train` and `prosa.load` return."""
 
     def __init__(
@@ -34,23 +32,11 @@ class Model:
         inputs: Sequence[str] = (),
         evaluation: "Callable[[], Evaluation] | None" = None,
     ) -> None:
-        self.trained = trained
-        #: Where it was loaded from.
-        self.path = path
+        super().__init__(trained, path)
         #: Its features and out-of-fold outcomes, if it was trained in this process.
         self.training = training
         self._inputs = inputs
         self._evaluation = evaluation
-
-    @functools.cached_property
-    def digest(self) -> str:
-        """Equal for equal models, whichever release opens the file."""
-        return model_file.digest(self.trained)
-
-    @property
-    def ready_made(self) -> str | None:
-        """Its name, if it is one of the models that come with Prosa."""
-        return next((name for name, path in _ready_made().items() if os.fspath(path) == self.path), None)
 
     @property
     def estimates(self) -> list[dict[str, Any]]:
@@ -75,7 +61,8 @@ class Model:
             raise InputError("a model file holds no training rows: use prosa.evaluate with labelled texts")
         return self._evaluation()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Location) -> None:
+        """Write the model to one file, which `prosa.load` opens."""
         with replacing(path, self._inputs) as file:
             model_file.write(self.trained, file)
 
@@ -89,37 +76,30 @@ class Model:
         return f"<Prosa model of {', '.join(self.trained.labels)} ({self.trained.options.lang})>"
 
 
-def _ready_made() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_READY_MADE.glob("*.prosa"))}
+def load(model: Model | Location) -> Model:
+    """Open a model. No code in a file is ever run.
 
+    Parameters
+    ----------
+    model : path or name
+        A file from `prosa.train`, or the name of a ready-made model, as `prosa.models` lists them.
 
-def load(model: "str | os.PathLike[str] | Model") -> Model:
-    """Open a model file, or a ready-made model by its name. No code in a file is ever run."""
-    if isinstance(model, Model):
-        return model
-    name = os.fspath(model)
-    path = name if os.path.isfile(name) else os.fspath(_ready_made().get(name, name))
-    try:
-        if "://" in path:
-            files, location = filesystem(path)
-            file = files.open_input_file(location)
-        else:
-            file = open(path, "rb")  # noqa: SIM115
-    except OSError as error:
-        raise InputError(
-            f"cannot open the model {name} ({error.strerror or error}): give a file from `prosa train`, "
-            f"or one of {', '.join(_ready_made())}"
-        ) from None
-    with file:
-        loaded = Model(model_file.read_model(file, name), path)
-        loaded.digest = model_file.stored_digest(file)
-        return loaded
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> load("difficulty-en")
+    <Prosa model of level (en)>
+    """
+    return load_model(model, Model)
 
 
 def models() -> pl.DataFrame:
     """The ready-made models, with their data and cross-validated accuracy."""
     rows = []
-    for name, path in _ready_made().items():
+    for name, path in ready_made_models().items():
         trained = load(path).trained
         rows.append({"name": name, "language": trained.options.lang, **trained.sections[ABOUT].data})
     return pl.DataFrame(rows)

@@ -6,9 +6,9 @@ import polars as pl
 
 from prosa import progress
 from prosa.annotation import Stage, open_annotator
-from prosa.api.settings import settle_language
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
+from prosa.extraction.from_options import settle_language
 from prosa.features import ngrams as counting
 from prosa.features.matrix import to_scipy
 from prosa.options import takes

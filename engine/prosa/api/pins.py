@@ -11,18 +11,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from prosa.api.settings import Location
 from prosa.corpus import InputFile
 from prosa.corpus.discovery import find_file
 from prosa.corpus.documents import DOCUMENT_READERS, document_text
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec
+from prosa.options import Location
 from prosa.run.store.recognition import written_at
 from prosa.run.store.settings import SOURCE_WRITTEN
 
 if TYPE_CHECKING:
-    from prosa.api.model import Model
+    from prosa.model.loading import LoadedModel
 
 #: Datasets of format 1 know a ready-made model only by the digest that it had then, and not by its name.
 _READY_MADE_IN_FORMAT_1 = {
@@ -50,7 +50,7 @@ def pin_extraction(
 
 
 def pin_scoring(
-    model: "Model",
+    model: "LoadedModel",
     options: ExtractionSpec,
     per_text: bool,
     source: Location | None,

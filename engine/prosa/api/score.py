@@ -7,13 +7,13 @@ import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
 from prosa.api.delivery import Delivery, RowReport
-from prosa.api.model import Model, load
-from prosa.api.settings import Location, read_source
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
+from prosa.extraction.from_options import read_source
 from prosa.flags import ALL_FLAGS
+from prosa.model.loading import LoadedModel, load_model
 from prosa.model.scorer import Scorer
-from prosa.options import takes_model_and
+from prosa.options import Location, takes_model_and
 from prosa.options.commands import ScoreOptions
 from prosa.run.job import Job
 from prosa.run.summary import Summary
@@ -23,7 +23,7 @@ _scorer = functools.lru_cache(maxsize=4)(Scorer)
 
 
 @takes_model_and(ScoreOptions)
-def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.DataFrame | Summary:
+def score(model: LoadedModel | Location, inputs: Any, options: ScoreOptions) -> pl.DataFrame | Summary:
     """Score texts with a trained or ready-made model.
 
     Parameters
@@ -47,7 +47,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     delivery, withheld = Delivery(options), sorted(options.withhold)
     if unknown := [name for name in withheld if name not in ALL_FLAGS]:
         raise InputError(f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(ALL_FLAGS)}")
-    model = load(model)
+    model = load_model(model, LoadedModel)
     source, source_column = options.source, options.source_column
     scorer = _scorer(
         model.trained,

@@ -4,50 +4,60 @@ import functools
 from typing import Any
 
 from prosa.analysis.evaluation import out_of_fold, pair_second_raters
-from prosa.api.experiment import Experiment
 from prosa.api.model import Model
-from prosa.api.settings import Location, Names
-from prosa.api.study import listed
-from prosa.training.assemble import assemble
+from prosa.api.outputs import check_outputs, write_predictions
+from prosa.labels.reading import label_options
+from prosa.options import listed, takes
+from prosa.options.commands import TrainOptions
+from prosa.run.executors import open_mapper
+from prosa.training import assemble, assign_folds, cross_validate, one_candidate, open_labelled, read_examples
+
+_USUAL_FOLDS = 5
 
 
-def train(
-    inputs: Any,
-    label: Names = None,
-    *,
-    output: Location | None = None,
-    second_rater: Names = None,
-    subgroup: Names = None,
-    **options: Any,
-) -> Model:
+@takes(TrainOptions)
+def train(inputs: Any, options: TrainOptions) -> Model:
     """Learn to predict `label`, and estimate by cross-validation how well that works.
 
-    The keywords are the command's options (see `Study` and `Experiment`). With `output` the model is saved
-    too. `second_rater` and `subgroup` are for its `evaluation`.
+    Parameters
+    ----------
+    inputs : a table or a location
+        Texts with their labels, as for `prosa.extract`.
 
+    Returns
+    -------
+    Model
+        Ready to score, with its `estimates`, and its `evaluation` against `second_rater` and by `subgroup`.
+        With `output` it is saved too.
+
+    Examples
+    --------
     >>> model = train("data/samples/essays.csv", label="score", learner="ridge")
     >>> model.estimates[0]["rows"]
     60
     """
-    experiment = Experiment(label=label, **options)
     questions = pair_second_raters(
-        {each.name: each for each in experiment.label_options}, listed(second_rater)
+        {label.name: label for label in label_options(options)}, options.second_rater
     )
-    training, corpus = experiment.run(
-        inputs, grid=False, outputs=(output,), columns=second_rater, keys=subgroup
-    )
-    evaluation = functools.partial(out_of_fold, training, questions, listed(subgroup))
+    candidates = [one_candidate(options)]
+    corpus = open_labelled(inputs, options, [*listed(options.split), *options.second_rater], options.subgroup)
+    check_outputs(corpus, options, options.output)
+    with open_mapper(options) as mapper:
+        examples, targets = read_examples(corpus, options, candidates, mapper)
+        targets = assign_folds(examples, targets, options, _USUAL_FOLDS)
+        training = cross_validate(examples, targets, candidates, mapper, final=True)
+    write_predictions(training, corpus, options)
     model = Model(
         assemble(training),
         training=training,
-        evaluation=evaluation,
-        inputs=(*corpus.inputs, *experiment.other_inputs()),
+        evaluation=functools.partial(out_of_fold, training, questions, list(options.subgroup)),
+        inputs=(*corpus.inputs, *options.files),
     )
-    if output is not None:
-        model.save(output)
-    if experiment.report is not None:
+    if options.output is not None:
+        model.save(options.output)
+    if options.report is not None:
         from prosa.report.page import write_page
         from prosa.report.training import training_page
 
-        write_page(training_page(training, model.trained, model.evaluation, corpus.inputs), experiment.report)
+        write_page(training_page(training, model.trained, model.evaluation, corpus.inputs), options.report)
     return model

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prosa.features.features import BLOCKS, MIN_WRITERS, Features
+from prosa.features.blocks import BLOCKS, all_kinds, block_of
+from prosa.features.blocks.protocol import MIN_WRITERS
+from prosa.features.features import Features
 from prosa.features.matrix import Matrix
-from prosa.features.ngrams import KINDS, Ngrams
+from prosa.features.ngrams import Ngrams
 from prosa.stored import Bytes, Doubles, Floats, Hashes, Stored, require
 from prosa_kernels.hashing import HashTable, build_table, lookup_all
 from prosa_kernels.jit import Array
@@ -26,10 +28,9 @@ class Vocabulary(Stored):
     weights: Floats
     spellings: Bytes  # UTF-8, one line each.
 
-    @property
-    def unit_length(self) -> bool:
-        """Unigrams stay counts, as in the literary study; the others are TF-IDF."""
-        return self.kind != "unigram"
+    @functools.cached_property
+    def tf_idf(self) -> bool:
+        return all_kinds()[self.kind].tf_idf
 
     @functools.cached_property
     def table(self) -> HashTable:
@@ -42,7 +43,7 @@ class Vocabulary(Stored):
         ]
 
     def check(self) -> None:
-        require(self.kind in KINDS, "an unknown kind of n-gram")
+        require(self.kind in all_kinds(), "an unknown kind of n-gram")
         lines = np.count_nonzero(self.spellings == ord("\n")) + 1
         require(len(self.keys) == len(self.weights) == lines, "a vocabulary of the wrong shape")
         require((self.weights > 0).all(), "wrong n-gram weights")
@@ -63,6 +64,18 @@ class Design(Stored):
         """Of every column of the matrix."""
         return self.dense_names + [name for vocabulary in self.vocabularies for name in vocabulary.names]
 
+    @property
+    def runs(self) -> list[tuple[str, int]]:
+        """The runs of columns that explanations treat alike: a name that stands for each, and its length."""
+        dense = [(name, 1) for name in self.dense_names]
+        return dense + [(f"{vocabulary.kind}:", len(vocabulary.keys)) for vocabulary in self.vocabularies]
+
+    @property
+    def nameable(self) -> Array:
+        """Whether each column means something alone."""
+        answers = np.array([block_of(name).is_nameable(name) for name, _ in self.runs], bool)
+        return answers.repeat([length for _, length in self.runs])
+
     def check(self) -> int:
         """The matrix's width."""
         sizes = {len(self.dense_names), len(self.fill), len(self.centre), len(self.spread)}
@@ -77,35 +90,39 @@ class Design(Stored):
         return features.dense[rows][:, [position[name] for name in self.dense_names]]
 
     def matrix(self, features: Features, rows: Array) -> Matrix:
+        """(rows, names)."""
         dense = self.raw(features, rows)
         dense = (np.where(np.isnan(dense), self.fill, dense) - self.centre) / self.spread
         dense = np.clip(dense, -_CLIP, _CLIP, out=dense).astype(np.float32, order="C")
-        blocks, width = [], 0
+        kinds, width = [], 0
         for vocabulary in self.vocabularies:
             ngrams = features.ngrams[vocabulary.kind]
             columns = lookup_all(vocabulary.table, ngrams.keys)
-            blocks.append((ngrams.counts, np.where(columns < 0, -1, columns + width), vocabulary.unit_length))
+            kinds.append((ngrams.counts, np.where(columns < 0, -1, columns + width), vocabulary.tf_idf))
             width += len(vocabulary.keys)
         weights = np.concatenate([[], *(vocabulary.weights for vocabulary in self.vocabularies)])
-        return Matrix(dense, sparse.join_weighted(blocks, rows, weights), width)
+        return Matrix(dense, sparse.join_weighted(kinds, rows, weights), width)
 
 
 def fit_design(
     features: Features, blocks: tuple[str, ...], rows: Array, writers: Array, groups: Array, min_count: int
 ) -> tuple[Design, Array]:
-    """The design that `rows` alone give, and the block or n-gram kind of each of its columns."""
+    """The design that `rows` alone give, and the block or n-gram kind of each of its columns.
+
+    `writers` and `groups` have an entry for each of `rows`. Columns that do not vary among them are left out.
+    """
     names, owners, statistics = [], [], []
     dense = np.asfortranarray(features.dense[rows])
-    for name, block, values in zip(features.names, features.blocks, dense.T, strict=True):
+    for name, values in zip(features.names, dense.T, strict=True):
+        block = block_of(name).name
         known = values[~np.isnan(values)].astype(np.float64)
         if block in blocks and len(known) and known.min() < known.max():
             names.append(name)
             owners.append(block)
             statistics.append((np.median(known), known.mean(), known.std()))
     vocabularies = []
-    for kind in (kind for block in blocks for kind in BLOCKS[block]):
-        least = min_count if kind == "unigram" else 1
-        if vocabulary := _fit_vocabulary(kind, features.ngrams[kind], rows, writers, groups, least):
+    for kind in (kind for block in blocks for kind in BLOCKS[block].kinds):
+        if vocabulary := _fit_vocabulary(kind, features.ngrams[kind], rows, writers, groups, min_count):
             vocabularies.append(vocabulary)
             owners += [kind] * len(vocabulary.keys)
     fill, centre, spread = np.reshape(statistics, (-1, 3)).T
@@ -131,9 +148,10 @@ def shared_ngrams(
 def _fit_vocabulary(
     kind: str, ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
 ) -> Vocabulary | None:
-    kept, users, _ = shared_ngrams(ngrams, rows, writers, groups, min_count)
+    tf_idf = all_kinds()[kind].tf_idf
+    kept, users, _ = shared_ngrams(ngrams, rows, writers, groups, 1 if tf_idf else min_count)
     if not len(kept):
         return None
     rarity = 1 + np.log((1 + len(np.unique(writers))) / (1 + users[kept]))
     spellings = np.frombuffer(ngrams.names.gather(kept).str.join("\n")[0].encode(), np.uint8)
-    return Vocabulary(kind, ngrams.keys[kept], np.ones(len(kept)) if kind == "unigram" else rarity, spellings)
+    return Vocabulary(kind, ngrams.keys[kept], rarity if tf_idf else np.ones(len(kept)), spellings)

@@ -1,4 +1,4 @@
-"""The kinds of n-gram, counted batch by batch into columns that are known or that grow."""
+"""N-grams, counted batch by batch into columns that are known or that grow."""
 
 from array import array
 from collections.abc import Callable
@@ -44,17 +44,16 @@ def content_words(tokens: Tokens) -> Stream:
     return words(tokens)._replace(symbols=tokens.word_form[kept], offsets=offsets)
 
 
-def _tokens(tokens: Tokens) -> Stream:
-    """Words and punctuation."""
+def words_and_punctuation(tokens: Tokens) -> Stream:
     return words(tokens)._replace(symbols=tokens.form, offsets=tokens.text_tokens)
 
 
-def _tags(tokens: Tokens) -> Stream:
+def tags(tokens: Tokens) -> Stream:
     hashes = hash_strings(CLASS_NAMES)
     return Stream(token_classes(tokens), tokens.text_tokens, hashes, lambda: pl.Series(CLASS_NAMES))
 
 
-def _characters(tokens: Tokens) -> Stream:
+def letters(tokens: Tokens) -> Stream:
     """The letters of each distinct word between edge marks: the work is per type, not per token."""
     types = tokens.types
     points = np.frombuffer(types.text[: types.offsets[-1]].tobytes().decode().encode("utf-32-le"), np.int32)
@@ -62,11 +61,11 @@ def _characters(tokens: Tokens) -> Stream:
     points = np.insert(points, np.repeat(starts, 2)[1:-1], ord(_WORD_EDGE))
     offsets = (starts + 2 * np.arange(len(starts))).astype(np.int32)
     used = np.flatnonzero(np.bincount(points))
-    letters = [chr(point) for point in used]
+    alphabet = [chr(point) for point in used]
     symbols = sparse.renumbering(used, points.max(initial=0) + 1)[points]
     occurrences = count_rows(tokens.word_form, tokens.text_words, 1, len(types.hash))
     return Stream(
-        symbols, offsets, hash_strings(letters), lambda: pl.Series(letters, dtype=pl.String), occurrences
+        symbols, offsets, hash_strings(alphabet), lambda: pl.Series(alphabet, dtype=pl.String), occurrences
     )
 
 
@@ -82,10 +81,16 @@ class Counted(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
+    """The runs of `shortest` to `longest` symbols in a stream."""
+
     stream: Callable[[Tokens], Stream]
     shortest: int
     longest: int
     separator: str = " "
+    #: What a list of a model's contents calls them.
+    title: str = "n-grams"
+    #: Whether counts are weighted by rarity and scaled to unit length. Plain ones must reach --min-count.
+    tf_idf: bool = True
 
     @property
     def _lengths(self) -> int:
@@ -118,15 +123,6 @@ class Kind:
             present = pl.lit(pl.Series(step < self.shortest + extra))
             parts.append(pl.lit(counted.symbol_names).gather(pl.when(present).then(symbols)))
         return pl.select(pl.concat_str(parts, separator=self.separator, ignore_nulls=True)).to_series()
-
-
-#: Model files name these: a kind's definition never changes.
-KINDS = {
-    "unigram": Kind(content_words, 1, 1),
-    "words": Kind(_tokens, 1, 2),
-    "tags": Kind(_tags, 1, 3),
-    "letters": Kind(_characters, 2, 4, ""),
-}
 
 
 class Ngrams(NamedTuple):

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from prosa.errors import InputError
 from prosa.labels.cells import Place, class_key, class_name, read_names, read_numbers, sample
 from prosa.labels.scale import MAX_LEVELS, Scale
 from prosa.labels.strays import describe_wild, find_misspelt, find_wild, name_rows
+from prosa.options.groups import ExampleOptions
 from prosa.stored import Stored
 from prosa_kernels.jit import Array
 
@@ -62,6 +64,21 @@ class LabelOptions(Stored):
             is_combined = self.raters and self.resolve != "first"
             return not is_combined and not any(member.is_range for member in _parse_classes(self.classes))
         return self.task == "class" and self.resolve in (None, "first")
+
+
+def label_options(options: ExampleOptions) -> list[LabelOptions]:
+    """One for each --label. Raters alone give a label called `score`."""
+    classes = ",".join(options.classes) or None
+    return [
+        LabelOptions(name, options.task, classes, list(options.raters), options.resolve, options.scale)
+        for name in options.label or ["score"]
+    ]
+
+
+def key_columns(keys: Sequence[str], labels: Iterable[LabelOptions]) -> list[str]:
+    """The columns to read as they were written. A label's are among them only if they hold names."""
+    named = {column: options.holds_names for options in labels for column in options.columns}
+    return [column for column in (*keys, *named) if named.get(column, True)]
 
 
 class Labels(NamedTuple):

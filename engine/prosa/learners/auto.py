@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import nnls
 from sklearn.linear_model import LogisticRegression
 
+from prosa.features import BLOCKS
 from prosa.learners.landmarks import fit_landmarks
 from prosa.learners.linear import class_weights
 from prosa.learners.problem import Problem
@@ -23,7 +24,6 @@ _LINEAR_PENALTIES = (0.3, 3, 10, 30, 100, 300, 1000, 3000)
 _KERNEL_PENALTIES = (0.03, 0.1, 0.3, 1, 3)
 _NGRAM_PENALTY = 0.7  # Times the mean squared length of a row.
 _LANDMARKS = 1000
-_VECTOR_WEIGHT = 1.5
 _ROUNDS = 150
 _MANY_ROWS = 20_000
 _JUDGE_PENALTY = 3.0
@@ -101,16 +101,21 @@ def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member
 def _members(problem: Problem) -> Iterator[_Member]:
     fold_of = problem.inner_folds(3 if len(problem) > _MANY_ROWS else 5)
     owners, edge = problem.owners, problem.matrix.dense_width
-    is_vector = owners[:edge] == "vectors"
-    indices, vectors = np.flatnonzero(~is_vector), np.flatnonzero(is_vector)
+    blocks = [BLOCKS[owner] for owner in owners[:edge]]
+    shared = np.flatnonzero([block.own_member is None for block in blocks])
     relevance = _relevance(problem.matrix.dense, problem.targets)
-    if len(indices):
-        yield _linear_member(problem, indices, relevance[indices], fold_of)
-        yield _boosted_member(problem, indices, fold_of)
-        weights = relevance * np.where(is_vector, _VECTOR_WEIGHT, 1)
-        yield _kernel_member(problem, np.arange(edge), weights, 0.5, fold_of)
-    if len(vectors):
-        yield _kernel_member(problem, vectors, np.ones(len(vectors)), 1.0, fold_of)
+    if len(shared):
+        yield _linear_member(problem, shared, relevance[shared], fold_of)
+        yield _boosted_member(problem, shared, fold_of)
+        weights = np.array([block.kernel_weight for block in blocks])
+        columns = np.flatnonzero(weights)
+        yield _kernel_member(problem, columns, (relevance * weights)[columns], 0.5, fold_of)
+    for block in dict.fromkeys(blocks):
+        columns = np.flatnonzero(owners[:edge] == block.name)
+        if block.own_member == "kernel":
+            yield _kernel_member(problem, columns, np.ones(len(columns)), 1.0, fold_of)
+        elif block.own_member == "linear":
+            yield _linear_member(problem, columns, relevance[columns], fold_of)
     for kind in np.unique(owners[edge:]):
         yield _ngram_member(problem, np.flatnonzero(owners == kind), fold_of)
 

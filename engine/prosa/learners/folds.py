@@ -1,22 +1,10 @@
 """Groups of rows that must stay together, and folds that keep them so."""
 
-import logging
-from dataclasses import dataclass
-
 import numpy as np
 
-from prosa.errors import InputError
-from prosa.labels.cells import Place
-from prosa.labels.strays import name_rows
 from prosa_kernels.jit import Array
 
-_log = logging.getLogger("prosa")
-
-LEAVE_ONE_OUT = "loo"
-#: The fold of a row that is only ever trained on, and of one that is not used at all.
-TRAINING, UNUSED = -1, -2
 _STRATA = 10
-_LARGEST_GROUP = 2 / 3
 
 
 def number(values: Array) -> Array:
@@ -56,88 +44,3 @@ def assign(strata: Array, groups: Array, folds: int, seed: int) -> Array:
         fold_of[group] = fold = (held @ shares[group]).argmin()
         held[fold] += shares[group]
     return fold_of[groups]
-
-
-@dataclass(frozen=True)
-class Validation:
-    """How to cross-validate. `folds` is a number, LEAVE_ONE_OUT, or None for `usual` at most."""
-
-    folds: int | str | None = None
-    usual: int = 5
-    repeats: int = 1
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.folds not in (None, LEAVE_ONE_OUT) and not (
-            str(self.folds).isdecimal() and int(self.folds) > 1
-        ):
-            raise InputError(
-                f"--folds must be 2 or more, or {LEAVE_ONE_OUT} to leave one out, not '{self.folds}'"
-            )
-        if self.repeats < 1:
-            raise InputError(f"--repeats must be 1 or more, not {self.repeats}")
-        if self.repeats > 1 and self.folds == LEAVE_ONE_OUT:
-            raise InputError("leaving one out has only one outcome: drop --repeats")
-        if not 0 <= self.seed < 2**31:
-            raise InputError(f"--seed must be from 0 to {2**31 - 1}, not {self.seed}")
-
-    def plan(self, title: str, values: Array, classes: list[str], groups: Array, place: Place) -> Array:
-        """(repeats, rows): each row's fold."""
-        sizes = np.unique_counts(groups).counts
-        if sizes.max() > _LARGEST_GROUP * len(groups):
-            raise InputError(
-                f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, which leaves too "
-                "little to train on: check --group, and look for repeated ids, texts or near-copies"
-            )
-        if self.folds == LEAVE_ONE_OUT:
-            _check_classes(title, values, classes, groups, 2, place)
-            return number(groups)[None]
-        folds = int(self.folds or min(self.usual, len(sizes)))
-        if folds > len(sizes):
-            raise InputError(
-                f"{title}: {len(sizes)} groups of rows cannot fill {folds} folds: use --folds {len(sizes)}"
-            )
-        _check_classes(title, values, classes, groups, folds, place)
-        if sizes.max() > 1.5 * len(groups) / folds and folds < len(sizes) and sizes.max() > 2:
-            _log.warning(
-                f"{title}: one group holds {sizes.max()} of the {len(groups)} rows, over a fold's share, "
-                "so the folds are uneven"
-            )
-        strata = values if classes else stratify(values)
-        return np.stack([assign(strata, groups, folds, self.seed + repeat) for repeat in range(self.repeats)])
-
-
-def _check_classes(
-    title: str, values: Array, classes: list[str], groups: Array, folds: int, place: Place
-) -> None:
-    for position, name in enumerate(classes):
-        members = groups[values == position]
-        if len(members) < folds:
-            fewer = f"use --folds {len(members)}, or " if len(members) > 1 else ""
-            raise InputError(
-                f"{title}: class '{name}' has {len(members)} row{'s' * (len(members) != 1)}, fewer than the "
-                f"{folds} folds: {fewer}merge it or leave it out with --classes, or correct "
-                f"{name_rows(values == position, place)}"
-            )
-        if len(np.unique(members)) == 1:
-            raise InputError(
-                f"{title}: all rows of class '{name}' are in one group, so no fold could both learn and test "
-                "it: check --group, or merge it or leave it out with --classes"
-            )
-
-
-def plan_split(title: str, tested: Array, groups: Array) -> Array:
-    """(1, rows) for a given split. Training rows that share a group with a test row are not used."""
-    shared = ~tested & np.isin(groups, groups[tested])
-    if not tested.any() or (tested | shared).all():
-        lacking = "test" if not tested.any() else "training"
-        reason = " once those that share a group, id or wording with a test row are left out" * bool(
-            shared.any()
-        )
-        raise InputError(f"{title}: --split leaves no {lacking} rows{reason}")
-    if shared.any():
-        _log.warning(
-            f"{title}: left out {shared.sum()} training rows that share a group, id or text with a test row, "
-            "near-copies included"
-        )
-    return np.select([tested, shared], [0, UNUSED], TRAINING)[None]

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.linalg
 
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.model.predictors import Similarities
 from prosa_kernels.jit import Array
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.learners import folds
 from prosa.model.predictors import Chain, Constant, Narrowed, Predictor, linear
 from prosa_kernels.jit import Array

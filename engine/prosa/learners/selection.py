@@ -7,6 +7,7 @@ import numpy as np
 
 from prosa.corpus.numbers import to_number
 from prosa.errors import InputError
+from prosa.features import Features
 from prosa.learners.folds import stratify
 from prosa.learners.problem import MOST_DENSE_NGRAMS, Problem
 from prosa.learners.svm import linear_weights
@@ -49,9 +50,24 @@ def _suits(method: str, amount: float | None) -> bool:
     return 0 < amount < 1 if method == "prune" else amount >= 1 and amount.is_integer()
 
 
-def is_named(column: str, names: tuple[str, ...]) -> bool:
+def _is_named(column: str, names: tuple[str, ...]) -> bool:
     """`age` names `extra:age`, `scene` each `extra:scene=...`, and `hare` names `unigram:hare`."""
     return column in names or column.partition(":")[2].partition("=")[0] in names
+
+
+def unknown_names(step: Step, features: Features) -> list[str]:
+    """Those of a manual step's names that are neither a dense column nor an n-gram of these features."""
+    spellings = {name: name.partition(":")[2] or name for name in step.names}
+    known = {
+        spelling
+        for ngrams in features.ngrams.values()
+        for spelling in ngrams.names.filter(ngrams.names.is_in([*spellings.values()]))
+    }
+    return [
+        name
+        for name in step.names
+        if spellings[name] not in known and not any(_is_named(column, (name,)) for column in features.names)
+    ]
 
 
 def select(steps: list[Step], problem: Problem, names: list[str]) -> Array:
@@ -59,7 +75,7 @@ def select(steps: list[Step], problem: Problem, names: list[str]) -> Array:
     columns = np.arange(problem.matrix.width)
     for step in steps:
         if step.method == "manual":
-            columns = columns[[is_named(names[column], step.names) for column in columns]]
+            columns = columns[[_is_named(names[column], step.names) for column in columns]]
         elif len(columns):
             columns = columns[problem.matrix.take_columns(columns).commonest(MOST_DENSE_NGRAMS)]
             columns = columns[np.sort(_METHODS[step.method](problem.narrow(columns), step.amount))]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.learners.calibration import calibrated
 from prosa.learners.landmarks import fit_landmarks, similarities_to
 from prosa.learners.problem import Fit, Problem

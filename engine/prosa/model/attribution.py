@@ -9,7 +9,7 @@ import functools
 
 import numpy as np
 
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.model import predictors as forms
 from prosa_kernels.jit import Array
 

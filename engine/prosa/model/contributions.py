@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa.features.design import Design
-from prosa.features.features import Features
-from prosa.features.matrix import Matrix
-from prosa.features.wording import group_of
+from prosa.features import Design, Features, Matrix, block_of
 from prosa.labels.scale import Scale
 from prosa.model.attribution import slopes
 from prosa.model.trained import Head
@@ -72,9 +69,9 @@ class Groups:
     """A design's columns by index family and kind of n-gram. Neighbours mostly share a group."""
 
     def __init__(self, design: Design) -> None:
-        runs = [*design.dense_names, *(f"{vocabulary.kind}:" for vocabulary in design.vocabularies)]
-        sizes = [1] * len(design.dense_names) + [len(vocabulary.keys) for vocabulary in design.vocabularies]
-        names, members = np.unique([*map(group_of, runs)], return_inverse=True)
+        runs = design.runs
+        names, members = np.unique([block_of(name).group(name) for name, _ in runs], return_inverse=True)
+        sizes = [length for _, length in runs]
         self.names: list[str] = names.tolist()
         self._starts, self._members = np.cumsum([0, *sizes])[:-1], np.eye(len(names))[members]
 

@@ -18,8 +18,8 @@ from typing import IO, Annotated, Any, TypeVar
 import numpy as np
 
 from prosa.errors import InputError
-from prosa.features.design import Design, Vocabulary
-from prosa.features.features import Extra
+from prosa.features import Design, Extra
+from prosa.features.design import Vocabulary
 from prosa.labels.reading import LabelOptions
 from prosa.labels.scale import Scale
 from prosa.model import predictors

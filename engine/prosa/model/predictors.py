@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prosa.features.matrix import Matrix
+from prosa.features import Matrix
 from prosa.stored import Doubles, Floats, FloatTable, Ints, IntTable, Stored, require
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn.trees import Nodes, add_leaves

@@ -16,8 +16,8 @@ from prosa.corpus import FILE, ROW, place
 from prosa.errors import InputError
 from prosa.extraction import Extraction, Extractor
 from prosa.extraction.units import UNIT_SCHEMA
-from prosa.features.features import VECTOR_NAMES, Features, dense_features, is_index, read_extras
-from prosa.features.ngrams import KINDS, Ngrams
+from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
+from prosa.features.ngrams import Kind, Ngrams
 from prosa.flags import DOUBTS, REPETITIVE, UNLIKE_TRAINING
 from prosa.labels.scale import Prediction
 from prosa.model import file as model_file
@@ -110,9 +110,8 @@ class Scorer:
         #: Those of `columns` that are to be read as they were written.
         self.keys = [model.columns.by] if model.columns.by else []
 
-        needed = dict.fromkeys(name for head in model.heads for name in head.design.dense_names)
-        self._vectors = not needed.keys().isdisjoint(VECTOR_NAMES)
-        indices = [name for name in needed if is_index(name)]
+        self._blocks = model.blocks
+        indices = [name for name in model.dense_names if block_of(name).holds_indices]
         self.extractor = Extractor(
             dataclasses.replace(
                 trained,
@@ -167,11 +166,10 @@ class Scorer:
         def place_of(row: int) -> str:
             return place(batch[FILE][row], batch[ROW][row]) if ROW in batch.columns else f"row {row + 1}"
 
-        extras = self.reads.extras
-        extra_values, wild = read_extras(extras, batch, place_of)
-        features = dense_features(extraction, self._vectors, extras, extra_values[rows])
-        for kind, (keys, table) in self._known.items():
-            features.ngrams[kind] = Ngrams(KINDS[kind].count_known(tokens, table, len(keys)), keys, _NO_NAMES)
+        extras, wild = read_extras(self.reads.extras, batch, place_of)
+        features = compute_features(self._blocks, Batch(batch["text"], extraction, extras))
+        for name, (kind, keys, table) in self._known.items():
+            features.ngrams[name] = Ngrams(kind.count_known(tokens, table, len(keys)), keys, _NO_NAMES)
         of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]
         if self.model.columns.source and not self.reads.source:
             of_units = of_units.with_columns(
@@ -257,7 +255,7 @@ def add_flag(flags: pl.Series, name: str, raised: Array) -> pl.Series:
     return (flags + f";{name}").str.strip_prefix(";").zip_with(pl.Series(raised), flags)
 
 
-def _known_ngrams(model: TrainedModel) -> dict[str, tuple[Array, HashTable]]:
+def _known_ngrams(model: TrainedModel) -> dict[str, tuple[Kind, Array, HashTable]]:
     """For each kind, the n-grams of all heads, so that a batch is counted once."""
     keys: dict[str, list[Array]] = {}
     for head in model.heads:
@@ -267,4 +265,4 @@ def _known_ngrams(model: TrainedModel) -> dict[str, tuple[Array, HashTable]]:
         kind: pl.Series(np.concatenate(parts)).unique(maintain_order=True).to_numpy()
         for kind, parts in keys.items()
     }
-    return {kind: (distinct, build_table(distinct)) for kind, distinct in joined.items()}
+    return {kind: (all_kinds()[kind], distinct, build_table(distinct)) for kind, distinct in joined.items()}

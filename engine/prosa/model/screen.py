@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from prosa.features.features import Features
+from prosa.features import Features
 from prosa.model.signals import Signals
 from prosa.stored import Doubles, Floats, Hashes, Stored, require
 from prosa_kernels.hashing import HashTable, build_table

@@ -9,8 +9,7 @@ import polars as pl
 
 from prosa.corpus.numbers import same_names
 from prosa.extraction import ExtractionSpec
-from prosa.features.design import Design
-from prosa.features.features import Extra, Features
+from prosa.features import BlockSettings, Design, Extra, Features, block_of, check_extras
 from prosa.labels.cells import name_key, read_keys, tidy, value_key
 from prosa.labels.reading import LabelOptions
 from prosa.labels.scale import Prediction, Scale
@@ -23,6 +22,8 @@ from prosa_kernels.hashing import hash_strings
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows
 
+#: The section that holds the settings of blocks, in a model whose blocks have any.
+BLOCK_SETTINGS = "blocks"
 _ROWS_AT_ONCE = 2048  # Bounds the memory of a kernel's similarities.
 
 
@@ -154,6 +155,21 @@ class TrainedModel(Stored):
             labels.setdefault(head.label.name, []).append(head)
         return labels
 
+    @property
+    def dense_names(self) -> list[str]:
+        """The dense columns that any head reads."""
+        return list(dict.fromkeys(name for head in self.heads for name in head.design.dense_names))
+
+    @property
+    def _block_settings(self) -> BlockSettings:
+        return self.sections[BLOCK_SETTINGS].data if BLOCK_SETTINGS in self.sections else {}
+
+    @property
+    def blocks(self) -> BlockSettings:
+        """The blocks of those columns, each with the setting that it was trained with."""
+        names = dict.fromkeys(block_of(column).name for column in self.dense_names)
+        return {name: self._block_settings.get(name) for name in names}
+
     def match_by(self, cells: pl.Series) -> pl.Series:
         """The heads' own --by value for each cell, or null."""
         keys = read_keys(cells, name_key if self.columns.names_as_written else value_key)
@@ -180,15 +196,14 @@ class TrainedModel(Stored):
             *options.indices,
         )
         require(all(isinstance(text, str) for text in texts), "wrong options")
-        extras = {name for extra in self.columns.extras for name in extra.names}
+        require(isinstance(self._block_settings, dict), "wrong settings of blocks")
+        check_extras(self.columns.extras, dense_names := self.dense_names)
         for heads in self.labels.values():
             require(len({bool(head.scale.classes) for head in heads}) == 1, "a label has scales of two kinds")
             for head in heads:
                 require((head.by is None) == (self.columns.by is None), "a wrong --by value")
-                named = {name for name in head.design.dense_names if name.startswith("extra:")}
-                require(named <= extras, "an unknown extra column")
                 head.check()
         if self.sketches:
             self.sketches.check()
         for screen in self.screens:
-            screen.check({name for head in self.heads for name in head.design.dense_names})
+            screen.check(set(dense_names))

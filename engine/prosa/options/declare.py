@@ -5,11 +5,13 @@ import functools
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
 Location = str | os.PathLike[str]
+#: One name, several, or several joined by commas.
+Names = str | Iterable[str] | None
 
 Keywords = ParamSpec("Keywords")
 Group = TypeVar("Group")

@@ -14,6 +14,7 @@ UNITS = ("text", "paragraph", "sentence", "idea")
 #: The text in each part of a dataset: enough work that one driver can feed some 500 workers.
 SHARD_MEGABYTES = 16.0
 _LARGEST_SHARD = 64
+LEAVE_ONE_OUT = "loo"
 
 #: A file, "-" for CSV on standard output, a dataset's folder, or a function that takes each batch of rows.
 Output = Location | Callable[[Any], object]
@@ -188,7 +189,35 @@ class ExampleOptions(RatingOptions, InputOptions, IndexOptions, RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearningOptions(ExampleOptions, KeepOptions, ReportOptions):
+class FoldOptions(OptionGroup):
+    """Which rows are held out in order to test what the others taught."""
+
+    folds: int | str | None = option(
+        "N|loo", "Folds, or loo to leave one out. Default: 5 in train, 10 in compare."
+    )
+    repeats: int = option("N", "Repeat the cross-validation on other folds.", 1, int)
+    split: str | None = option("COL", "Train where it says 'train', and test on the other rows.")
+    seed: int = option("N", "For the folds and the learners. Default: 0.", 0, int)
+
+    def check(self) -> None:
+        if self.split and (self.folds is not None or self.repeats != 1):
+            raise InputError("--split replaces the folds: drop --folds and --repeats, or drop --split")
+        if self.folds not in (None, LEAVE_ONE_OUT) and not (
+            str(self.folds).isdecimal() and int(self.folds) > 1
+        ):
+            raise InputError(
+                f"--folds must be 2 or more, or {LEAVE_ONE_OUT} to leave one out, not '{self.folds}'"
+            )
+        if self.repeats < 1:
+            raise InputError(f"--repeats must be 1 or more, not {self.repeats}")
+        if self.repeats > 1 and self.folds == LEAVE_ONE_OUT:
+            raise InputError("leaving one out has only one outcome: drop --repeats")
+        if not 0 <= self.seed < 2**31:
+            raise InputError(f"--seed must be from 0 to {2**31 - 1}, not {self.seed}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningOptions(FoldOptions, ExampleOptions, KeepOptions, ReportOptions):
     """What `train` and `compare` fit, and how they validate it."""
 
     features: Sequence[str] = repeatable(
@@ -208,16 +237,8 @@ class LearningOptions(ExampleOptions, KeepOptions, ReportOptions):
     )
     balance: bool = switch("Repeat the rows of small classes, within each training fold.")
     min_count: int = option("N", "How often a unigram must occur. Default: 10.", 10, int)
-    folds: int | str | None = option(
-        "N|loo", "Folds, or loo to leave one out. Default: 5 in train, 10 in compare."
-    )
-    repeats: int = option("N", "Repeat the cross-validation on other folds.", 1, int)
-    split: str | None = option("COL", "Train where it says 'train', and test on the other rows.")
-    seed: int = option("N", "For the folds and the learners. Default: 0.", 0, int)
     predictions: Location | None = option("OUT", "Write out-of-fold scores and their folds.")
 
     def check(self) -> None:
-        if self.split and (self.folds is not None or self.repeats != 1):
-            raise InputError("--split replaces the folds: drop --folds and --repeats, or drop --split")
         if self.min_count < 1:
             raise InputError(f"--min-count must be 1 or more, not {self.min_count}")

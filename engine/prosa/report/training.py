@@ -31,7 +31,7 @@ from prosa.report.tables import (
     ranking_columns,
     selection_table,
 )
-from prosa.training.assemble import Training
+from prosa.training import Training
 from prosa.training.cross_validation import Outcome
 from prosa.training.estimates import group_outcomes
 

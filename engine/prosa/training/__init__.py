@@ -1,1 +1,30 @@
-"""From labelled texts to a cross-validated model."""
+"""From labelled texts to a model, in the order in which `prosa.train` takes the steps.
+
+1. `one_candidate` or `candidate_grid` says what to fit.
+2. `open_labelled` and `read_examples` give the `Examples`, with their features, and each label's `Target`.
+3. `assign_folds` and `cross_validate` give an `Outcome` for each target and candidate: its held-out scores.
+4. `assemble` makes a model of that `Training`, with its estimates.
+"""
+
+from prosa.training.assembly import assemble
+from prosa.training.candidates import Candidate, candidate_grid, one_candidate
+from prosa.training.cross_validation import Outcome, Training, cross_validate
+from prosa.training.examples import Examples
+from prosa.training.reading import open_labelled, read_examples
+from prosa.training.targets import Target
+from prosa.training.validation import assign_folds
+
+__all__ = [
+    "Candidate",
+    "Examples",
+    "Outcome",
+    "Target",
+    "Training",
+    "assemble",
+    "assign_folds",
+    "candidate_grid",
+    "cross_validate",
+    "one_candidate",
+    "open_labelled",
+    "read_examples",
+]

@@ -1,39 +1,29 @@
-"""A candidate is everything that is fitted: vocabulary, scaling, selection, balancing and the learner."""
+"""Candidates: a learner with its features and selection. `train` fits one, and `compare` a grid of them."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
 
 from prosa.errors import InputError
-from prosa.features.design import fit_design
-from prosa.features.features import Features
+from prosa.features import BLOCKS, Features, parse_blocks
 from prosa.labels.cells import sample
-from prosa.learners import LEARNERS
-from prosa.learners.hierarchy import choose_hierarchy, fit_hierarchy, parse_hierarchy
-from prosa.learners.problem import Problem, fit_any
-from prosa.learners.selection import is_named, parse_selection, select
-from prosa.model.predictors import Beside, Chain, Constant, Function, Narrowed, Predictor, linear
-from prosa.model.trained import Head
-from prosa.training.examples import Target
-from prosa_kernels.jit import Array
+from prosa.learners import LEARNERS, learner_name
+from prosa.learners.hierarchy import parse_hierarchy
+from prosa.learners.selection import parse_selection, unknown_names
+from prosa.learners.trees import load_lightgbm
+from prosa.options import listed
+from prosa.options.groups import LearningOptions
+from prosa.training.presets import find_preset
+from prosa.training.targets import Target
 
-_FEWEST_INNER_GROUPS = 3
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """The part of a candidate that comes before the learner, and that learners can share."""
-
-    blocks: tuple[str, ...]
-    select: str = "none"
-    balance: bool = False
-    min_count: int = 10
-    seed: int = 0
+_USUAL_LEARNERS = ("auto", "ridge", "svm-rbf", "forest", "boosting")
+_BASELINE = "majority"
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """Everything that is fitted to a training set: vocabulary, scaling, selection, balancing and learner."""
+
     learner: str
     blocks: tuple[str, ...]
     select: str = "none"
@@ -42,17 +32,13 @@ class Candidate:
     min_count: int = 10
     seed: int = 0
 
-    @property
-    def preparation(self) -> Preparation:
-        return Preparation(self.blocks, self.select, self.balance, self.min_count, self.seed)
-
     def describe(self) -> dict[str, str | bool | None]:
         return {
             "learner": self.learner,
-            "features": ",".join(self.preparation.blocks),
-            "select": self.preparation.select,
+            "features": ",".join(self.blocks),
+            "select": self.select,
             "hierarchy": self.hierarchy,
-            "balance": self.preparation.balance,
+            "balance": self.balance,
         }
 
     def check(self, target: Target, features: Features) -> None:
@@ -60,7 +46,7 @@ class Candidate:
         if not len(target.scale.levels):
             obstacles = {
                 f"--learner {self.learner}": not LEARNERS[self.learner].regresses,
-                "--balance": self.preparation.balance,
+                "--balance": self.balance,
                 "--hierarchy": self.hierarchy,
             }
             for option in (option for option, given in obstacles.items() if given):
@@ -70,101 +56,76 @@ class Candidate:
                 )
         if self.hierarchy:
             parse_hierarchy(self.hierarchy, target.scale.level_names)
-        for step in parse_selection(self.preparation.select):
-            words = {
-                name
-                for ngrams in features.ngrams.values()
-                for name in ngrams.names.filter(ngrams.names.is_in([*map(_bare, step.names)]))
-            }
-            unknown = [
-                name
-                for name in step.names
-                if _bare(name) not in words
-                and not any(is_named(column, (name,)) for column in features.names)
-            ]
-            if unknown:
+        for step in parse_selection(self.select):
+            if unknown := unknown_names(step, features):
                 raise InputError(
                     f"--select manual names {sample(unknown)}, which is no index, --extra column or common "
                     "word of this run: `prosa indices` lists the indices"
                 )
 
 
-def _bare(name: str) -> str:
-    return name.partition(":")[2] or name
-
-
-class Fitted(NamedTuple):
-    head: Head
-    selected: list[str] | None
-    hierarchy: str | None
-
-
-class Prepared:
-    """One training set, ready for any learner. Only `members`, positions in the target, are read."""
-
-    def __init__(self, features: Features, target: Target, members: Array, preparation: Preparation) -> None:
-        self._target = target
-        rows, values = target.rows[members], target.values[members]
-        writers, groups = target.writers[members], target.groups[members]
-        self._design, owners = fit_design(
-            features, preparation.blocks, rows, writers, groups, preparation.min_count
-        )
-        if len(np.unique(groups)) < _FEWEST_INNER_GROUPS:
-            groups = writers
-        scale = target.scale
-        values = values.astype(np.int64) if scale.classes else values
-        matrix = self._design.matrix(features, rows)
-        problem = Problem(
-            matrix, owners, values, len(scale.classes), scale.task == "ordinal", groups, preparation.seed
-        )
-        self._columns, self._selected = None, None
-        if steps := parse_selection(preparation.select):
-            names = self._design.names
-            self._columns = select(steps, problem, names)
-            self._selected = [names[column] for column in self._columns]
-            problem = problem.narrow(self._columns)
-        # After selection, which copies would mislead. A copy keeps its group, and so its inner fold.
-        self._problem = (
-            problem.take(_balanced(scale.level_of(values), preparation.seed))
-            if preparation.balance
-            else problem
-        )
-
-    def fit(self, learner: str, hierarchy: str | None) -> Fitted:
-        scale, problem, written = self._target.scale, self._problem, None
-        by_levels = not scale.classes and (hierarchy or not LEARNERS[learner].regresses)
-        if by_levels:
-            problem = problem.relabel(scale.level_of(problem.values), len(scale.levels))
-        if hierarchy:
-            tree = parse_hierarchy(hierarchy, scale.level_names) or choose_hierarchy(learner, problem)
-            predictor, written = fit_hierarchy(tree, learner, problem), tree.written(scale.level_names)
-        else:
-            predictor = fit_any(LEARNERS[learner].fit, problem)
-        if by_levels:
-            predictor = _on_scale(predictor, scale.levels)
-        elif learner == "majority" and not scale.classes and scale.step:
-            commonest = scale.levels[np.bincount(scale.level_of(problem.values)).argmax()]
-            predictor = Constant(np.array([problem.values.mean(), commonest]))
-        if self._columns is not None:
-            predictor = Narrowed(self._columns, predictor)
-        return Fitted(
-            Head(self._target.label, self._target.by, scale, self._design, predictor), self._selected, written
-        )
-
-
-def _on_scale(probabilities: Predictor, levels: Array) -> Predictor:
-    """The expected level as the estimate, and the likeliest as the score."""
-    values = linear(levels[:, None])
-    return Chain(
-        probabilities, Beside([values, Chain(Function("largest", linear(np.eye(len(levels)))), values)])
+def one_candidate(options: LearningOptions) -> Candidate:
+    """What `train` fits. An option that is not given is the first of the preset's list, or the usual one."""
+    preset = find_preset(options.preset)
+    candidates = _combine(
+        options,
+        learners=[*map(learner_name, options.learner or (preset.learners or _USUAL_LEARNERS)[:1])],
+        sets=listed(",".join(options.features)) or preset.features[:1],
+        selections=options.select or preset.selections[:1],
+        hierarchies=options.hierarchy or [None],
     )
+    if len(candidates) > 1:
+        raise InputError("train takes one --learner, --select and --hierarchy: use compare to try several")
+    return candidates[0]
 
 
-def _balanced(labels: Array, seed: int) -> Array:
-    """Rows, with those of each class repeated until it is as large as the largest."""
-    generator, largest = np.random.default_rng(seed), np.bincount(labels).max()
-    repeated = [
-        np.resize(generator.permutation(np.flatnonzero(labels == label)), largest)
-        for label in np.unique(labels)
+def candidate_grid(options: LearningOptions) -> list[Candidate]:
+    """What `compare` fits: every combination of the options, or of the preset's lists, and a baseline."""
+    preset = find_preset(options.preset)
+    learners = map(learner_name, options.learner or preset.learners or _USUAL_LEARNERS)
+    candidates = _combine(
+        options,
+        learners=[learner for learner in learners if learner != _BASELINE],
+        sets=options.features or preset.features,
+        selections=options.select or preset.selections,
+        hierarchies=[None, *(options.hierarchy or preset.hierarchies)],
+    )
+    return [*dict.fromkeys(candidates), Candidate(_BASELINE, (), seed=options.seed)]
+
+
+def _combine(
+    options: LearningOptions,
+    learners: Sequence[str],
+    sets: Sequence[str],
+    selections: Sequence[str],
+    hierarchies: Sequence[str | None],
+) -> list[Candidate]:
+    for selection in selections:
+        parse_selection(selection)
+    shared = (options.balance, options.min_count, options.seed)
+    grid = itertools.product(learners, sets or [""], selections or ["none"], hierarchies)
+    candidates = [
+        Candidate(learner, _blocks(options, learner, written, sets), selection, hierarchy, *shared)
+        for learner, written, selection, hierarchy in grid
     ]
-    return np.sort(np.concatenate(repeated))
+    if any(LEARNERS[learner].boosts for learner in learners):
+        load_lightgbm()  # Before any text is read, and so that the limit on threads reaches it.
+    return candidates
+
+
+def _blocks(options: LearningOptions, learner: str, written: str, sets: Sequence[str]) -> tuple[str, ...]:
+    """The blocks of `written`, which is one of the `sets`. If it is empty, they are the learner's usual."""
+    available = [block for block in BLOCKS.values() if not block.lacks(options)]
+    if written:
+        chosen = set(parse_blocks(written))
+    else:
+        is_auto = learner == "auto"
+        chosen = {
+            block.name for block in available if (block.usual_for_auto if is_auto else block.usual_for_others)
+        }
+    named = {name for each in sets for name in parse_blocks(each)}
+    chosen |= {block.name for block in available if block.joins_every_set and block.name not in named}
+    for name, block in BLOCKS.items():
+        if name in chosen and (lack := block.lacks(options)):
+            raise InputError(lack)
+    return tuple(name for name in BLOCKS if name in chosen)

@@ -5,19 +5,20 @@ import functools
 import threading
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from prosa import progress
-from prosa.features.features import Features
+from prosa.features import Features
 from prosa.labels.scale import Prediction
-from prosa.learners.folds import TRAINING, UNUSED
 from prosa.model.trained import Head
-from prosa.training.candidates import Candidate, Preparation, Prepared
-from prosa.training.examples import Mapper, Target
+from prosa.training.candidates import Candidate
+from prosa.training.examples import Examples, Mapper
+from prosa.training.fitting import Fitted, fit_candidates
+from prosa.training.targets import UNUSED, Target
 from prosa_kernels.jit import Array
 
 #: Warning filters and thread limits belong to the whole process.
@@ -46,37 +47,37 @@ class Outcome:
         return [self.target.scale.predict(outputs[self.target.tested]) for outputs in self.outputs.values()]
 
 
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What a model was made from. It stays in memory: no file holds it."""
+
+    examples: Examples
+    #: One for each target and candidate.
+    outcomes: list[Outcome]
+
+
 class _Job(NamedTuple):
+    """One training set, and the candidates that share a matrix of it."""
+
     target: int
-    preparation: Preparation
     candidates: list[Candidate]
     repeat: int
     fold: int | None  # None holds nothing out.
     keep_head: bool
 
 
-class _Result(NamedTuple):
-    outputs: Array | None
-    head: Head | None
-    selected: list[str] | None
-    hierarchy: str | None
-
-
-def _run(features: Features, targets: list[Target], job: _Job) -> list[_Result]:
-    target, folds = targets[job.target], targets[job.target].folds[job.repeat]
+def _run(features: Features, targets: list[Target], job: _Job) -> list[Fitted]:
+    target = targets[job.target]
+    folds = target.folds[job.repeat]
     held = folds == job.fold if job.fold is not None else np.zeros(len(folds), bool)
-    prepared = Prepared(features, target, np.flatnonzero(~held & (folds != UNUSED)), job.preparation)
-    results = []
-    for candidate in job.candidates:
-        head, selected, hierarchy = prepared.fit(candidate.learner, candidate.hierarchy)
-        outputs = head.outputs(features, target.rows[held]) if held.any() else None
-        results.append(_Result(outputs, head if job.keep_head else None, selected, hierarchy))
-    return results
+    members = np.flatnonzero(~held & (folds != UNUSED))
+    fits = fit_candidates(features, target, job.candidates, members, np.flatnonzero(held))
+    return [fitted if job.keep_head else fitted._replace(head=None) for fitted in fits]
 
 
 def _run_all(
     features: Features, targets: list[Target], jobs: list[_Job], mapper: Mapper
-) -> Iterator[list[_Result]]:
+) -> Iterator[list[Fitted]]:
     """Each running job has its own copy of the features, so a large corpus runs only a few at once."""
     cells = features.dense.size + sum(len(ngrams.counts.values) for ngrams in features.ngrams.values())
     at_once, run = max(1, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, targets)
@@ -85,18 +86,18 @@ def _run_all(
 
 
 def _jobs(targets: list[Target], candidates: list[Candidate], final: bool) -> Iterator[_Job]:
-    shared: dict[Preparation, list[Candidate]] = {}
+    by_matrix: dict[Candidate, list[Candidate]] = {}
     for candidate in candidates:
-        shared.setdefault(candidate.preparation, []).append(candidate)
+        by_matrix.setdefault(replace(candidate, learner="", hierarchy=None), []).append(candidate)
     for number, target in enumerate(targets):
         # With a given split the model that was tested is the one to keep.
-        is_split = bool((target.folds == TRAINING).any())
-        for preparation, sharing in shared.items():
+        is_split = target.splits is not None
+        for sharing in by_matrix.values():
             if final and not is_split:
-                yield _Job(number, preparation, sharing, 0, None, True)
+                yield _Job(number, sharing, repeat=0, fold=None, keep_head=True)
             for repeat, folds in enumerate(target.folds):
                 for fold in range(folds.max() + 1):
-                    yield _Job(number, preparation, sharing, repeat, fold, final and is_split)
+                    yield _Job(number, sharing, repeat, fold, keep_head=final and is_split)
 
 
 @contextlib.contextmanager
@@ -108,13 +109,14 @@ def _quiet_single_threads() -> Iterator[None]:
 
 
 def cross_validate(
-    features: Features,
+    examples: Examples,
     targets: list[Target],
     candidates: list[Candidate],
     mapper: Mapper = map,
     final: bool = False,
-) -> list[Outcome]:
-    """An outcome for each target and candidate. With `final`, each has a head fitted on all rows."""
+) -> Training:
+    """Test every candidate on the folds of every target. With `final`, also fit each to all training rows."""
+    features = examples.features
     for target in targets:
         for candidate in candidates:
             candidate.check(target, features)
@@ -130,10 +132,10 @@ def cross_validate(
             for candidate, result in zip(job.candidates, results, strict=True):
                 _record(outcomes[job.target, candidate], job, result)
             advance(len(results))
-    return list(outcomes.values())
+    return Training(examples, list(outcomes.values()))
 
 
-def _record(outcome: Outcome, job: _Job, result: _Result) -> None:
+def _record(outcome: Outcome, job: _Job, result: Fitted) -> None:
     if result.head is not None:
         outcome.head, outcome.selected, outcome.hierarchy = result.head, result.selected, result.hierarchy
     if result.outputs is None:

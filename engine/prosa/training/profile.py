@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from prosa.features.features import Features
-from prosa.features.wording import nameable
+from prosa.features import Features
 from prosa.model.contributions import Groups, contributions, target_names
 from prosa.model.profile import QUANTILES, Drivers, Profile
 from prosa.model.trained import Head
@@ -34,7 +33,7 @@ def _drivers(head: Head, reference: Array, features: Features, rows: Array, targ
     count, design = len(rows), head.design
     variances = (squares - shares**2 / count) * (spreads - values**2 / count)
     ranked = np.argsort(-sizes, kind="stable")
-    ranked = ranked[(nameable(design) & (sizes > 0) & (variances > 0))[ranked]]
+    ranked = ranked[(design.nameable & (sizes > 0) & (variances > 0))[ranked]]
     ends = np.cumsum([len(design.dense_names), *(len(each.keys) for each in design.vocabularies)])
     kinds = np.searchsorted(ends, ranked, "right")
     kept = ranked[

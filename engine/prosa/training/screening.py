@@ -8,14 +8,15 @@ import math
 
 import numpy as np
 
-from prosa.features.design import Design, shared_ngrams
-from prosa.features.features import is_index
+from prosa.features import Design, block_of
+from prosa.features.design import shared_ngrams
 from prosa.language.pack import languages, load_pack
 from prosa.language.word_data import types_of, word_data
 from prosa.learners.folds import number
 from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
 from prosa.model.trained import fingerprint_sources
-from prosa.training.examples import Examples, Target
+from prosa.training.examples import Examples
+from prosa.training.targets import Target
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import sparse
 
@@ -107,12 +108,13 @@ def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) ->
     return Topic(unigrams.keys[kept], weights[kept], min(least, even, _PLAINLY_MORE * unrelated), sources)
 
 
-def fit_screen(examples: Examples, target: Target, members: Array, design: Design, salt: str) -> Screen:
-    """From the `members` of `target` that `design` was fitted on."""
+def fit_screen(examples: Examples, target: Target, design: Design, salt: str) -> Screen:
+    """From the rows of `target` that `design` was fitted on."""
+    members = target.trained
     rows = target.rows[members]
     signals = examples.signals.take(rows)
     judged, length = signals.words >= FEWEST_JUDGED, np.log(signals.words)
-    indices = [column for column, name in enumerate(design.dense_names) if is_index(name)]
+    indices = [column for column, name in enumerate(design.dense_names) if block_of(name).holds_indices]
     names = [design.dense_names[column] for column in indices]
     centre = Centre(names, design.centre[indices], design.spread[indices])
     return Screen(

@@ -22,11 +22,11 @@ from prosa.learners import folds
 from prosa.metrics import resampled_together
 from prosa.model.score_columns import bounds
 from prosa.model.scorer import Scorer
-from prosa.training import intervals
-from prosa.training.assemble import Training
+from prosa.training import Training, intervals
 from prosa.training.copies import find_copies, source_shingles
 from prosa.training.estimates import group_outcomes
-from prosa.training.examples import Mapper, numbered
+from prosa.training.examples import Mapper
+from prosa.training.targets import numbered
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import copies
 

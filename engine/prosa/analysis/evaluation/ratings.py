@@ -13,7 +13,7 @@ from prosa.labels.cells import Place, among, class_key, read_keys, read_names, r
 from prosa.labels.reading import LabelOptions, Labels, read_labels
 from prosa.labels.scale import MAX_LEVELS, Prediction, Scale
 from prosa.metrics import Paired
-from prosa.training.examples import title_of
+from prosa.training.targets import title_of
 from prosa_kernels.jit import Array
 
 _log = logging.getLogger("prosa")

@@ -13,7 +13,7 @@ from prosa.analysis.evaluation.length import scored_by_length
 from prosa.analysis.evaluation.ratings import Rated, read_subgroups
 from prosa.flags import split_flags
 from prosa.metrics import FIGURES, Figures, Paired, Use
-from prosa.training.examples import title_of
+from prosa.training.targets import title_of
 from prosa_kernels.jit import Array
 
 Result = dict[str, Any]

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from prosa.errors import InputError
-from prosa.features.features import MIN_WRITERS
-from prosa.features.wording import describe, group_of
+from prosa.features import MIN_WRITERS, all_kinds, block_of
 from prosa.labels.cells import sample
 from prosa.model import predictors as forms
 from prosa.model.contributions import level_names, target_names
@@ -15,13 +14,6 @@ from prosa.model.profile import QUANTILES, Profile
 from prosa.model.trained import Head, TrainedModel
 from prosa_kernels.jit import Array
 
-_NGRAMS = {
-    "unigram": "content words",
-    "words": "words and word pairs",
-    "pattern": "patterns of function words and tags",
-    "tags": "sequences of tags",
-    "letters": "letter sequences",
-}
 _SHARED = f"each used by at least {MIN_WRITERS} writers"
 
 
@@ -38,9 +30,15 @@ def drivers(head: Head, top: int) -> Iterator[dict[str, Any]]:
         lists: dict[str, list[Any]] = {"indices": [], "words": [], "patterns": []}
         for column, size, direction in zip(found.columns, found.importance, found.direction, strict=True):
             name = names[column]
-            kind = "indices" if column < edge else "words" if group_of(name) == "words" else "patterns"
+            block = block_of(name)
+            kind = "indices" if column < edge else "words" if block.group(name) == "words" else "patterns"
             lists[kind].append(
-                {"feature": name, "description": describe(name), "importance": size, "direction": direction}
+                {
+                    "feature": name,
+                    "description": block.describe(name),
+                    "importance": size,
+                    "direction": direction,
+                }
             )
         groups = sorted(found.groups.items(), key=lambda item: -item[1])
         yield {
@@ -97,11 +95,11 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
         len(names),
         f"The mean, deviation and {len(QUANTILES)} quantiles of each.",
     )
-    extras = [name.removeprefix("extra:") for extra in model.columns.extras for name in extra.names]
+    extras = [title for extra in model.columns.extras for title in extra.titles]
     yield "of your columns or their categories", len(extras), f"{sample(extras)}."
-    for kind, title in _NGRAMS.items():
-        keys = [each.keys for head in heads for each in head.design.vocabularies if each.kind == kind]
-        yield title, len(np.unique(np.concatenate(keys))) if keys else 0, f"Spelled out, {_SHARED}."
+    for name, kind in all_kinds().items():
+        keys = [each.keys for head in heads for each in head.design.vocabularies if each.kind == name]
+        yield kind.title, len(np.unique(np.concatenate(keys))) if keys else 0, f"Spelled out, {_SHARED}."
     yield from _learnt(model)
     topics = [screen.topic for screen in model.screens if screen.topic]
     yield "topic words", sum(len(topic.keys) for topic in topics), f"For off_topic: hashed, {_SHARED}."

@@ -10,8 +10,7 @@ import polars as pl
 from prosa.analysis.explanation.overview import profile_of
 from prosa.analysis.explanation.rounding import explain_rounding
 from prosa.corpus import FLAGS
-from prosa.features.features import Features
-from prosa.features.wording import describe, mention, nameable
+from prosa.features import Features, block_of
 from prosa.metrics import defined
 from prosa.model.contributions import Groups, contributions, level_names, target_names
 from prosa.model.profile import percentiles
@@ -38,16 +37,18 @@ def _standing(quantiles: Array, value: float) -> str:
 
 
 def _of_measure(name: str, value: float, quantiles: Array, effect: str) -> str:
+    subject = block_of(name).mention(name)
     if math.isnan(value):
-        return f"{mention(name)} is undefined here, so its usual value stands in. This {effect}."
+        return f"{subject} is undefined here, so its usual value stands in. This {effect}."
     written = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-    return f"{mention(name)} is {written}, {_standing(quantiles, value)}. This {effect}."
+    return f"{subject} is {written}, {_standing(quantiles, value)}. This {effect}."
 
 
 def _of_ngram(name: str, value: float, usual: float, effect: str) -> str:
+    phrase = block_of(name).describe(name)
     if not value:
-        return f"Not using {describe(name)} {effect}."
-    return f"Using {describe(name)} {'more' if value > usual else 'less'} than usual {effect}."
+        return f"Not using {phrase} {effect}."
+    return f"Using {phrase} {'more' if value > usual else 'less'} than usual {effect}."
 
 
 def _largest(sizes: Array, top: int) -> Array:
@@ -59,7 +60,7 @@ def _largest(sizes: Array, top: int) -> Array:
 
 def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iterator[dict[str, Any]]:
     profile, design, targets = profile_of(head), head.design, target_names(head.scale)
-    names, named, groups, edge = design.names, nameable(design), Groups(design), len(design.dense_names)
+    names, named, groups, edge = design.names, design.nameable, Groups(design), len(design.dense_names)
     for part in contributions(head, profile.reference, features, rows):
         prediction, measures = head.scale.predict(part.outputs), design.raw(features, part.rows)
         standings = percentiles(profile.estimates[:, None], prediction.raw)
@@ -76,7 +77,11 @@ def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iter
                     sentence = _of_ngram(name, part.table[row, column], profile.reference[column], effect)
                 # Through a string, so that 0.1 in single precision stays 0.1.
                 listed.append(
-                    {"feature": name, "description": describe(name), "value": float(str(value))}
+                    {
+                        "feature": name,
+                        "description": block_of(name).describe(name),
+                        "value": float(str(value)),
+                    }
                     | {"percentile": percentile, "contribution": shares[column], "sentence": sentence}
                 )
             yield {

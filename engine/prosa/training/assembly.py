@@ -2,40 +2,22 @@
 
 import dataclasses
 import hashlib
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from prosa.learners.folds import TRAINING
 from prosa.model.screen import Screen
 from prosa.model.sketches import Sketches, fit_sketches
-from prosa.model.trained import TrainedModel, fingerprint
+from prosa.model.trained import BLOCK_SETTINGS, Section, TrainedModel, fingerprint
 from prosa.training import intervals
-from prosa.training.cross_validation import Outcome
+from prosa.training.cross_validation import Training
 from prosa.training.estimates import estimate, group_outcomes
-from prosa.training.examples import Examples, Target
+from prosa.training.examples import Examples
 from prosa.training.profile import fit_profile
 from prosa.training.screening import fit_screen
 from prosa_kernels.jit import Array
 
 _MOST_SKETCHED_COPIES = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """What a model was made from. It stays in memory: no file holds it."""
-
-    examples: Examples
-    #: One for each head, with its out-of-fold predictions.
-    outcomes: list[Outcome]
-
-
-def _members(target: Target) -> Array:
-    """The positions in the target that were trained on: not those that a split tested or left unused."""
-    return (
-        np.arange(len(target.rows)) if target.splits is None else np.flatnonzero(target.folds[0] == TRAINING)
-    )
 
 
 def _sketches(examples: Examples, rows: Array, salt: str) -> Sketches:
@@ -50,8 +32,9 @@ def _sketches(examples: Examples, rows: Array, salt: str) -> Sketches:
 
 
 def assemble(training: Training) -> TrainedModel:
+    """The model: each final head with its intervals and profile, the limits of flags, and the estimates."""
     examples, heads = training.examples, []
-    rows = [outcome.target.rows[_members(outcome.target)] for outcome in training.outcomes]
+    rows = [outcome.target.rows[outcome.target.trained] for outcome in training.outcomes]
     identities = np.unique(examples.identities[np.concatenate(rows)])
     # Unique to this training set, yet the same when training is repeated.
     salt = hashlib.sha256(identities.tobytes()).hexdigest()[:32]
@@ -63,7 +46,8 @@ def assemble(training: Training) -> TrainedModel:
         profile = fit_profile(head, examples.features, own, outcome.predictions[0].raw)
         heads.append(dataclasses.replace(head, below=below, above=above, profile=profile))
         if head.by not in screens:
-            screens[head.by] = fit_screen(examples, target, _members(target), head.design, salt)
+            screens[head.by] = fit_screen(examples, target, head.design, salt)
+    settings = {name: setting for name, setting in examples.blocks.items() if setting is not None}
     return TrainedModel(
         extraction=examples.options.to_dict(),
         versions=examples.versions,
@@ -72,6 +56,7 @@ def assemble(training: Training) -> TrainedModel:
         salt=salt,
         fingerprints=np.sort(fingerprint(identities, salt)),
         estimates=[estimate(group) for group in group_outcomes(training.outcomes)],
+        sections={BLOCK_SETTINGS: Section(settings)} if settings else {},
         screens=list(screens.values()),
         sketches=_sketches(examples, np.concatenate(rows), salt),
     )

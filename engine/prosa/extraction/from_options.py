@@ -1,23 +1,17 @@
-"""From keyword arguments to what the indices need: the language, the source and the lexicons."""
+"""From a command's options to what the indices need: the language, the source and the lexicons."""
 
 import logging
-from collections.abc import Iterable
 
 from prosa.annotation import open_annotator
-from prosa.api.lexicons import read_lexicon
 from prosa.corpus import Corpus, read_document
 from prosa.extraction import ExtractionSpec
+from prosa.extraction.lexicon_files import read_lexicon
 from prosa.language.detect import choose_language
 from prosa.language.pack import load_pack
-from prosa.options.declare import Location as Location
-from prosa.options.declare import listed
-from prosa.options.declare import split_names as split_names
+from prosa.options import Location, listed
 from prosa.options.groups import IndexOptions, LanguageOptions
 
 _log = logging.getLogger("prosa")
-
-#: One name, several, or several joined by commas.
-Names = str | Iterable[str] | None
 
 
 def read_source(source: Location | None) -> str | None:

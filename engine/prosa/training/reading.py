@@ -1,0 +1,60 @@
+"""From a command's inputs and options to examples and their targets."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from prosa.corpus import Corpus, ReadOptions, open_corpus
+from prosa.errors import InputError
+from prosa.extraction.from_options import index_options
+from prosa.features import BLOCKS, Extra
+from prosa.labels.cells import places
+from prosa.labels.reading import key_columns, label_options, read_labels
+from prosa.model.trained import Columns
+from prosa.options import listed
+from prosa.options.groups import ExampleOptions
+from prosa.training.candidates import Candidate
+from prosa.training.examples import Examples, Mapper, measure_texts
+from prosa.training.presets import find_preset
+from prosa.training.targets import Target, find_targets
+
+
+def open_labelled(
+    inputs: Any, options: ExampleOptions, columns: Sequence[str] = (), keys: Sequence[str] = ()
+) -> Corpus:
+    """The inputs, with every column that `options` name. `columns` are read too, and `keys` as names."""
+    labels = label_options(options)
+    rated = [column for label in labels for column in label.columns]
+    used = listed([options.by, options.source_column, *options.extra])
+    if leaked := {name.casefold() for name in rated} & {name.casefold() for name in used}:
+        raise InputError(
+            f"'{leaked.pop()}' is the label, so it cannot also be --extra, --by or --source-column"
+        )
+    keys = listed([options.by, options.group, *keys])
+    wanted = [*rated, *used, *keys, *columns]
+    return open_corpus(inputs, ReadOptions.of(options, columns=wanted, keys=key_columns(keys, labels)))
+
+
+def read_examples(
+    corpus: Corpus, options: ExampleOptions, candidates: Sequence[Candidate], mapper: Mapper = map
+) -> tuple[Examples, list[Target]]:
+    """Every row with its indices and the blocks that any of `candidates` needs, and what there is to predict.
+
+    The labels are read first, so that a slip in them stops the run before any text is annotated.
+    """
+    indices = options.indices or find_preset(options.preset).indices
+    frame = corpus.read()
+    if not len(frame):
+        raise InputError("the input has no rows")
+    labels = [(label, read_labels(frame, label, places(frame))) for label in label_options(options)]
+    spec = index_options(corpus, dataclasses.replace(options, indices=indices))
+    extras = [Extra.infer(frame[name], places(frame)) for name in options.extra]
+    columns = Columns(options.by, options.source_column, extras, names_as_written=True)
+    needed = {name for candidate in candidates for name in candidate.blocks}
+    blocks = {
+        name: block.setting(options)
+        for name, block in BLOCKS.items()
+        if name in needed or (block.joins_every_set and not block.lacks(options))
+    }
+    examples = measure_texts(frame, spec, columns, blocks, mapper)
+    return examples, find_targets(examples, labels, options.group)

@@ -1,0 +1,128 @@
+"""Targets: for each label and --by value, the rows to learn from and the groups that they fall into."""
+
+import logging
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from prosa.corpus.messages import counted
+from prosa.errors import InputError
+from prosa.labels.cells import among, places, read_keys, read_names
+from prosa.labels.reading import LabelOptions, Labels, infer_scale
+from prosa.labels.scale import Scale
+from prosa.learners import folds
+from prosa.training.examples import Examples
+from prosa_kernels.jit import Array
+
+_log = logging.getLogger("prosa")
+
+#: The fold of a row that is only ever trained on, and of one that is not used at all.
+TRAINING, UNUSED = -1, -2
+_FEWEST_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """One label, within one --by value: what one model predicts."""
+
+    label: LabelOptions
+    by: str | None
+    scale: Scale
+    rows: Array  # Of the examples. The arrays below have an entry for each.
+    values: Array
+    writers: Array  # Rows with one id, one text or near-copies of one share a number.
+    groups: Array  # So do rows with one --group value.
+    near_copies: int  # The rows that have a near-copy among the others, besides any exact one.
+    #: (repeats, rows): each row's fold, TRAINING or UNUSED. It is empty until `assign_folds` has run.
+    folds: Array = field(default_factory=lambda: np.empty((0, 0), np.int64))
+    splits: Array | None = None  # Under --split, the name of each row's part.
+
+    @property
+    def tested(self) -> Array:
+        """The positions in `rows` of those that some fold holds out."""
+        return np.flatnonzero(self.folds[0] >= 0)
+
+    @property
+    def trained(self) -> Array:
+        """The positions in `rows` of those that the final model learns from: under --split, not all."""
+        return np.arange(len(self.rows)) if self.splits is None else np.flatnonzero(self.folds[0] == TRAINING)
+
+    @property
+    def title(self) -> str:
+        return title_of(self.label.name, self.by)
+
+
+def title_of(label: str, by: str | None) -> str:
+    return label if by is None else f"{label} [{by}]"
+
+
+def numbered(keys: pl.Series) -> Array:
+    """Equal keys get one number, and each null its own."""
+    numbers = keys.rank("dense").fill_null(0).to_numpy().astype(np.int64)
+    return np.where(numbers > 0, numbers, -np.arange(len(keys)))
+
+
+def _split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
+    if by is None:
+        return {None: np.arange(len(frame))}
+    cells = pl.DataFrame({"key": read_keys(frame[by]), "name": read_names(frame[by])}).with_row_index()
+    if missing := cells["key"].null_count():
+        _log.warning(f"Left out {counted(missing, 'row')} without a value in '{by}'.")
+    found = cells.drop_nulls().group_by("key", maintain_order=True).agg(pl.first("name"), "index")
+    return {name: np.array(rows) for _, name, rows in found.iter_rows()}
+
+
+def find_targets(
+    examples: Examples, labels: list[tuple[LabelOptions, Labels]], group: str | None
+) -> list[Target]:
+    """A target for each label and --by value, of the rows that have both a sound text and that label."""
+    frame, sound = examples.frame, (examples.flags == "").to_numpy()
+    if not sound.all():
+        causes = ", ".join(
+            f"{count} {flag}" for flag, count in sorted(examples.flags.filter(~sound).value_counts().rows())
+        )
+        _log.warning(f"Left out {counted((~sound).sum(), 'row')} whose text cannot be scored: {causes}.")
+    ids = numbered(frame["id"].replace("", None))
+    given = numbered(read_keys(frame[group])) if group else ids
+    if group and (ungrouped := (given <= 0).sum()):
+        _log.warning(f"No value in '{group}' on {counted(ungrouped, 'row')}: each is a group of its own.")
+    parts, targets = _split_by(frame, examples.columns.by), []
+    for options, label in labels:
+        values, classes = label.values, label.classes
+        if unmatched := [name for number, name in enumerate(classes) if number not in values]:
+            raise InputError(
+                f"--classes names '{unmatched[0]}', and no row of '{options.name}' is in it: check its "
+                "spelling, and join merged values with |"
+            )
+        usable = sound & ~np.isnan(values)
+        for by, rows in parts.items():
+            rows, title = rows[usable[rows]], title_of(options.name, by)
+            if by is not None and not len(rows):
+                _log.warning(f"{title}: no row has a label, so this value gets no model.")
+                continue
+            if len(rows) < _FEWEST_ROWS:
+                raise InputError(
+                    f"{title}: only {len(rows)} rows have both a text and a label: add more rows"
+                )
+            scale, on_scale = infer_scale(title, label.take(rows), options, among(places(frame), rows))
+            identities, families = examples.identities[rows], examples.copies.families[rows]
+            writers = folds.link(ids[rows], identities, families)
+            groups, copied = folds.link(writers, given[rows]), _count_near_copies(identities, families)
+            targets.append(Target(options, by, scale, rows, on_scale, writers, groups, copied))
+            _log.info(f"{title}: {scale}; {_grouping(targets[-1], group)}")
+        if not any(target.label is options for target in targets):
+            raise InputError(f"no row has a text, a '{options.name}' and a '{examples.columns.by}'")
+    return targets
+
+
+def _count_near_copies(identities: Array, families: Array) -> int:
+    rows = pl.DataFrame({"identity": identities, "family": families})
+    return rows.select((pl.col("identity").n_unique().over("family") > 1).sum()).item()
+
+
+def _grouping(target: Target, group: str | None) -> str:
+    shared = f"'{group}', id or text" if group else "id or text"
+    groups = target.groups.max() + 1
+    copies = f", as do {target.near_copies} that are near-copies of another" * bool(target.near_copies)
+    return f"{len(target.rows)} rows in {groups} groups (rows that share {shared} stay together{copies})."
