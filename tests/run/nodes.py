@@ -10,16 +10,16 @@ import signal
 import sys
 from pathlib import Path
 
-from ray._private.node import Node
 from ray.cluster_utils import Cluster
 
+from prosa.run.ray.private import leave_out_api_server
+
 if __name__ == "__main__":
-    # As in a private Ray: the API server is the one process that looks outside the machine.
-    Node.start_api_server = lambda *arguments, **options: None
+    leave_out_api_server()
     folder, cluster = Path(sys.argv[1]), Cluster()
-    common = {"resources": {"TPU": 0}, "object_store_memory": 100_000_000, "include_log_monitor": False}
+    common = {"resources": {"TPU": 0}, "object_store_memory": 100_000_000}
     os.environ["TEST_NODE"] = "head"
-    cluster.add_node(**common, include_dashboard=False, no_monitor=True)
+    cluster.add_node(**common, include_dashboard=False)
     os.environ["TEST_NODE"] = "second"
     [raylet] = cluster.add_node(**common).all_processes["raylet"]
     (folder / "draft").write_text(json.dumps({"address": cluster.address, "second": raylet.process.pid}))

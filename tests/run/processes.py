@@ -23,12 +23,18 @@ def wait_until(condition, process=None):
         time.sleep(0.02)
 
 
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def members(process):
     """The living processes of the session that `process` leads, orphans included."""
     found = []
     for pid in psutil.pids():
         with contextlib.suppress(OSError, psutil.Error):
-            if os.getsid(pid) == process.pid and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            if os.getsid(pid) == process.pid and is_alive(psutil.Process(pid)):
                 found.append(psutil.Process(pid))
     return found
 
@@ -43,12 +49,12 @@ def kill_session(process):
 
 
 @contextlib.contextmanager
-def started(module, arguments, environment=None, **settings):
+def started(module, arguments, environment=None, launcher=(), **settings):
     """`python -m module arguments`. In `environment`, None removes a variable."""
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     merged = {**os.environ, "PYTHONPATH": path, **(environment or {})}
     process = subprocess.Popen(
-        [sys.executable, "-m", module, *map(str, arguments)],
+        [*launcher, sys.executable, "-m", module, *map(str, arguments)],
         env={name: value for name, value in merged.items() if value is not None},
         start_new_session=True,
         text=True,

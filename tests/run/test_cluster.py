@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import secrets
+import subprocess
 import tempfile
 import threading
 from dataclasses import astuple
@@ -21,30 +22,28 @@ from prosa.errors import InputError, ProsaError
 from prosa.options.groups import DeliveryOptions, RunOptions
 from prosa.run.executors import open_mapper
 from prosa.run.job import Job, stream_rows
-from prosa.run.ray.cluster import connect
 from prosa.run.store import update_dataset
 from prosa.run.summary import Summary
 from tests.run import faults
 from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture
-from tests.run.processes import free_port, started, wait_until
+from tests.run.processes import PATIENCE, free_port, started, wait_until
 
 
 @pytest.fixture(scope="module")
 def cluster(s3_server):
     # pytest's own folders are too long for Ray's sockets.
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        patch.setattr(ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False)
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_worker_niceness", "0")
+        patch.setenv("RAY_AUTH_MODE", "token")
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
         with started("tests.run.nodes", [folder], {"RAY_TMPDIR": folder}, cwd=folder) as keeper:
             wait_until(Path(folder, "nodes.json").exists, keeper)
             nodes = SimpleNamespace(**json.loads(Path(folder, "nodes.json").read_text()))
             nodes.options = {"address": nodes.address, "workers": None}
             nodes.second = psutil.Process(nodes.second)
-            with connect(None, nodes.address):
-                yield nodes
+            yield nodes
 
 
 def count_bytes(corpus, cluster, folder, dataset=None):
@@ -133,7 +132,16 @@ def test_texts_that_kill_or_raise_are_flagged_and_the_rest_are_done(cluster, tmp
         assert caplog.text.count(f"{name} is flagged failed") == 1
 
 
-def test_a_connected_program_cannot_name_another_cluster(cluster):
+def test_a_connected_program_uses_its_own_ray_and_stays_connected(cluster):
+    with started("tests.run.user_program", [cluster.address], stdout=subprocess.PIPE) as run:
+        found = json.loads(run.communicate(timeout=PATIENCE)[0])
+    assert [seen["address"] for seen in found["runs"]] == [cluster.address] * 2
+    assert found["is_connected"] and found["is_untouched"]
+
+
+def test_a_connected_program_cannot_name_another_cluster(monkeypatch):
+    monkeypatch.setattr(ray, "is_initialized", lambda: True)
+    monkeypatch.setattr(ray, "get_runtime_context", lambda: SimpleNamespace(gcs_address="127.0.0.1:1"))
     with pytest.raises(InputError, match="other than"):
         extract(["A text."], address=f"127.0.0.1:{free_port()}")
 

@@ -79,7 +79,7 @@ def test_a_private_ray_keeps_to_loopback_and_dies_with_its_driver(table, out, ex
             with contextlib.suppress(psutil.NoSuchProcess):
                 sockets += process.net_connections("inet")
                 commands += process.cmdline()
-        run.kill()
+        os.killpg(run.pid, signal.SIGKILL)
         wait_until(lambda: not members(run))
     assert sum(socket.status == psutil.CONN_LISTEN for socket in sockets) >= 4
     addresses = {ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end}
@@ -105,8 +105,9 @@ def signal_all(leader, number):
         (THREADS, signal.SIGTERM, os.kill),
         (THREADS, signal.SIGINT, os.killpg),
         (RAY, signal.SIGTERM, signal_all),
+        (RAY, signal.SIGINT, os.killpg),
     ],
-    ids=["threads-term", "threads-ctrl-c", "ray-term"],
+    ids=["threads-term", "threads-ctrl-c", "ray-term", "ray-ctrl-c"],
 )
 def test_a_signal_keeps_finished_parts_and_leaves_no_process(table, out, expected, placement, number, send):
     # A test run in the background ignores Ctrl-C, and so would its children.

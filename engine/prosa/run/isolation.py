@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -24,30 +25,25 @@ _log = logging.getLogger("prosa")
 _WAYS = 64
 
 
-@dataclass(frozen=True)
-class Isolation:
-    work: Work
+def isolate(work: Work, pool: "ActorPool", shard: Shard) -> Shard:
+    """The shard as frames in which the deadly texts are flagged `failed`."""
+    frames = _read(pool, shard)
+    if not frames:
+        return shard
+    rows, submit = pl.concat(frames), pool.bind(partial(_try_quietly, work))
+    deadly = _find_deadly(pool, lambda span, tries: submit(rows[span.start : span.stop], tries), len(rows))
+    for row in deadly:
+        _log.warning(f"{locate(rows, row)} is flagged failed: it killed its worker.")
+    frames = list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES))
+    return replace(shard, pieces=(), frames=frames, is_deadly=True)
 
-    def __call__(self, pool: "ActorPool", shard: Shard) -> Shard:
-        """The shard as frames in which the deadly texts are flagged `failed`."""
-        frames = _read(pool, shard)
-        if not frames:
-            return shard
-        rows, submit = pl.concat(frames), pool.bind(self._try)
-        deadly = _find_deadly(
-            pool, lambda span, tries: submit(rows[span.start : span.stop], tries), len(rows)
-        )
-        for row in deadly:
-            _log.warning(f"{locate(rows, row)} is flagged failed: it killed its worker.")
-        frames = list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES))
-        return replace(shard, pieces=(), frames=frames, is_deadly=True)
 
-    def _try(self, batch: pl.DataFrame) -> None:
-        logging.disable(logging.WARNING)  # The shard's real run says the same.
-        try:
-            self.work(batch)
-        finally:
-            logging.disable(logging.NOTSET)
+def _try_quietly(work: Work, batch: pl.DataFrame) -> None:
+    logging.disable(logging.WARNING)  # The shard's real run gives the same warnings.
+    try:
+        work(batch)
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _find_deadly(

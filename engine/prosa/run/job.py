@@ -12,7 +12,7 @@ from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, RepeatedIds
 from prosa.options.groups import RunOptions
 from prosa.run.executors import open_pool
-from prosa.run.isolation import Isolation
+from prosa.run.isolation import isolate
 from prosa.run.pool import Pool
 from prosa.run.shards import Shard, ids_of, plan_shards
 from prosa.run.summary import Summary
@@ -69,7 +69,7 @@ def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summ
             else (Shard(frames=[batch]) for batch in corpus.batches())
         )
         for frames, tally, ids in pool.map(
-            functools.partial(_do_shard, job.work), shards, Isolation(job.work)
+            functools.partial(_do_shard, job.work), shards, functools.partial(isolate, job.work)
         ):
             for frame in frames:
                 write(frame)

@@ -1,26 +1,29 @@
-"""The Ray executor: plain actors, each fed by one thread of the driver, and replaced when lost."""
+"""The Ray executor: plain actors, each fed by one thread, and replaced when lost."""
 
 import contextlib
 import itertools
 import logging
+import pickle
 import queue
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import ray
-from ray import cloudpickle
-from ray.exceptions import OutOfMemoryError, RayActorError
+import cloudpickle
 
 import prosa
 from prosa.errors import ProsaError
 from prosa.run.pool import Item, Result, UnsharedInputError, WorkerLostError, submit_ahead
 from prosa.run.ray.cluster import connect
-from prosa.run.ray.worker import Reply, Worker
+from prosa.run.ray.worker import Reply
+
+if TYPE_CHECKING:
+    from prosa.run.ray.driver import Driver
 
 _log = logging.getLogger("prosa")
 
@@ -43,26 +46,30 @@ class _Call:
     future: Future[Any] = field(compare=False, default_factory=Future)
 
 
-class _ClosedError(Exception):
-    pass
+@dataclass(frozen=True)
+class _Shared:
+    """Keeps a function in Ray's store for as long as a call can need it."""
+
+    number: int
 
 
 class ActorPool:
     name = "ray"
 
-    def __init__(self, workers: int, is_cluster: bool) -> None:
+    def __init__(self, driver: "Driver", workers: int, is_cluster: bool) -> None:
         self.workers = workers
         self.is_cluster = is_cluster
         self.lost_workers = 0
-        self._actor_class: Any = ray.remote(num_cpus=1)(Worker)
+        self._driver = driver
+        self._shared: weakref.WeakSet[_Shared] = weakref.WeakSet()
         self._calls: queue.PriorityQueue[_Call] = queue.PriorityQueue()
         self._numbers = itertools.count()
         self._feeders: list[threading.Thread] = []
-        self._ready: set[Any] = set()
+        self._ready: set[int] = set()
         self._is_starting = True
         self._losses_in_a_row = 0
         self._counting = threading.Lock()
-        self._closed: Future[None] = Future()
+        self._is_closed = False
         #: Failures that end the run.
         self._failures: list[Exception] = []
 
@@ -82,8 +89,9 @@ class ActorPool:
 
     def bind(self, function: Callable[[Item], Result]) -> Callable[[Item, int], Future[Result]]:
         """Share `function`. The result submits an item to it, with a number of attempts."""
-        # As bytes, its arrays reach the actors writable, like those that threads get.
-        shared = ray.put(cloudpickle.dumps(function))
+        shared = _Shared(next(self._numbers))
+        self._driver.share(shared.number, cloudpickle.dumps(function), [old.number for old in self._shared])
+        self._shared.add(shared)
 
         def submit(item: Item, attempts: int) -> Future[Result]:
             call = _Call(next(self._numbers), shared, item, attempts)
@@ -118,70 +126,53 @@ class ActorPool:
 
     def close(self) -> None:
         """Stop the actors. No feeder may outlive this: a later call to Ray would start a Ray of its own."""
-        self._closed.set_result(None)
-        for _ in range(self.workers):
+        self._is_closed = True
+        self._driver.close()
+        for _ in self._feeders:
             self._calls.put(_Call(-1))
         for feeder in self._feeders:
             feeder.join()
 
     def _feed(self) -> None:
         try:
-            while not self._closed.done():
-                actor = self._actor_class.remote()
+            while not self._is_closed:
+                actor = next(self._numbers)
                 try:
                     self._feed_one(actor)
-                except (RayActorError, OutOfMemoryError) as error:
+                except WorkerLostError as error:
                     self._count_loss(error)
                 finally:
                     self._ready.discard(actor)
-                    ray.kill(actor)
-        except _ClosedError:
-            pass
+                    self._driver.stop(actor)
         except Exception as error:
             self._failures.append(error)
 
-    def _feed_one(self, actor: Any) -> None:
-        """Give calls to an actor until it is lost."""
-        try:
-            version = self._fetch(actor.version.remote())
-        except RayActorError as error:
-            if "ModuleNotFoundError" in str(error):
-                raise ProsaError(f"a Ray node lacks Prosa: install it on all. {_cause(error)}") from error
-            raise
-        if version != prosa.__version__:
+    def _feed_one(self, actor: int) -> None:
+        """Give calls to an actor until it is lost or the pool closes."""
+        if (version := self._driver.version(actor)) != prosa.__version__:
             raise ProsaError(
                 f"a Ray node has Prosa {version}, not {prosa.__version__}: install the same on all"
             )
         self._ready.add(actor)
         while (call := self._calls.get()).function is not None:
-            if not call.future.running() and not call.future.set_running_or_notify_cancel():
-                continue
-            if call.attempts < ATTEMPTS:
-                self._check_alive(actor, call)
-            try:
-                self._run(actor, call)
-            except (RayActorError, OutOfMemoryError) as error:
-                call.attempts -= 1
-                if call.attempts:
-                    self._calls.put(call)
-                else:
-                    call.future.set_exception(WorkerLostError(f"Ray workers keep dying: {_cause(error)}"))
-                raise
-            del call  # or its item would stay in memory while this thread waits
-        raise _ClosedError
+            if call.future.running() or call.future.set_running_or_notify_cancel():
+                self._attempt(actor, call)
+            del call  # Its item would stay in memory while this thread waits.
 
-    def _check_alive(self, actor: Any, call: _Call) -> None:
-        """An item with few attempts left is not blamed for an actor that died while idle."""
+    def _attempt(self, actor: int, call: _Call) -> None:
         try:
-            self._fetch(actor.version.remote())
-        except (RayActorError, OutOfMemoryError):
-            self._calls.put(call)
+            if call.attempts < ATTEMPTS:
+                self._driver.version(actor)  # The item is not blamed for an actor that died while idle.
+            call.attempts -= 1
+            reply = self._send(actor, call.function, call.item)
+            if isinstance(reply.error, UnsharedInputError):
+                reply = self._send(actor, call.function, call.item.loaded())
+        except WorkerLostError as error:
+            if call.attempts:
+                self._calls.put(call)
+            else:
+                call.future.set_exception(WorkerLostError(f"Ray workers keep dying: {error}"))
             raise
-
-    def _run(self, actor: Any, call: _Call) -> None:
-        reply: Reply = self._fetch(actor.call.remote([call.function], call.item))
-        if isinstance(reply.error, UnsharedInputError):
-            reply = self._fetch(actor.call.remote([call.function], call.item.loaded()))
         self._losses_in_a_row = 0
         for level, message in reply.messages:
             _log.log(level, message)
@@ -190,29 +181,23 @@ class ActorPool:
         else:
             call.future.set_exception(reply.error)
 
-    def _fetch(self, reference: Any) -> Any:
-        futures.wait([arrival := reference.future(), self._closed], return_when=futures.FIRST_COMPLETED)
-        if self._closed.done():
-            raise _ClosedError
-        return arrival.result()
+    def _send(self, actor: int, function: _Shared, item: Any) -> Reply:
+        return pickle.loads(self._driver.call(actor, function.number, cloudpickle.dumps(item)))
 
-    def _count_loss(self, error: Exception) -> None:
+    def _count_loss(self, error: WorkerLostError) -> None:
         with self._counting:
             self.lost_workers += 1
             self._losses_in_a_row += 1
             if self._losses_in_a_row > _LOSSES_IN_A_ROW + 2 * self.workers:
-                raise ProsaError(f"{self._losses_in_a_row} Ray workers died in a row: {_cause(error)}")
+                raise ProsaError(f"{self._losses_in_a_row} Ray workers died in a row: {error}")
         _log.warning("A Ray worker was lost; its work goes to another.")
-
-
-def _cause(error: Exception) -> str:
-    return str(error).strip().splitlines()[-1][:300]
 
 
 @contextlib.contextmanager
 def open_actors(workers: int | None, address: str | None) -> Iterator[ActorPool]:
     """A pool of `workers` actors, by default one for each CPU of the cluster."""
-    with connect(workers, address) as is_private:
-        pool = ActorPool(workers or max(1, int(ray.cluster_resources().get("CPU", 0))), not is_private)
-        with contextlib.closing(pool):
-            yield pool
+    with (
+        connect(workers, address) as (driver, is_cluster),
+        contextlib.closing(ActorPool(driver, workers or max(1, driver.count_cpus()), is_cluster)) as pool,
+    ):
+        yield pool

@@ -1,147 +1,176 @@
-"""Connecting to Ray: a private instance on this machine, or the user's cluster."""
+"""Getting a driver for a private Ray, for the user's cluster, or for the Ray that this program is using."""
 
 import contextlib
-import logging
+import itertools
 import os
+import pickle
 import secrets
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from typing import Any
-from unittest.mock import patch
-
-import psutil
-import ray
-from ray._private import node, ray_constants, utils, worker
-from ray._private.authentication.authentication_token_setup import AuthenticationTokenLoader
+import threading
+from collections.abc import Iterator
+from concurrent import futures
+from concurrent.futures import Future
+from functools import partial
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from prosa.errors import InputError, ProsaError
 from prosa.run.cores import count_workers, thread_limits
-from prosa.run.ray import janitor
 
-_MEGABYTE = 1 << 20
+if TYPE_CHECKING:
+    from prosa.run.ray.driver import Driver
+
 _CONNECT_SECONDS = 10
 #: Ray keeps Unix sockets under its folder, and their paths have about 100 bytes.
 _LONGEST_TEMPORARY_FOLDER = 16
-_KILL_ALL = node.Node.kill_all_processes
 
 
 @contextlib.contextmanager
-def connect(workers: int | None, address: str | None) -> Iterator[bool]:
-    """Be connected to Ray for the length of the block. Gives whether it is a private instance."""
-    if ray.is_initialized():
+def connect(workers: int | None, address: str | None) -> Iterator[tuple["Driver", bool]]:
+    """A driver for the length of the block, and whether its Ray may have other machines."""
+    if (ray := sys.modules.get("ray")) and ray.is_initialized():
+        from prosa.run.ray.driver import Driver
+
         if address not in (None, "auto", ray.get_runtime_context().gcs_address):
             raise InputError(
                 f"this program is connected to a Ray other than {address}: leave out the address"
             )
-        yield False
+        yield Driver(), True
+    elif address:
+        _check_answers(address)
+        with _relay(f"join the Ray cluster at {address}", ["join", address], dict(os.environ)) as driver:
+            yield driver, True
+    else:
+        is_short = os.name == "nt" or len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_FOLDER
+        parent = None if is_short else "/tmp"
+        # Texts can spill here from the object store, so it is the user's alone.
+        with (
+            tempfile.TemporaryDirectory(prefix="prosa", dir=parent, ignore_cleanup_errors=True) as folder,
+            _relay("start Ray", ["private", str(count_workers(workers)), folder], _confining()) as driver,
+        ):
+            yield driver, False
+
+
+def _check_answers(address: str) -> None:
+    """Ray itself would keep trying a dead address for many minutes."""
+    if address == "auto":
         return
-    with contextlib.ExitStack() as stack:
-        # Under `uv run`, Ray would copy the current folder, essays and all, to every worker.
-        stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
-        # Ray would report each lost worker on stdout, among the rows.
-        stack.enter_context(patch.object(worker, "print_to_stdstream", _skip))
-        # Ray's handlers would answer SIGTERM with a stack trace, and abort the tidying after three seconds.
-        stack.enter_context(patch.object(utils, "set_sigterm_handler", _skip))
-        stack.enter_context(patch.object(ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True))
-        if address:
-            _initialise(stack, f"join the Ray cluster at {address}", _joining(address))
-        else:
-            folder, watch = stack.enter_context(_janitor())
-            settings = stack.enter_context(_private(count_workers(workers), folder))
-            with _children_deaf_to_sigterm():
-                _initialise(stack, "start Ray", settings)
-            assert worker._global_node is not None
-            [raylet] = worker._global_node.all_processes[ray_constants.PROCESS_TYPE_RAYLET]
-            watch(psutil.Process(raylet.process.pid).children())
-        yield not address
-
-
-def _initialise(stack: contextlib.ExitStack, action: str, settings: dict[str, Any]) -> None:
-    stack.callback(ray.shutdown, wait_for_processes=True)
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 1 << 16):
+        raise InputError(f"--address takes HOST:PORT or auto, not '{address}'")
     try:
-        ray.init(**settings, logging_level=logging.ERROR, log_to_driver=False)
-    except Exception as error:
-        raise ProsaError(f"could not {action}: {error}") from error
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+    except OSError as error:
+        raise ProsaError(f"no Ray cluster answers at {address}: {error.strerror or error}") from error
 
 
-@contextlib.contextmanager
-def _children_deaf_to_sigterm() -> Iterator[None]:
-    """Schedulers signal every process of a job, and a Ray that stops first ends its driver untidied."""
-    if os.name != "posix":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _kill_at_once(ray_node: Any, **options: Any) -> None:
-    _KILL_ALL(ray_node, **options | {"allow_graceful": False})
-
-
-def _skip(*arguments: Any, **options: Any) -> None:
-    pass
-
-
-def _joining(address: str) -> dict[str, Any]:
-    if address != "auto":
-        host, _, port = address.removeprefix("ray://").rpartition(":")
-        if not (host and port.isdecimal() and int(port) < 1 << 16):
-            raise InputError(f"--address takes HOST:PORT or auto, not '{address}'")
-        try:  # Ray itself would keep trying for many minutes.
-            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
-        except OSError as error:
-            raise ProsaError(f"no Ray cluster answers at {address}: {error.strerror or error}") from error
-    return {"address": address}
-
-
-@contextlib.contextmanager
-def _janitor() -> Iterator[tuple[str, Callable[[list[psutil.Process]], None]]]:
-    """A folder for Ray, and a way to name its processes. Neither outlasts the block or this process."""
-    is_short = os.name == "nt" or len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_FOLDER
-    # Texts can spill here from the object store, so it is the user's alone.
-    folder = tempfile.mkdtemp(prefix="prosa", dir=None if is_short else "/tmp")
-    command = [sys.executable, "-P", janitor.__file__, folder]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as cleaner:
-        yield folder, lambda found: print(*(p.pid for p in found), sep="\n", file=cleaner.stdin, flush=True)
-
-
-@contextlib.contextmanager
-def _private(workers: int, folder: str) -> Iterator[dict[str, Any]]:
-    """Settings for a Ray that only this process can reach, and that reaches nothing outside."""
-    environment = {
-        **thread_limits(1),
-        # Without clusters, Ray binds every port to loopback.
-        ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_worker_niceness": "0",  # like threads; by default actors yield to any other program
-        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+def _confining() -> dict[str, str]:
+    """The environment of a private Ray."""
+    # Settings that are meant for a cluster can name its Redis server, or a folder to copy.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("RAY_") or name.lower().startswith("ray_memory_")
     }
-    forget_token = AuthenticationTokenLoader.instance().reset_cache
-    with (
-        patch.dict(os.environ, environment),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        # The API server contacts three clouds' metadata addresses and the statistics server, even with the
-        # dashboard and statistics off. The two monitors only slow the start.
-        patch.multiple(node.Node, start_api_server=_skip, start_monitor=_skip, start_log_monitor=_skip),
-        patch.object(node.Node, "kill_all_processes", _kill_at_once),  # They would not hear SIGTERM.
-    ):
-        forget_token()
+    return {
+        **inherited,
+        **thread_limits(1),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this binds every port to loopback.
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_worker_niceness": "0",  # By default, actors yield to every other program.
+    }
+
+
+@contextlib.contextmanager
+def _relay(action: str, arguments: list[str], environment: dict[str, str]) -> Iterator["Driver"]:
+    """Run the program `relay`. It ends when its input closes, which even SIGKILL of this process does."""
+    environment |= {
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run`, Ray would copy the current folder.
+        "RAY_ENABLE_AUTO_CONNECT": "0",  # A late request would start a Ray with none of these settings.
+    }
+    command = [sys.executable, "-P", "-m", "prosa.run.ray.relay", *arguments]
+    with tempfile.TemporaryFile() as log:
+        # In a group of its own, the relay outlives a SIGKILL of the command's group, and can clear up.
+        group = 0 if os.name == "posix" else None
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env=environment,
+            process_group=group,
+        )
+        relay = _Relay(process, log, action)
         try:
-            yield {
-                "address": "local",
-                "num_cpus": workers,
-                "num_gpus": 0,
-                "resources": {"TPU": 0},  # Ray would ask the metadata service about a TPU that it found.
-                "include_dashboard": False,
-                "object_store_memory": (96 + 32 * workers) * _MEGABYTE,
-                "_temp_dir": folder,
-            }
+            relay.count_cpus()
+            yield cast("Driver", relay)
         finally:
-            forget_token()
+            if not relay.has_answered:
+                _kill(process)  # It reads no input while Ray starts, which can take long.
+            relay.close()
+            if process.wait():
+                _kill(process)
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """End a relay and whatever it has started."""
+    process.kill()
+    if os.name == "posix":
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+class _Relay:
+    """Stands in for the `Driver` in the relay. Any number of threads can wait for answers at once."""
+
+    def __init__(self, process: Any, log: IO[bytes], action: str) -> None:
+        self.has_answered = False
+        self._action = action
+        self._requests = process.stdin
+        self._writing = threading.Lock()
+        self._numbers = itertools.count()
+        self._waiting: dict[int, Future[Any]] = {}
+        self._last_words: Future[str] = Future()
+        threading.Thread(target=self._listen, args=(process.stdout, log), daemon=True).start()
+
+    def __getattr__(self, method: str) -> Any:
+        return partial(self._ask, method)
+
+    def close(self) -> None:
+        with self._writing, contextlib.suppress(OSError):
+            self._requests.close()
+        self._last_words.result()
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        answer: Future[Any] = Future()
+        self._waiting[number := next(self._numbers)] = answer
+        with self._writing, contextlib.suppress(OSError, ValueError):  # The relay has ended.
+            pickle.dump((number, method, arguments), self._requests)
+            self._requests.flush()
+        futures.wait([answer, self._last_words], return_when=futures.FIRST_COMPLETED)
+        if not answer.done():
+            event = "the connection to Ray was lost" if self.has_answered else f"could not {self._action}"
+            raise ProsaError(f"{event}: {self._last_words.result()}")
+        self.has_answered = True
+        return answer.result()
+
+    def _listen(self, answers: IO[bytes], log: IO[bytes]) -> None:
+        with answers, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._deliver(*pickle.load(answers))
+        log.seek(0)
+        lines = log.read().decode(errors="replace").strip().splitlines()
+        self._last_words.set_result(lines[-1][:500] if lines else "its process was killed")
+
+    def _deliver(self, number: int, value: Any, failure: Exception | None) -> None:
+        answer = self._waiting.pop(number)
+        if failure:
+            answer.set_exception(failure)
+        else:
+            answer.set_result(value)

@@ -1,4 +1,4 @@
-"""The inside of a Ray actor. It imports no library at its top, since it must limit their threads first."""
+"""The inside of a Ray actor. It imports no numerical library at its top, as it first limits their threads."""
 
 import logging
 import os
@@ -6,6 +6,8 @@ import pickle
 from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from typing import Any, NamedTuple
+
+import cloudpickle
 
 import prosa
 from prosa.run.cores import thread_limits
@@ -31,8 +33,8 @@ class Worker:
     def version(self) -> str:
         return prosa.__version__
 
-    def call(self, function: list[Any], item: Any) -> Reply:
-        """`function` is a reference inside a list, where Ray leaves it unfetched."""
+    def call(self, function: list[Any], item: bytes) -> bytes:
+        """The pickled `Reply` to a pickled item. `function` is in a list, where Ray leaves it unfetched."""
         import ray
 
         log, collected = logging.getLogger("prosa"), BufferingHandler(capacity=1 << 30)
@@ -41,10 +43,11 @@ class Worker:
         try:
             if self._function is None or self._function[0] != function[0]:
                 self._function = function[0], pickle.loads(ray.get(function[0]))
-            value = self._function[1](item)
+            value = self._function[1](pickle.loads(item))
         except Exception as error:
             failure = error
         finally:
             log.removeHandler(collected)
         records = [record for record in collected.buffer if not hasattr(record, "notice")]
-        return Reply(value, failure, [(record.levelno, record.getMessage()) for record in records])
+        messages = [(record.levelno, record.getMessage()) for record in records]
+        return cloudpickle.dumps(Reply(value, failure, messages))

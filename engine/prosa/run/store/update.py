@@ -18,7 +18,7 @@ from prosa.errors import InputError, ProsaError
 from prosa.flags import FAILED
 from prosa.options.groups import DeliveryOptions
 from prosa.run.cores import available_cores, count_workers
-from prosa.run.isolation import Isolation
+from prosa.run.isolation import isolate
 from prosa.run.job import Job
 from prosa.run.pool import Pool
 from prosa.run.shards import plan_shards
@@ -223,7 +223,7 @@ class _Update:
         writer = PartWriter(
             self.job.work, self.store.parts, salt, version_label(self.settings), schema, marker
         )
-        return pool.map(writer, shards, Isolation(replace(self.job.work, appended={})))
+        return pool.map(writer, shards, functools.partial(isolate, replace(self.job.work, appended={})))
 
     def _take(self, results: Iterable[Written], changes: Changes, advance: progress.Advance) -> None:
         """Enter parts in the manifest: a new input's as they come, an edited input's all at once."""
