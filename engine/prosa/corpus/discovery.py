@@ -30,6 +30,8 @@ MAX_ZIP_BYTES = 20_000_000_000
 STDIN = "stdin"
 
 _WILDCARD = re.compile(r"[*?[]")
+#: What macOS leaves in place of a file that it has moved off the disk.
+_IN_ICLOUD = re.compile(r"\.(.+)\.icloud")
 
 
 class Paths(tuple[str | os.PathLike[str], ...]):
@@ -157,6 +159,8 @@ def _walk(folder: str, prefix: str, visited: set[str]) -> Iterator[InputFile]:
     visited.add(real)
     with os.scandir(folder) as scan:
         for entry in scan:
+            if absent := _IN_ICLOUD.fullmatch(entry.name):  # It keeps its row, as a failure.
+                yield InputFile(os.path.join(folder, absent[1]), _printable(prefix + absent[1]), 0, 0)
             if entry.name.startswith("."):
                 continue
             if entry.is_dir():

@@ -13,9 +13,11 @@ from prosa.corpus.documents.rich_text import rich_text
 from prosa.corpus.documents.word import word_text
 from prosa.corpus.storage import InputFile
 
-__all__ = ["DOCUMENT_READERS", "MAX_DOCUMENT_BYTES", "NoTextLayerError", "document_text"]
+__all__ = ["DOCUMENT_READERS", "MAX_DOCUMENT_BYTES", "SIGNATURES", "NoTextLayerError", "document_text"]
 
 MAX_DOCUMENT_BYTES = 100_000_000
+#: These formats are known by their first bytes. Under another name, their codes would pass for an essay.
+SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}
 
 DOCUMENT_READERS: dict[str, Callable[[bytes, str], str]] = {
     ".txt": plain_text,
@@ -33,4 +35,5 @@ DOCUMENT_READERS: dict[str, Callable[[bytes, str], str]] = {
 def document_text(file: InputFile) -> str:
     """The text of a file. With a suffix that is not a document's, it is taken for plain text."""
     content = file.read(MAX_DOCUMENT_BYTES, "split it")
-    return DOCUMENT_READERS.get(file.suffix, plain_text)(content, file.name) if content else ""
+    signed = (suffix for signature, suffix in SIGNATURES.items() if content.startswith(signature))
+    return DOCUMENT_READERS.get(next(signed, file.suffix), plain_text)(content, file.name) if content else ""

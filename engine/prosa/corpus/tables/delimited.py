@@ -70,7 +70,7 @@ class DelimitedTable(Table):
             yield pl.DataFrame([*map(without_apostrophe, frame.get_columns()[:-1]), frame[ROW]])
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        width = len(self.columns)
+        width, names = len(self.columns), {name.lower() for name in self.columns}
         lines = _lines(self.files[0], self._encoding)
         # A title may have quotes of any kind.
         above = csv.reader(lines, **self._dialect)
@@ -80,7 +80,8 @@ class DelimitedTable(Table):
         try:
             for cells in reader:
                 number += 1
-                if cells[1:] in self._header_rows and width > 1:  # the header again, where files were joined
+                may_be_header = cells[1:] in self._header_rows or (cells and cells[0][:100].lower() in names)
+                if may_be_header and width > 1 and self._is_header(cells, number):
                     continue
                 # In a single column, "" is an empty text, unlike an empty line.
                 if any(map(str.strip, cells)) or len(cells) == width == 1:
@@ -93,6 +94,18 @@ class DelimitedTable(Table):
             if "limit" in str(error):
                 cause = f"a cell is over the limit of {megabytes(MAX_FIELD)}, or a quote is not closed"
             raise self._broken(number + 1, above.line_num + lines_before, cause) from None
+
+    def _is_header(self, cells: list[str], row: int) -> bool:
+        """Whether a row is the header again, as where files were joined. In another order it is refused."""
+        if cells[1:] in self._header_rows:
+            return True
+        found, names = ([cell.strip().lower() for cell in each] for each in (cells, self.columns))
+        if found != names and sorted(found) == sorted(names):
+            raise InputError(
+                f"{place(self.name, row)} is the header again, with the columns in another order: "
+                "give the files that were joined one by one."
+            )
+        return found == names
 
     def _ragged(self, cells: list[str]) -> str:
         suspect = "separator" if len(cells) > len(self.columns) else "line break"

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 
+from prosa.corpus.documents import SIGNATURES
 from prosa.corpus.storage import InputFile
 from prosa.corpus.tables.arrow import ArrowTable, ParquetTable
 from prosa.corpus.tables.delimited import DelimitedTable, is_table
@@ -35,13 +36,12 @@ TABLE_READERS: dict[str, Callable[[InputFile, Hints], Table]] = {
     ".ipc": ArrowTable,
 }
 
-_SIGNATURES = {
+_ALL_SIGNATURES = {
     b"PAR1": ".parquet",
     b"ARROW1": ".arrow",
     b"\xff\xff\xff\xff": ".arrow",
-    b"%PDF-": ".pdf",
-    b"{\\rtf": ".rtf",
     b"\xd0\xcf\x11\xe0": ".xls",
+    **SIGNATURES,
 }
 _MAIN_PARTS = {"xl/workbook.xml": ".xlsx", "word/document.xml": ".docx"}
 _OPEN_DOCUMENTS = {b"text": ".odt", b"spreadsheet": ".ods"}
@@ -82,7 +82,7 @@ def suffix_of_content(file: InputFile) -> str:
                     with archive.open("mimetype") as kind:
                         return _OPEN_DOCUMENTS.get(kind.read(100).rpartition(b".")[2], ".zip")
             return next((suffix for part, suffix in _MAIN_PARTS.items() if part in parts), ".zip")
-    for signature, suffix in _SIGNATURES.items():
+    for signature, suffix in _ALL_SIGNATURES.items():
         if start.startswith(signature):
             return suffix
     text = start.decode("ascii", "ignore").replace("\0", "").lstrip().lower()

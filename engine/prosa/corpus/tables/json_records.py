@@ -77,12 +77,19 @@ class JsonTable(Table):
                 yield number, _parsed(line, self.name, number)
 
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
-        rows = ((number, [record.get(name) for name in columns]) for number, record in self._records())
+        rows = ((number, [_member(record, name) for name in columns]) for number, record in self._records())
         for group in groups(
             rows, lambda row: ROW_BYTES + sum(len(value) for value in row[1] if value), max_bytes
         ):
             values = {name: [cells[at] for _, cells in group] for at, name in enumerate(columns)}
             yield written_frame(values, [number for number, _ in group])
+
+
+def _member(record: dict[str, str | None], name: str) -> str | None:
+    """Records from several programs may write one key in different letter case."""
+    if name in record:
+        return record[name]
+    return next((value for key, value in record.items() if key.lower() == name.lower()), None)
 
 
 def _parsed(text: str, file: str, line: int | None = None) -> Any:
@@ -103,7 +110,7 @@ def _load(file: InputFile) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     members = list(value.values())
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+    if _is_list_of(value.get("columns"), str) and _is_list_of(value.get("data"), list):
         return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
     if isinstance(value.get("text"), str):
         return [value]
@@ -121,6 +128,10 @@ def _load(file: InputFile) -> list[Any]:
     if lists:
         raise InputError(f"{file.name} has lists under {', '.join(lists)}: save one list of records.")
     return [value]
+
+
+def _is_list_of(value: Any, kind: type) -> bool:
+    return isinstance(value, list) and all(isinstance(item, kind) for item in value)
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str | None]:
