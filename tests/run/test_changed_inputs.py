@@ -216,3 +216,30 @@ def test_a_failed_read_never_replaces_the_row_of_an_unchanged_document(folder, o
     assert read_dataset(out)["prosa_version"].to_list() == ["9.0", first, "9.0"]
     extract(folder, out)
     assert read_dataset(out)["prosa_version"].to_list() == ["9.0"] * 3
+
+
+def numbered(texts, pattern="{}"):
+    return pl.DataFrame({"id": [pattern.format(n) for n in range(1, len(texts) + 1)], "text": texts})
+
+
+@pytest.mark.parametrize("pattern", ["{}", "essay_{:03}"])
+@pytest.mark.parametrize("size", [0.001, 16])
+def test_an_export_that_restarts_its_ids_keeps_the_earlier_rows(folder, out, pattern, size):
+    texts = essays(15)["text"]
+    for night in (texts[:5], texts[5:11], texts[11:]):
+        numbered(night, pattern).write_csv(folder / "export.csv")
+        for _ in range(2):
+            extract(folder, out, shard_size=size)
+    rows = read_dataset(out)
+    assert sorted(rows["letters"]) == sorted(extract(texts)["letters"])
+    assert rows.drop_nulls("row")["id"].equals(numbered(night, pattern)["id"])
+    assert rows.filter(pl.col("row").is_null())["id"].str.ends_with(" (withdrawn)").all()
+
+
+def test_numbered_essays_that_were_edited_replace_their_rows(folder, out):
+    texts = essays(7)["text"]
+    revised = "A title\n\n" + texts[:6].str.replace_all(" and ", " & ") + " Thank you."
+    for version in (texts[:6], revised, revised.clone().scatter(2, texts[6])):
+        numbered(version).write_csv(folder / "export.csv")
+        extract(folder, out)
+        assert rows_of(out).equals(extract(folder))

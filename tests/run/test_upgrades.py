@@ -109,6 +109,15 @@ def test_a_converted_source_that_reads_differently_must_be_older_than_the_last_r
     assert "counts as the same" in caplog.text
 
 
+def test_scores_against_a_source_that_reads_differently_are_refused_with_a_remedy(restore, tmp_path):
+    before = restore("ready-made-source")
+    (source := tmp_path / "source.md").write_text("Bees *dance*.")
+    with pytest.raises(InputError, match="read the --source otherwise"):
+        prosa.score("summary-en", "inbox", source=source, output="out/")
+    prosa.score("summary-en", "inbox", source=source, output="out/", redo=True)
+    assert set(before["id"]) <= {*read_dataset("out")["id"], *pl.read_parquet("out/_set_aside/*")["id"]}
+
+
 def test_a_dataset_on_s3_is_upgraded(restore, bucket, tmp_path, monkeypatch):
     monkeypatch.setattr("prosa.run.store.lock._SETTLE_SECONDS", 0)
     restore("tables")

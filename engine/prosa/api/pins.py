@@ -8,12 +8,12 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from prosa.corpus import InputFile
 from prosa.corpus.discovery import find_file
-from prosa.corpus.documents import DOCUMENT_READERS, document_text
+from prosa.corpus.documents import DOCUMENT_READERS, MAX_DOCUMENT_BYTES
+from prosa.corpus.documents.plain import plain_text
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec
@@ -67,7 +67,12 @@ def pin_scoring(
         for name in names
         for form in _forms(options.source, source)
     ]
-    return {"lang": options.lang, "model": digests, "model version": model.digest}
+    return {
+        "lang": options.lang,
+        "model": digests,
+        "model version": model.digest,
+        SOURCE_WRITTEN: _written(source),
+    }
 
 
 def _forms(text: str | None, source: Location | None) -> list[str | None]:
@@ -76,7 +81,7 @@ def _forms(text: str | None, source: Location | None) -> list[str | None]:
     if source is not None and (file := _file(source)):
         forms.append(file.digest())
         with contextlib.suppress(InputError):
-            forms.append(document_text(replace(file, read_as=".txt")))
+            forms.append(plain_text(file.read(MAX_DOCUMENT_BYTES, "split it"), file.name))
     return list(dict.fromkeys(forms))
 
 

@@ -8,6 +8,7 @@
    moved and edited. `changes` then says which files have to be computed.
 3. Workers turn shards into staged `parts` (`writing`), whose rows gain the dataset's own `columns`.
 4. `rewriting` puts an edited file's new rows in place of its old ones, and keeps the `withdrawn` texts.
+   `sketches` tell it whether a table's ids still stand for the same texts.
 5. `store` commits: it writes the manifest, and `switch` exchanges the visible parts in one step.
 
 An input's *alias* is its name in the manifest and in the `input` column.

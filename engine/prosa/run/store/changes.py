@@ -127,7 +127,7 @@ class Comparison:
                 changes.pending[alias] = Pending(file, new, reason, former)
             elif old:
                 new.finished, new.retry = True, old.retry
-                new.has_ids, new.has_withdrawn = old.has_ids, old.has_withdrawn
+                new.has_ids, new.has_withdrawn, new.sketches = old.has_ids, old.has_withdrawn, old.sketches
                 changes.unchanged[alias] = new
         found = set(recognition.aliases.values())
         changes.archived = {alias: old for alias, old in known.items() if alias not in found}

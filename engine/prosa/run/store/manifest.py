@@ -6,6 +6,7 @@ from typing import Any
 
 from prosa.errors import InputError
 from prosa.run.store.folder import Folder
+from prosa.run.store.sketches import Sketches
 from prosa.run.work import Tally
 
 MANIFEST = "_manifest.json"
@@ -42,6 +43,8 @@ class Input:
     outdated: bool = False
     #: Whether it has rows flagged `failed` that are worth another try.
     retry: bool = False
+    #: Of its first texts, if it is a table whose ids are small numbers.
+    sketches: Sketches = field(default_factory=dict)
 
 
 @dataclass

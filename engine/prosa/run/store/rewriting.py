@@ -10,6 +10,7 @@ from prosa.run.store.changes import Pending
 from prosa.run.store.columns import TEXT_HASH, common_schema, conform
 from prosa.run.store.manifest import Input, Part
 from prosa.run.store.recognition import is_document
+from prosa.run.store.sketches import is_another_export
 from prosa.run.store.store import Store
 from prosa.run.store.withdrawn import PART, TEXT, find_withdrawn, number_texts, texts_of
 
@@ -30,6 +31,9 @@ def replace_rows(store: Store, done: Mapping[str, Pending], parts: Mapping[str, 
         if known[each.former].has_withdrawn or not _is_only_outdated(known[each.former], each.record)
     }
     withdrawn = _find_withdrawn(store, tables, stale, parts) if tables else {}
+    numbered = [
+        each.former for each in tables.values() if not _has_lasting_ids(known[each.former], each.record)
+    ]
     remaining: dict[str, Part] = {}
     for name in stale:
         part = store.manifest.parts[name]
@@ -38,11 +42,15 @@ def replace_rows(store: Store, done: Mapping[str, Pending], parts: Mapping[str, 
             kept = rows.filter(~pl.col("input").is_in(renamed.keys() & set(part.inputs)))
             if name in withdrawn:
                 left = rows.filter(number_texts(rows).is_in(withdrawn[name]))
-                numbered = [alias for alias in part.inputs if not known[alias].has_ids]
                 kept = kept.vstack(_withdraw(left, numbered).with_columns(pl.col("input").replace(renamed)))
             remaining |= {name: part} if kept.equals(rows) else store.stage(kept)
     forgotten = [former for former, alias in renamed.items() if former != alias and former in known]
     store.add({alias: each.record for alias, each in done.items()}, {**parts, **remaining}, stale, forgotten)
+
+
+def _has_lasting_ids(old: Input, new: Input) -> bool:
+    """Ids that start afresh with each export say no more than the numbers of rows do."""
+    return old.has_ids and not is_another_export(old.sketches, new.sketches)
 
 
 def _is_only_outdated(old: Input, new: Input) -> bool:
@@ -83,7 +91,7 @@ def _find_withdrawn(
         else:
             if record.outdated and not store.manifest.settings.get("where"):
                 before = _without_headings(before, after)
-            has_ids = record.has_ids and each.record.has_ids
+            has_ids = each.record.has_ids and _has_lasting_ids(record, each.record)
             gone = find_withdrawn(before, after.filter(~staying), after.filter(staying), has_ids)
         each.record.has_withdrawn = len(gone) > 0
         found.append(gone)

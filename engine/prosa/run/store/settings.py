@@ -10,6 +10,7 @@ from prosa.errors import InputError
 from prosa.run.job import Job
 from prosa.run.store.folder import Folder
 from prosa.run.store.manifest import FIRST_RELEASE, MANIFEST
+from prosa.run.store.parts import SET_ASIDE
 
 _log = logging.getLogger("prosa")
 
@@ -52,6 +53,11 @@ def refuse_other_choices(folder: Folder, old: Mapping[str, Any], new: Mapping[st
     if changed == ["source"] and _may_be_read_otherwise(folder, old, new):
         _log.warning(
             "The source reads differently now, but is older than the last run: it counts as the same."
+        )
+    elif changed == ["model"] and old["prosa"] == FIRST_RELEASE and new.get(SOURCE_WRITTEN):
+        raise InputError(
+            f"{folder.location}/ has another model's scores, or 0.1.0 read the --source otherwise: "
+            f"add --redo to score every text again, which keeps the rows of absent files in {SET_ASIDE}/"
         )
     elif changed:
         raise InputError(

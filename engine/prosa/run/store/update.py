@@ -239,6 +239,9 @@ class _Update:
                 is_replacing = any(each.former in store.manifest.inputs for each in done.values())
             gathered[written.name] = written.part
             self.computed.add(written.name)
+            for alias, sketches in written.sketches.items():
+                if done[alias].record.has_ids:
+                    done[alias].record.sketches |= sketches
             deadly.update(written.failed if written.is_deadly else ())
             for alias, count in written.failed.items():
                 # On threads, a text that kills its worker would end every later run.

@@ -68,11 +68,11 @@ def _by_id(old: pl.DataFrame, new: pl.DataFrame, staying: pl.DataFrame) -> pl.Da
 def _by_place(old: pl.DataFrame, new: pl.DataFrame, staying: int) -> pl.DataFrame:
     """Texts without ids were edited if as many new ones stand between the same two neighbours."""
     live = old.filter(_IS_LIVE)
-    is_another_export = 2 * live["is_unmatched"].sum() > len(live) + staying
+    is_mostly_new = 2 * live["is_unmatched"].sum() > len(live) + staying
     same = pl.when(~pl.col("is_unmatched")).then("key")
     gap = pl.concat_str(same.forward_fill().fill_null(""), same.backward_fill().fill_null(""), separator="|")
     live, new = (side.with_columns(gap=gap).filter(~_HAS_ID) for side in (live, new))
-    left = _count(live, new, "gap").filter(pl.col("come").ne(pl.col("left")) | is_another_export)
+    left = _count(live, new, "gap").filter(pl.col("come").ne(pl.col("left")) | is_mostly_new)
     # Format 1 has no hashes, and without them nothing tells its numbered rows apart.
     found = left.drop_nulls(TEXT_HASH), old.filter("is_unmatched", ~_IS_LIVE, ~_HAS_ID)
     return pl.concat(each.select(PART, TEXT) for each in found)

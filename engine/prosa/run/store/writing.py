@@ -13,6 +13,7 @@ from prosa.run.shards import Shard, ids_of
 from prosa.run.store.columns import VERSION, conform, hash_texts
 from prosa.run.store.manifest import Part
 from prosa.run.store.parts import Parts, decode, describe, encode, part_name
+from prosa.run.store.sketches import Sketches, sketch_first_texts
 from prosa.run.work import Tally, Work
 
 
@@ -26,6 +27,8 @@ class Written:
     ids: pl.Series
     #: The bytes of text that the shard has, even if its part was there already.
     size: int
+    #: By input, for the tables that start in this shard.
+    sketches: dict[str, Sketches]
     computed: Tally = field(default_factory=Tally)
     #: How many rows of each input are flagged `failed`.
     failed: Counter[str] = field(default_factory=Counter)
@@ -53,12 +56,12 @@ class PartWriter:
         batches = [self._place(batch, aliases) for batch in shard.read()]
         rows = (batch.drop(FILE, ROW, "text").hash_rows(0).to_numpy().tobytes() for batch in batches)
         name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
-        ids = ids_of(batches)
+        ids, sketches = ids_of(batches), sketch_first_texts(batches)
         size = sum(text_bytes(batch["text"]) for batch in batches)
         is_shared = self._is_shared()
         if is_shared and (content := self.parts.read(name)) and (earlier := decode(content)) is not None:
             part = describe(aliases.values(), content, earlier["flags"])
-            return Written(name, part, shard.is_last, ids, size)
+            return Written(name, part, shard.is_last, ids, size, sketches)
         tally, failed = Tally(), Counter[str]()
         flags = pl.Series(dtype=pl.String)
 
@@ -76,7 +79,7 @@ class PartWriter:
             self.parts.stage(name, content)
         part = describe(aliases.values(), content, flags)
         sent = None if is_shared else content
-        return Written(name, part, shard.is_last, ids, size, tally, failed, shard.is_deadly, sent)
+        return Written(name, part, shard.is_last, ids, size, sketches, tally, failed, shard.is_deadly, sent)
 
     def _place(self, batch: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
         return batch.with_columns(
