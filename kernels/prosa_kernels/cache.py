@@ -8,14 +8,16 @@ of everything that its machine code depends on.
 import contextlib
 import functools
 import hashlib
+import opcode
 import os
 import pickle
-import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numba
@@ -27,7 +29,7 @@ from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent
 _CHECKSUM_BYTES = 4
-_OWN_IMPORT = re.compile(rb"^(?:from|import) prosa_kernels([^(\n]*(?:\([^)]*\))?)", re.MULTILINE)
+_IMPORT = opcode.opmap["IMPORT_NAME"]
 
 #: Called with a kernel's name just before it is compiled, so that a front end can explain the wait.
 compile_listeners: list[Callable[[str], None]] = []
@@ -60,10 +62,34 @@ def _sources() -> dict[Path, bytes]:
 
 
 @functools.cache
+def _files_by_name() -> dict[str, list[Path]]:
+    files: dict[str, list[Path]] = {}
+    for path in _sources():
+        files.setdefault(path.stem, []).append(path)
+    return files
+
+
+def _names_near_imports(code: CodeType) -> Iterator[str]:
+    """All names of each scope that imports anything. Those of the imported modules are among them."""
+    if _IMPORT in code.co_code[::2]:
+        for name in code.co_names:
+            yield from name.split(".")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_near_imports(constant)
+
+
+@functools.cache
 def _imported_by(module: Path) -> set[Path]:
-    """The kernel files that `module` may import: all whose name occurs in its import statements."""
-    names = set(re.findall(r"\w+", b" ".join(_OWN_IMPORT.findall(_sources()[module])).decode()))
-    return {path for path in _sources() if path.stem in names or path.stem == "__init__"}
+    """The kernel files that `module` may import. One too many only costs a compilation when it changes.
+
+    Bytecode shows every import alike, however it was written, and is read much faster than source is parsed.
+    """
+    code = SourceFileLoader(module.stem, str(module)).get_code(module.stem)
+    assert code
+    return {
+        path for name in {"__init__", *_names_near_imports(code)} for path in _files_by_name().get(name, ())
+    }
 
 
 @functools.cache

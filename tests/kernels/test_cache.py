@@ -10,6 +10,7 @@ import numba
 import pytest
 
 import prosa_kernels
+from prosa_kernels import cache
 from prosa_kernels.annotate.layout import count_pieces
 
 PROBE = """
@@ -40,7 +41,7 @@ def run(tmp_path):
     for name in ("__init__", "cache", "indexing", "jit", "linking"):
         shutil.copy(Path(prosa_kernels.__file__).with_name(f"{name}.py"), package)
     (package / "probe.py").write_text(PROBE)
-    (package / "middle.py").write_text("from prosa_kernels.constants import OFFSET\n")
+    (package / "middle.py").write_text("if True:\n    from .constants import OFFSET\n")
     (package / "constants.py").write_text("OFFSET = 1\n")
 
     def run(at=0, **variables):
@@ -72,6 +73,29 @@ def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
     assert run() == "compiling 2"
     assert len(list((tmp_path / "cache").rglob("*.0badf00d"))) == 2, "of three builds, one was made again"
     assert not list((tmp_path / "prosa_kernels").glob("*/*")), "nothing is written to the installation"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from .inner.constants import OFFSET",
+        "from .inner import constants as other",
+        "from prosa_kernels.inner.constants import *",
+        "import os, prosa_kernels.inner.constants as other",
+        "import os; from prosa_kernels.inner import constants",
+        "from prosa_kernels.inner import \\\n    constants",
+        "from prosa_kernels.inner import (  # (a comment)\n    constants,\n)",
+        "if True:\n    from prosa_kernels.inner import constants",
+        "class Outer:\n    def method(self):\n        from .inner import constants",
+    ],
+)
+def test_an_import_is_found_however_it_is_written(statement, tmp_path, monkeypatch):
+    probe, constants, unrelated = (
+        tmp_path / f"{name}.py" for name in ("probe", "inner/constants", "other_one")
+    )
+    probe.write_text(statement)
+    monkeypatch.setattr(cache, "_files_by_name", lambda: {"constants": [constants], "other_one": [unrelated]})
+    assert cache._imported_by(probe) == {constants}
 
 
 @pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs POSIX permissions")
