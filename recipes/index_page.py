@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from prosa.extraction import describe_catalogue
+from prosa.language.pack import languages, load_pack
 
 PAGE = Path(__file__).parents[1] / "docs" / "indices.md"
 
@@ -17,12 +18,16 @@ _INTRODUCTION = """\
 Prosa has {total} indices, of which {sourced} need a source passage. `prosa indices` lists them, and
 [Extracting](extracting.md) shows how to choose among them and how to add your own.
 
+New to indices? Start with [Get indices for a study](walkthroughs/study.md). The [glossary](glossary.md)
+explains terms such as *lemma* and *treebank*.
+
 {contents}
 
 ## Terms
 
 - A **word** is what a reader would count: `didn't`, `well-known`, `disse-me`, `3.5` and `@CAPS1` are one
-  each. Punctuation, list markers and footnote marks are none. Types ignore case.
+  each. Punctuation, list markers and footnote marks are not words. Words that differ only in letter
+  case are one type.
 - **Content words** are nouns, proper nouns, lexical verbs, adjectives and adverbs. The rest are function
   words.
 - A line break after a finished sentence or a heading ends a **paragraph**, unless the text was only wrapped
@@ -51,8 +56,7 @@ _COLUMNS = (
     "Definition",
     "Unit and range",
     "Needs",
-    "r, English",
-    "r, Portuguese",
+    *(f"r, {load_pack(language).name}" for language in languages()),
     "Citation",
     "Corresponds to",
     "Note",
@@ -84,8 +88,7 @@ def _section(family: str, entries: list[dict[str, Any]]) -> list[str]:
                 entry["definition"],
                 _range(entry),
                 ", ".join(entry["needs"]),
-                _validity(entry, "en"),
-                _validity(entry, "pt"),
+                *(_validity(entry, language) for language in languages()),
                 entry["citation"],
                 entry["corresponds"],
                 str(notes.index(entry["differs"]) + 1) if entry["differs"] else "",

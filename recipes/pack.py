@@ -8,9 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from prosa.language.pack import DATA, languages
+from prosa.language.pack import DATA
 from recipes import word_order
 from recipes.annotator.__main__ import build as build_annotator
+from recipes.languages import recipe_languages
 from recipes.stamp import stamp
 from recipes.words.build import build as build_words
 from recipes.words.sources import Sources
@@ -22,7 +23,7 @@ def _run(recipe: str, *arguments: object) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("language", choices=languages())
+    parser.add_argument("language", choices=recipe_languages())
     parser.add_argument("work", type=Path)
     Sources.add_options(parser)
     options = parser.parse_args()

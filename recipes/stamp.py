@@ -1,28 +1,28 @@
-"""Give each pack the version that its contents call for: python -m recipes.stamp"""
+"""Give each changed pack a new version: python -m recipes.stamp [--same-values]"""
 
-import hashlib
+import argparse
 import json
 
-from prosa.language.pack import DATA, languages
-
-_WITHOUT_EFFECT = ("pack.json", "validity.tsv")
+from prosa.language.pack import DATA, Pack
 
 
-def content_version(language: str) -> str:
-    """A digest of everything that a value can depend on, so that no change goes unrecorded."""
-    digest = hashlib.sha256()
-    for file in sorted(path for folder in (language, "unicode") for path in (DATA / folder).rglob("*.*")):
-        if file.name not in _WITHOUT_EFFECT:
-            digest.update(file.relative_to(DATA).as_posix().encode() + file.read_bytes())
-    return digest.hexdigest()[:10]
-
-
-def stamp(language: str) -> None:
+def stamp(language: str, same_values: bool = False) -> None:
+    """Record the digest of the pack's contents, which a test checks, so that no change goes unnoticed."""
     file = DATA / language / "pack.json"
-    description = json.loads(file.read_text(encoding="utf-8")) | {"version": content_version(language)}
-    file.write_text(json.dumps(description) + "\n", encoding="utf-8")
+    pack = Pack(file.parent)
+    if (digest := pack.digest()) != pack.settings.digest:
+        stamps = {"version": pack.version if same_values else digest, "digest": digest}
+        settings = json.loads(file.read_text(encoding="utf-8")) | stamps
+        file.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    for each in languages():
-        stamp(each)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--same-values",
+        action="store_true",
+        help="keep the version, when you have checked that no value moves",
+    )
+    options = parser.parse_args()
+    for file in DATA.glob("*/pack.json"):
+        stamp(file.parent.name, options.same_values)

@@ -8,11 +8,12 @@ import numpy as np
 
 from prosa.annotation.draft import type_strings
 from prosa.annotation.rows import build_tokens
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import load_pack
 from prosa_kernels.learn.texts import content_tokens
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
-from recipes.annotator.examples import TREEBANKS, read_treebank
+from recipes.annotator.examples import read_treebank
+from recipes.languages import choices, recipe_languages
 
 _FUNCTION_WORDS = 80
 _PRIOR_PAIRS = 2  # Added to the observed and the expected count of each pair.
@@ -42,7 +43,7 @@ def _table(tokens: Tokens) -> tuple[list[str], np.ndarray]:
 
 
 def build(language: str, data: Path) -> None:
-    files = [data / "treebanks" / f"{name}-train.conllu.gz" for name in TREEBANKS[language]]
+    files = [data / "treebanks" / f"{name}-train.conllu.gz" for name in choices(language).treebanks]
     names, odds = _table(build_tokens([parse for file in files for parse in read_treebank(file)]))
     lines = [f"{name}\t{' '.join(map(str, row))}\n" for name, row in zip(names, odds, strict=True)]
     target = load_pack(language).folder / "lists" / "word_order.tsv"
@@ -52,7 +53,7 @@ def build(language: str, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    for language in languages():
+    for language in recipe_languages():
         build(language, parser.parse_args().data)
 
 

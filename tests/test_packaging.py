@@ -11,7 +11,6 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from prosa.language.pack import languages, load_pack
-from recipes.stamp import content_version
 
 ROOT = Path(__file__).parent.parent
 SCORE = """
@@ -34,7 +33,8 @@ def test_the_wheel_is_small_and_works_by_itself(tmp_path):
 
 @pytest.mark.parametrize("language", languages())
 def test_a_changed_pack_has_a_new_version(language):
-    assert load_pack(language).version == content_version(language), "run python -m recipes.stamp"
+    pack = load_pack(language)
+    assert pack.settings.digest == pack.digest(), "run python -m recipes.stamp"
 
 
 #: The packages whose import name is not their own.

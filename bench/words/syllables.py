@@ -5,17 +5,19 @@ import numpy as np
 import polars as pl
 
 from bench.words.corpora import Rows, look_up
+from prosa.language.pack import load_pack
+from prosa.language.syllable_rules import load_syllable_rules
 from prosa.language.word_data import types_of
 from prosa_kernels.jit import Array
-from prosa_kernels.language.syllables import guess_syllables
+from prosa_kernels.language.syllables import SyllableRules, guess_syllables
 from recipes.words.sources import Sources, frequencies
 from recipes.words.syllables import dictionary_syllables, fit_weights
 
 
 @numba.njit
-def _guess_each(weights: Array, text: Array, offsets: Array, counts: Array) -> None:
+def _guess_each(weights: Array, rules: SyllableRules, text: Array, offsets: Array, counts: Array) -> None:
     for word in range(len(counts)):
-        counts[word] = guess_syllables(weights, text, offsets[word], offsets[word + 1])
+        counts[word] = guess_syllables(weights, rules, text, offsets[word], offsets[word + 1])
 
 
 def measure(sources: Sources, limit: int | None) -> Rows:
@@ -27,7 +29,7 @@ def measure(sources: Sources, limit: int | None) -> Rows:
     common = [word for word in held_out if frequencies("en").get(word, 0) >= 3]
     for name, words in (("held-out CMUdict", held_out), ("those of Zipf 3 or more", common)):
         types, counts = types_of(words), np.empty(len(words), np.int64)
-        _guess_each(weights, types.text, types.offsets, counts)
+        _guess_each(weights, load_syllable_rules(load_pack("en")), types.text, types.offsets, counts)
         yield (
             f"English fallback, {name}",
             len(words),

@@ -69,6 +69,12 @@ def lookup(table: HashTable, key: Hash) -> int:
     return table.values[find_slot(table, key)]
 
 
+@helper
+def bits_of(table: HashTable, key: Hash) -> int:
+    """The value of `key` in a table of bits, or 0."""
+    return max(lookup(table, key), 0)
+
+
 @kernel
 def _hash_each(text: Array, offsets: Array, hashes: Array) -> None:
     for row in range(len(hashes)):
@@ -117,3 +123,12 @@ def lookup_all(table: HashTable, keys: Array) -> Array:
     values = np.empty(len(keys), np.int32)
     _lookup_each(table, frozen(np.ascontiguousarray(keys)), values)
     return frozen(values)
+
+
+def role_table(roles: Iterable[Iterable[str]]) -> HashTable:
+    """A table from each string to its roles as bits: bit n is set for the strings of the nth role."""
+    bits: dict[str, int] = {}
+    for bit, strings in enumerate(roles):
+        for string in strings:
+            bits[string] = bits.get(string, 0) | 1 << bit
+    return build_table(hash_strings(bits), np.array(list(bits.values())))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from prosa.annotation.weights import Weights, save_weights
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import load_pack
 from prosa_kernels.annotate.lemmas import Kinds
 from recipes.annotator.examples import Examples, load_examples
 from recipes.annotator.habits import learn_habits
@@ -14,6 +14,7 @@ from recipes.annotator.inventory import VOCABULARY_SIZE, take_inventory
 from recipes.annotator.lemmatiser import learn_edits, lemma_class
 from recipes.annotator.priors import Dictionary, word_priors
 from recipes.annotator.student import Settings, Student
+from recipes.languages import recipe_languages
 from recipes.words.sources import Sources
 
 
@@ -41,7 +42,7 @@ def build(language: str, sources: Sources, silver: Path | None, holds_out: bool 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("language", choices=languages())
+    parser.add_argument("language", choices=recipe_languages())
     parser.add_argument("--silver", type=Path, help="CoNLL-U files written by recipes.teacher")
     parser.add_argument("--hold-out", action="store_true", help="measure on a slice of the training treebank")
     Sources.add_options(parser)

@@ -11,9 +11,8 @@ from prosa.annotation.conllu import read_conllu
 from prosa.annotation.rows import Parse, build_tokens
 from prosa_kernels.model.tokens import Tokens
 from recipes.annotator.noise import add_noise
+from recipes.languages import choices
 
-# GSD's conventions differ from Bosque's, so its text comes in through the teacher.
-TREEBANKS = {"en": ("en_ewt", "en_gum", "en_eslspok"), "pt": ("pt_bosque",)}
 WITHOUT_MORPHOLOGY = ("en_eslspok",)
 HELD_OUT_EVERY = 20  # Of the first treebank's training sentences, in runs of 50.
 NOISY_SHARE = 0.12
@@ -49,11 +48,11 @@ def load_examples(
     """`holds_out` keeps a slice of the treebank out of training, for choosing settings without dev."""
     rng = random.Random(seed)
     sentences: list[tuple[int, Parse]] = []
-    for name in TREEBANKS[language]:
+    for name in choices(language).treebanks:
         for number, sentence in enumerate(_single_sentences(treebanks / f"{name}-train.conllu.gz")):
             if name in WITHOUT_MORPHOLOGY:
                 sentences.append((GOLD_WITHOUT_MORPHOLOGY, sentence))
-            elif holds_out and name == TREEBANKS[language][0] and number // 50 % HELD_OUT_EVERY == 0:
+            elif holds_out and name == choices(language).treebanks[0] and number // 50 % HELD_OUT_EVERY == 0:
                 sentences.append((HELD_OUT, sentence))
             else:
                 sentences += [(GOLD, sentence), (NOISY_GOLD, add_noise(sentence, rng))]

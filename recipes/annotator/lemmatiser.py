@@ -11,23 +11,19 @@ from prosa_kernels.model import morphology, tags
 from recipes.annotator.examples import GOLD, Examples
 from recipes.annotator.gradients import fast
 from recipes.annotator.priors import Dictionary, edit_between
+from recipes.languages import PIVOT, choices
 
 Edit = tuple[str, str]
 UNCHANGED = ("", "")
 _LONGEST_GROWTH = 3  # letters, as from "tá" to "estar"
 _LISTED_WORDS = 250_000  # the commonest, whose lemmas are checked against the dictionary
 _OPEN_TAGS = (tags.NOUN, tags.VERB, tags.ADJ)
-_ENGLISH_INFLECTION = {
-    tags.NOUN: morphology.PLURAL,
-    tags.PROPN: morphology.PLURAL,
-    tags.ADJ: morphology.COMPARATIVE | morphology.SUPERLATIVE,
-    tags.VERB: morphology.PAST | morphology.GERUND | morphology.PARTICIPLE | morphology.THIRD_PERSON,
-}
 
 
 def lemma_class(language: str, tag: int, features: int) -> int:
-    """The tag, and in English whether the word is inflected: "saw" and "found" are verbs both ways."""
-    return 2 * tag + bool(language == "en" and features & _ENGLISH_INFLECTION.get(tag, 0))
+    """The tag, and whether the word has one of the language's `inflections`: "saw" is a verb both ways."""
+    names = (choices(language).inflections or {}).get(tags.NAMES[tag], ())
+    return 2 * tag + any(features & getattr(morphology, name) for name in names)
 
 
 def _suffixes(word: str) -> list[str]:
@@ -90,7 +86,7 @@ def _dictionary_edits(dictionary: Dictionary, tag: int, rules: _Rules, words: li
         candidates = rules.candidates(word)
         if word in forms and forms[word] != word:
             listed = edit_between(word, forms[word])
-            if tag == tags.VERB or (tag == tags.NOUN and dictionary.language == "en"):
+            if tag == tags.VERB or (tag == tags.NOUN and dictionary.language == PIVOT):
                 candidates.insert(0, listed)
         edit = next((edit for edit in candidates if _apply(word, edit) in lemmas), None)
         if edit is not None and (edit != UNCHANGED or word in lemmas):
@@ -109,7 +105,7 @@ def learn_edits(dictionary: Dictionary, examples: Examples) -> Edits:
     listed: dict[tuple[str, int], Edit] = {}
     for each, edits in sorted(_treebank_edits(language, examples).items()):
         tag, is_inflected = divmod(each, 2)
-        inflects = (is_inflected or language != "en") and tag in (*_OPEN_TAGS, tags.AUX)
+        inflects = (is_inflected or not choices(language).inflections) and tag in (*_OPEN_TAGS, tags.AUX)
         rules = _Rules(edits if inflects or is_inflected else {})
         if inflects and tag in _OPEN_TAGS:
             edits = _dictionary_edits(dictionary, tag, rules, words) | edits

@@ -8,6 +8,7 @@ import wordfreq
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from prosa_kernels.model import tags
+from recipes.languages import PIVOT
 from recipes.words.sources import Sources
 from recipes.words.vectors import load_vectors
 from recipes.words.wordnet import load_wordnet
@@ -23,8 +24,8 @@ class Dictionary:
         self.forms: dict[str, str] = dict(DefaultDictionaryFactory().get_dictionary(language))
         #: The lemmas that each open tag can have.
         self.lemmas = {tag: set(self.forms.values()) for tag in _WORDNET_PARTS}
-        if language == "en":
-            senses = load_wordnet(sources.nltk_data).senses["en"].items()
+        if language == PIVOT:
+            senses = load_wordnet(sources.nltk_data).senses[PIVOT].items()
             for tag, part in _WORDNET_PARTS.items():
                 self.lemmas[tag] = {
                     lemma for lemma, synsets in senses if any(each[-1] == part for each in synsets)
@@ -75,7 +76,7 @@ def _dictionary_hints(dictionary: Dictionary, words: list[str]) -> np.ndarray:
     ]
     frequent = [edit for edit, _ in Counter(edits).most_common(_EDITS)]
     columns = [[edit == other for edit in edits] for other in frequent]
-    for tag in _WORDNET_PARTS if dictionary.language == "en" else (tags.VERB,):
+    for tag in _WORDNET_PARTS if dictionary.language == PIVOT else (tags.VERB,):
         lemmas = dictionary.lemmas[tag]
         columns += [[word in lemmas for word in words], [forms.get(word) in lemmas for word in words]]
     return np.array(columns).T

@@ -3,14 +3,15 @@
 import argparse
 from pathlib import Path
 
-from prosa.language.pack import DATA, languages
+from prosa.language.pack import DATA
+from recipes.languages import recipe_languages
 from recipes.words.build import build
 from recipes.words.sources import Sources
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Rebuild a language pack's word data.")
-    parser.add_argument("language", choices=languages())
+    parser.add_argument("language", choices=recipe_languages())
     parser.add_argument("--out", type=Path, help="the folder to write; by default the pack's words/")
     parser.add_argument("--seed", type=int, default=0)
     Sources.add_options(parser)

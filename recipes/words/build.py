@@ -9,6 +9,8 @@ import numba
 import numpy as np
 import Stemmer
 
+from prosa.language.pack import load_pack
+from prosa.language.syllable_rules import load_syllable_rules
 from prosa.language.word_data import described, types_of
 from prosa_kernels.hashing import MISSING, combine, hash_strings
 from prosa_kernels.jit import Array, frozen
@@ -23,10 +25,11 @@ from prosa_kernels.model.word_data import (
     VOWEL_SOUND,
     WELL_SPELLED,
 )
+from recipes.languages import PIVOT, choices, own_lists
 from recipes.words import syllables
 from recipes.words.markers import markers
 from recipes.words.norms import estimates
-from recipes.words.sources import Sources, own_lists
+from recipes.words.sources import Sources
 from recipes.words.vectors import compact_vectors
 from recipes.words.vocabulary import ROLE_LISTS, WordList, spelling_flags, word_list
 from recipes.words.word_classes import simple_words, valences
@@ -34,7 +37,6 @@ from recipes.words.wordnet import PARTS_OF_SPEECH, load_wordnet
 
 _LOAD = 0.7
 _ROLES = (tables.HYPHENATED_PREFIX, tables.SOLID_PREFIX, tables.CLITIC, tables.ENDING)
-_STANDS_FOR_NUMERALS = {"en": "ten", "pt": "dez"}
 _HIGHEST_FREQUENCY = 900
 _POLAR = 5  # valence steps: a word nearer to 0 is neither positive nor negative
 
@@ -47,12 +49,13 @@ def build(language: str, sources: Sources, folder: Path, seed: int = 0) -> None:
     records["vector"] = vocabulary.inherited({word: row + 1 for word, row in vector_rows.items()}, 0)
     table, slots = hash_table(hash_strings(words), records)
     rows = dict(zip(words, slots.tolist(), strict=True))
-    spoken = syllables.dictionary_syllables(sources.nltk_data) if language == "en" else {}
+    spoken = syllables.dictionary_syllables(sources.nltk_data) if language == PIVOT else {}
     stored = Vocabulary(
         frozen(table),
         *_paradigm_tables(vocabulary, rows),
         frozen(syllables.fit_weights(spoken, seed) if spoken else np.empty(0, np.int8)),
-        rows[_STANDS_FOR_NUMERALS[language]],
+        load_syllable_rules(load_pack(language)),
+        rows[choices(language).numeral],
     )
     ranks = frozen(_ranks(vocabulary))
     _complete(table, slots, stored, ranks, vocabulary, spoken, sources)
@@ -61,7 +64,7 @@ def build(language: str, sources: Sources, folder: Path, seed: int = 0) -> None:
     marker_records = np.zeros(len(marker_words), tables.MARKER)
     marker_records["evidence"] = evidence
     arrays = {name: field for name, field in stored._asdict().items() if isinstance(field, np.ndarray)}
-    numerals = {name: field for name, field in stored._asdict().items() if name not in arrays}
+    numerals = {"numeral_row": stored.numeral_row}
     arrays |= {
         "ranks": ranks,
         "vectors": vectors,

@@ -9,6 +9,7 @@ import Stemmer
 
 from prosa_kernels.jit import Array
 from prosa_kernels.model.word_data import WELL_SPELLED
+from recipes.languages import PIVOT
 from recipes.words.embeddings import embed
 from recipes.words.sources import Sources, glasgow
 from recipes.words.vectors import load_vectors, unit_rows
@@ -40,7 +41,7 @@ def headwords(language: str, sources: Sources) -> Headwords:
     frequency = dict(vocabulary.frequency)
     for word in filter(lambda word: "-" in word, senses):  # The frequency list splits at hyphens.
         frequency[word] = max(1, min(frequency.get(part, 0) for part in word.split("-")) - 1.5)
-    rated = glasgow(sources) if language == "en" else {}
+    rated = glasgow(sources) if language == PIVOT else {}
     words = [
         word
         for word in vocabulary.words

@@ -5,7 +5,6 @@ import dataclasses
 import functools
 import importlib.util
 import re
-import tomllib
 import unicodedata
 from pathlib import Path
 
@@ -58,18 +57,6 @@ def package_file(package: str, name: str) -> Path:
     if spec is None or spec.origin is None:
         raise SystemExit(f"{package} is not installed: see docs/word-data.md")
     return Path(spec.origin).parent / name
-
-
-@functools.cache
-def own_lists(language: str) -> dict[str, list[str]]:
-    """The lists of LANGUAGE.toml."""
-    lists = tomllib.loads((Path(__file__).parent / f"{language}.toml").read_text(encoding="utf-8"))
-    return {name: words.split() for name, words in lists.items()}
-
-
-def own_pairs(language: str, name: str) -> dict[str, str]:
-    """A list whose entries are written KEY=VALUE."""
-    return dict(entry.split("=") for entry in own_lists(language)[name])
 
 
 @functools.cache

@@ -9,7 +9,8 @@ import numpy as np
 from prosa.language.word_data import types_of
 from prosa_kernels.jit import Array
 from prosa_kernels.language.syllables import EDGE, LONGEST_GRAM, WEIGHT_UNIT, gram_slot, slide
-from recipes.words.sources import is_word, own_pairs
+from recipes.languages import PIVOT, own_pairs
+from recipes.words.sources import is_word
 
 _SLOTS, _EPOCHS, _TOLERANCE, _LARGEST_STEP = 1 << 17, 20, 0.1, 0.003
 
@@ -20,7 +21,7 @@ def pronunciations(nltk_data: Path) -> dict[str, list[str]]:
     lines = (nltk_data / "corpora" / "cmudict" / "cmudict").read_text(encoding="utf-8").splitlines()
     entries = [(word.lower(), variant, phones) for word, variant, *phones in map(str.split, lines)]
     found = {word: phones for word, variant, phones in entries if variant == "1" and is_word(word)}
-    return found | {word: phones.split("+") for word, phones in own_pairs("en", "pronunciations").items()}
+    return found | {word: phones.split("+") for word, phones in own_pairs(PIVOT, "pronunciations").items()}
 
 
 def is_vowel(phone: str) -> bool:

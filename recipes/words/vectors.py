@@ -8,17 +8,17 @@ from spacy.strings import hash_string
 
 from prosa_kernels.jit import Array
 from prosa_kernels.model.word_data import VECTOR_SIZE
+from recipes.languages import choices
 from recipes.words.sources import Sources
 from recipes.words.vocabulary import WordList
 
-PIPELINES = {"en": "en_core_web_lg", "pt": "pt_core_news_md"}
 _MOST_ROWS = 50_000
 _LENGTH = 250  # of a stored row, so that hardly any component exceeds int8
 
 
 class StaticVectors:
     def __init__(self, language: str, sources: Sources) -> None:
-        name = PIPELINES[language]
+        name = choices(language).vectors
         folder = next((sources.pipelines / name).glob(f"{name}-*/vocab"))
         self.table: Array = np.load(folder / "vectors", mmap_mode="r")
         self._rows: dict[int, int] = srsly.read_msgpack(folder / "key2row")

@@ -11,8 +11,9 @@ import simplemma
 
 from prosa_kernels.language.tables import FREQUENCY_STEP, RAREST
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, WELL_SPELLED
+from recipes.languages import PIVOT, choices, own_lists, own_pairs
 from recipes.words.hunspell import Paradigms, read_paradigms
-from recipes.words.sources import Sources, frequencies, is_word, own_lists, own_pairs, without_accents
+from recipes.words.sources import Sources, frequencies, is_word, without_accents
 from recipes.words.wordnet import load_wordnet
 
 ROLE_LISTS = ("hyphenated_prefixes", "solid_prefixes", "clitics", "endings")
@@ -45,19 +46,23 @@ def spelling_flags(capitalised: bool) -> int:
 
 @functools.cache
 def word_list(language: str, sources: Sources) -> WordList:
-    counted, lists = frequencies(language), own_lists(language)
+    counted, lists, chosen = frequencies(language), own_lists(language), choices(language)
     wordnet = load_wordnet(sources.nltk_data).senses[language]
     tokens = own_pairs(language, "token_forms")
     extra = [*tokens, *(word for name in ROLE_LISTS for word in lists[name])]
     roots: dict[str, list[str]] = {}
-    if language == "en":
-        paradigms, spelling = Paradigms(), _english_spelling(sources)
+    if not chosen.hunspell:
+        paradigms, spelling = Paradigms(), _listed_spelling(language, sources)
     else:
-        paradigms, spelling = read_paradigms(sources.share / "hunspell" / "pt_BR.dic", lists["additions"]), {}
+        paradigms, spelling = (
+            read_paradigms(sources.share / "hunspell" / chosen.hunspell, lists["additions"]),
+            {},
+        )
         for word in {*counted, *wordnet, *extra}:
             if found := paradigms.analyses(word):
                 spelling[word] = spelling_flags(all(stem.capitalised for stem in found))
-            found = found or paradigms.analyses(f"{word}-lo") or paradigms.analyses(f"{word}-nos")
+            for clitic in lists["trial_clitics"]:
+                found = found or paradigms.analyses(f"{word}-{clitic}")
             if found:  # "fazê" is no word, but it is the token before a clitic.
                 roots[word] = [stem.root for stem in found]
     spelling |= dict.fromkeys(lists["capitalised"], spelling_flags(True))
@@ -75,18 +80,18 @@ def word_list(language: str, sources: Sources) -> WordList:
         *frequency,
         *extra,
         *lists["misspelled"],
-        *(word for word in wordnet if "-" in word or language == "en"),
+        *(word for word in wordnet if "-" in word or language == PIVOT),
     }
     words = sorted(listed, key=lambda word: (-frequency.get(word, 0), word))
 
-    attested = _treebank_lemmas(sources) if language == "pt" else {}
+    attested = _treebank_lemmas(chosen.lemma_treebank, sources) if chosen.lemma_treebank else {}
 
     def lemma_of(word: str) -> str:
         if attested.get(word) in frequency:
             return attested[word]
         guess = simplemma.lemmatize(tokens.get(word, word).partition("'")[0], language).lower()
         known = [root for root in roots.get(word, ()) if root in frequency]
-        if language == "pt" and word in wordnet:
+        if language != PIVOT and word in wordnet:
             return word
         if guess in frequency and (guess != word or not known or word in known):
             return guess
@@ -95,21 +100,21 @@ def word_list(language: str, sources: Sources) -> WordList:
     return WordList(language, words, frequency, spelling, {word: lemma_of(word) for word in words}, paradigms)
 
 
-def _treebank_lemmas(sources: Sources) -> dict[str, str]:
-    """Each form's usual lemma in Bosque. A dictionary alone takes "casa" for a form of "casar"."""
+def _treebank_lemmas(name: str, sources: Sources) -> dict[str, str]:
+    """Each form's usual lemma in a treebank."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
-    with gzip.open(sources.data / "treebanks" / "pt_bosque-train.conllu.gz", "rt", encoding="utf-8") as lines:
+    with gzip.open(sources.data / "treebanks" / f"{name}-train.conllu.gz", "rt", encoding="utf-8") as lines:
         for _, form, lemma, *_ in (line.lower().split("\t") for line in lines if line[0].isdigit()):
             seen[form][form if lemma == "_" else lemma] += 1
     return {form: lemmas.most_common(1)[0][0] for form, lemmas in seen.items() if lemmas.total() > 1}
 
 
-def _english_spelling(sources: Sources) -> dict[str, int]:
-    entries = list(own_lists("en")["additions"])
-    for variety in ("american", "british"):
-        entries += (sources.share / "dict" / f"{variety}-english-large").read_text(encoding="utf-8").split()
+def _listed_spelling(language: str, sources: Sources) -> dict[str, int]:
+    entries = list(own_lists(language)["additions"])
+    for name in choices(language).word_lists:
+        entries += (sources.share / "dict" / name).read_text(encoding="utf-8").split()
     entries += [without_accents(entry) for entry in entries if not entry.isascii()]  # "cafe", "naive"
-    lower_case, counted = set(entries), frequencies("en")
+    lower_case, counted = set(entries), frequencies(language)
     return {
         word: spelling_flags(word not in lower_case)
         for word in map(str.lower, entries)

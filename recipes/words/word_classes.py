@@ -8,7 +8,8 @@ import numpy as np
 
 from prosa_kernels.jit import Array
 from prosa_kernels.model.word_data import WELL_SPELLED
-from recipes.words.sources import Sources, own_lists, package_file, without_accents
+from recipes.languages import PIVOT, choices, own_lists
+from recipes.words.sources import Sources, package_file, without_accents
 from recipes.words.vocabulary import WordList
 
 _SIMPLE_LEMMAS = 3000  # about as many as Dale and Chall list
@@ -16,11 +17,11 @@ _GLASGOW_NEUTRAL, _CONFIRMING = 5.1, 0.5  # its mean valence, and the least dist
 
 
 def simple_words(vocabulary: WordList, sources: Sources) -> set[str]:
-    """The forms of Dale and Chall's words, or of the commonest Portuguese lemmas."""
-    if vocabulary.language == "en":
+    """The forms of Dale and Chall's words, or of the commonest lemmas."""
+    if choices(vocabulary.language).dale_chall:
         script = (sources.dale_chall / "index.js").read_text(encoding="utf-8").lower()
         lemmas = {word.rstrip(".") for word in re.findall(r"^ +['\"](.+)['\"],?$", script, re.MULTILINE)}
-        lemmas.update(own_lists("en")["simple"])
+        lemmas.update(own_lists(vocabulary.language)["simple"])
     else:
         totals: Counter[str] = Counter()
         for word in vocabulary.words:
@@ -36,10 +37,7 @@ def valences(vocabulary: WordList, estimated: Array) -> Array:
     LeIA has repeats, no accents and many mistranslations ("ideia" and "autor" are negative), so its ratings
     stand only where the valence `estimated` from the Glasgow norms is on the same side.
     """
-    if vocabulary.language == "en":
-        file = package_file("vaderSentiment", "vader_lexicon.txt")
-    else:
-        file = package_file("LeIA", "lexicons/vader_lexicon_ptbr.txt")
+    file = package_file(*choices(vocabulary.language).sentiment)
     ratings = defaultdict(list)
     for line in file.read_text(encoding="utf-8").splitlines():
         word, rating = line.split("\t")[:2]
@@ -49,6 +47,6 @@ def valences(vocabulary: WordList, estimated: Array) -> Array:
     neutral = set(own_lists(vocabulary.language)["neutral"])
     values = np.array(vocabulary.inherited(found, np.nan))
     values[[word in neutral or vocabulary.lemma[word] in neutral for word in vocabulary.words]] = np.nan
-    if vocabulary.language == "pt":
+    if vocabulary.language != PIVOT:
         values[~(np.sign(values) * (estimated - _GLASGOW_NEUTRAL) >= _CONFIRMING)] = np.nan
     return values

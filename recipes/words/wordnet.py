@@ -1,10 +1,11 @@
-"""WordNet 3.0, and the Portuguese lemmas that OpenWordNet-PT attaches to its synsets."""
+"""WordNet 3.0, and the other languages' lemmas that the Open Multilingual Wordnet attaches to its synsets."""
 
 import functools
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from recipes.languages import PIVOT, choices, recipe_languages
 from recipes.words.sources import is_word
 
 #: In the order of `WordData.senses`.
@@ -24,7 +25,7 @@ class WordNet:
         folder = nltk_data / "corpora"
         self.synsets: dict[str, Synset] = {}
         #: By language and lemma. English senses come commonest first within each part of speech.
-        self.senses: dict[str, dict[str, list[str]]] = {"en": defaultdict(list), "pt": defaultdict(list)}
+        self.senses: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._uses: dict[str, Counter[str]] = defaultdict(Counter)  # in SemCor, by synset and lemma
         self.depth = functools.cache(self._depth)
         for letter, name in PARTS_OF_SPEECH.items():
@@ -36,18 +37,20 @@ class WordNet:
                 self.synsets[f"{fields[0]}-{letter}"] = Synset(int(fields[1]), above)
             for fields in map(str.split, _entries(folder / "wordnet" / f"index.{name}")):
                 for offset in fields[-int(fields[2]) :]:
-                    self._add("en", fields[0], f"{offset}-{letter}")
+                    self._add(PIVOT, fields[0], f"{offset}-{letter}")
         for key, offset, _, count in map(str.split, _entries(folder / "wordnet" / "index.sense")):
             lemma, _, sense = key.partition("%")
             self._uses[f"{offset}-{' nvara'[int(sense[0])]}"][lemma] = int(count)
-        for line in _entries(folder / "omw-1.4" / "por" / "wn-data-por.tab"):
-            synset, _, lemma = line.split("\t")[:3]
-            self._add("pt", lemma.strip().lower(), synset)
+        for language in recipe_languages():
+            if code := choices(language).wordnet:
+                for line in _entries(folder / "omw-1.4" / code / f"wn-data-{code}.tab"):
+                    synset, _, lemma = line.split("\t")[:3]
+                    self._add(language, lemma.strip().lower(), synset)
 
     def shares(self, language: str, lemma: str) -> dict[str, float]:
         """How a lemma's uses divide among its senses, going by SemCor's counts and the order of senses."""
         synsets = self.senses[language].get(lemma, [])
-        if language == "en":
+        if language == PIVOT:
             before = [
                 sum(other[-1] == synset[-1] for other in synsets[:at]) for at, synset in enumerate(synsets)
             ]

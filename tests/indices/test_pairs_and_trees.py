@@ -56,7 +56,7 @@ def batch(texts):
         for text in texts
     )
     tokens, pack = build_tokens([read_conllu(text)[0] for text in written]), load_pack("en")
-    return Batch(tokens, "en", pack, lambda: word_data(pack, tokens.types))
+    return Batch(tokens, pack, lambda: word_data(pack, tokens.types))
 
 
 def over_pairs(texts, describe, measure, window):

@@ -91,5 +91,5 @@ def test_a_mixed_sample_asks_for_the_language(texts):
 
 @pytest.mark.parametrize("text", FOREIGN)
 def test_another_language_is_refused(text):
-    with pytest.raises(InputError, match=r"neither English nor Portuguese.*--lang"):
+    with pytest.raises(InputError, match=r"neither English nor Brazilian Portuguese.*--lang"):
         choose_language(pl.Series([text]))

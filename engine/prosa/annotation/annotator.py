@@ -5,6 +5,7 @@ from typing import Protocol
 
 import polars as pl
 
+from prosa.errors import InputError
 from prosa_kernels.model.tokens import Tokens
 
 #: A longer text is flagged `too_long`, and callers pass it on as null.
@@ -29,3 +30,18 @@ class Annotator(Protocol):
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
         """Annotate a batch of strings. A null is an empty text. Safe to call from several threads."""
         ...
+
+
+def require_stage(annotator: Annotator, wanted: Stage) -> None:
+    """Raises InputError if the annotator cannot go that far."""
+    if wanted <= annotator.stage:
+        return
+    if annotator.name == "builtin":
+        raise InputError(
+            f"the pack for '{annotator.language}' has no annotator folder, so it cannot tag or parse: "
+            "use --annotator spacy:NAME"
+        )
+    lacks = "no dependency trees in a scheme that Prosa reads (UD, or spaCy's English one)"
+    if annotator.stage == Stage.WORDS:
+        lacks = "no part-of-speech tags"
+    raise InputError(f"{annotator.name} gives {lacks}: use a pipeline that does, or choose other --indices")

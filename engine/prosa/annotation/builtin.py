@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from prosa.annotation.annotator import Stage
+from prosa.annotation.annotator import Stage, require_stage
 from prosa.annotation.draft import Draft
 from prosa.annotation.parses import to_parses
 from prosa.annotation.rows import Parse, draft_from_rows
@@ -16,18 +16,23 @@ from prosa_kernels.annotate.lemmas import LONGEST_ADDITION, Readings, empty_memo
 from prosa_kernels.annotate.network import Sentences, empty_scratch, tag_and_parse
 from prosa_kernels.annotate.type_rows import TypeRows, empty_type_rows
 from prosa_kernels.capitals import Written, ordinary_case
+from prosa_kernels.hashing import build_table, hash_strings
 from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 
 
 class BuiltinAnnotator:
+    """Tokenises by the pack's lists and, if the pack has an `annotator` folder, tags and parses."""
+
     name = "builtin"
-    stage = Stage.TREES
 
     def __init__(self, pack: Pack, weights: Weights | None = None) -> None:
+        if not weights and "annotator" in pack.parts:
+            weights = load_weights(pack.folder / "annotator")
         self.language = pack.language
-        self._weights = weights or load_weights(pack.folder / "annotator")
-        self._spelling = load_spelling(pack, self._weights.habits)
+        self.stage = Stage.TREES if weights else Stage.WORDS
+        self._weights = weights
+        self._spelling = load_spelling(pack, weights.habits if weights else build_table(hash_strings([])))
         self._idle_caches: list[TypeRows] = []  # One is in use per running call; they outlive threads.
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
@@ -45,12 +50,13 @@ class BuiltinAnnotator:
         return fresh
 
     def _complete(self, draft: Draft, stage: Stage) -> Tokens:
-        if stage >= Stage.TAGS:
-            self._read_kinds(draft, self._run_networks(draft, stage == Stage.TREES))
+        require_stage(self, stage)
+        if self._weights and stage >= Stage.TAGS:
+            _read_kinds(self._weights, draft, self._run_networks(self._weights, draft, stage == Stage.TREES))
         return draft.finish()
 
-    def _run_networks(self, draft: Draft, wants_trees: bool) -> Array:
-        layout, weights = draft.layout, self._weights
+    def _run_networks(self, weights: Weights, draft: Draft, wants_trees: bool) -> Array:
+        layout = draft.layout
         kind = np.empty(len(layout.form), np.uint16)
         sentences, types = draft.segments.sentence_tokens, draft.types.strings
         # The tagger takes a word in capitals for a name, so a passage in capitals is shown in ordinary case.
@@ -72,13 +78,14 @@ class BuiltinAnnotator:
         self._idle_caches.append(cache)
         return kind
 
-    def _read_kinds(self, draft: Draft, kind: Array) -> None:
-        layout, weights = draft.layout, self._weights
-        draft.lemma = np.empty_like(layout.form)
-        readings = Readings(kind, layout.form, layout.shape, draft.tag, draft.morphology, draft.lemma)
-        scratch = np.empty(draft.longest_type() + LONGEST_ADDITION, np.uint8)
-        draft.types.run(
-            lambda types: read_kinds(
-                weights.kinds, weights.edits, types, empty_memo(len(draft.types)), scratch, readings
-            )
+
+def _read_kinds(weights: Weights, draft: Draft, kind: Array) -> None:
+    layout = draft.layout
+    draft.lemma = np.empty_like(layout.form)
+    readings = Readings(kind, layout.form, layout.shape, draft.tag, draft.morphology, draft.lemma)
+    scratch = np.empty(draft.longest_type() + LONGEST_ADDITION, np.uint8)
+    draft.types.run(
+        lambda types: read_kinds(
+            weights.kinds, weights.edits, types, empty_memo(len(draft.types)), scratch, readings
         )
+    )

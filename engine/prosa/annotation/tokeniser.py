@@ -6,7 +6,6 @@ import polars as pl
 from prosa.annotation.draft import Draft, alphabet, concatenate
 from prosa.errors import InputError
 from prosa.language.pack import Pack
-from prosa.language.roles import read_roles, role_table
 from prosa.language.word_data import load_vocabulary
 from prosa_kernels.annotate import spelling as lists
 from prosa_kernels.annotate.characters import scratch_characters
@@ -20,16 +19,26 @@ from prosa_kernels.annotate.pieces import COLUMNS, Pieces, split_chunks
 from prosa_kernels.annotate.sentences import Segments, segment
 from prosa_kernels.annotate.spelling import Spelling
 from prosa_kernels.annotate.split_text import SplitText
-from prosa_kernels.hashing import HashTable, build_table, hash_strings
+from prosa_kernels.hashing import HashTable, build_table, hash_strings, role_table
 from prosa_kernels.jit import Array, frozen
 
 _MAX_BATCH_BYTES = 2**30  # Positions are int32.
 
 
 def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
-    roles = read_roles(pack.rows("spelling"), lists.ROLES)
-    roles |= {f"{string}.": bits for string, bits in roles.items() if bits & lists.KEEPS_FULL_STOP}
-    contractions = pack.rows("contractions")
+    listed = pack.roles("spelling", lists.ROLES)
+    # An abbreviation is looked up with its full stop too, and has all its roles either way.
+    keeping_stop = {
+        string
+        for bit, strings in enumerate(listed.values())
+        if lists.KEEPS_FULL_STOP >> bit & 1
+        for string in strings
+    }
+    roles = [
+        [*strings, *(f"{string}." for string in strings if string in keeping_stop)]
+        for strings in listed.values()
+    ]
+    contractions = pack.rows("contractions", 3)
     text, offsets = concatenate([part.encode() for _, *parts in contractions for part in parts])
     return Spelling(
         roles=role_table(roles),
@@ -37,7 +46,7 @@ def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
         contraction_row=build_table(hash_strings(word for word, *_ in contractions)),
         contraction_offsets=frozen(offsets),
         contraction_text=text,
-        splits_hyphens=pack.splits_hyphens,
+        splits_hyphens=pack.settings.splits_hyphens,
         vocabulary=load_vocabulary(pack),
     )
 

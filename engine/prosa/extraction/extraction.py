@@ -31,7 +31,7 @@ class Extraction:
 
     @property
     def word_data(self) -> WordData | None:
-        """None in a language without a pack."""
+        """None in a language whose pack has no words, or that has no pack."""
         return self._gather() if self._gather else None
 
     @functools.cached_property

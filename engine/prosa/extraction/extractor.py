@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation import open_annotator
-from prosa.annotation.annotator import MAX_TEXT_BYTES, Annotator, Stage
-from prosa.annotation.from_spacy.docs import require_stage
+from prosa.annotation.annotator import MAX_TEXT_BYTES, Annotator, Stage, require_stage
 from prosa.errors import InputError
 from prosa.extraction.extraction import Extraction
 from prosa.extraction.lexicons import lexicon_indices
@@ -18,7 +17,7 @@ from prosa.extraction.spec import ExtractionSpec
 from prosa.extraction.units import UNIT_SCHEMA, split_units
 from prosa.flags import EMPTY, TOO_LONG, WRONG_LANGUAGE
 from prosa.language.detect import wrong_language
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import find_pack
 from prosa.language.word_data import word_data
 from prosa_kernels.indices.columns import place_columns
 from prosa_kernels.indices.declare import Batch, Bundle
@@ -42,12 +41,12 @@ class Extractor:
         """`annotator`, such as one made from ready spaCy Docs, takes the place of the one that is named."""
         self.spec = spec
         self.annotator = annotator or open_annotator(spec.annotator, spec.lang)
-        self._pack = load_pack(spec.lang) if spec.lang in languages() else None
+        self._pack = find_pack(spec.lang)
         self.indices = select(spec, self.annotator.stage, lexicon_indices(spec.lexicons, self.annotator))
         self.names = [index.name for index in self.indices]
         stages = [spec.stage, *(index.bundle.stage for index in self.indices)]
         self.stage = Stage.TREES if spec.unit == "idea" else Stage(max(stages))
-        require_stage(self.annotator.name, self.annotator.stage, self.stage)
+        require_stage(self.annotator, self.stage)
         self.schema = pl.Schema(
             (UNIT_SCHEMA if spec.unit != "text" else {})
             | {"flags": pl.String}
@@ -110,12 +109,13 @@ class Extractor:
             values[states == _EMPTY] = self._of_empty
         split_texts = None if self.spec.unit == "text" else texts
         flags = pl.Series("flags", _FLAGS[states].tolist(), pl.String)
-        return Extraction(self.indices, values, flags, rows, units, batch.gather, split_texts)
+        gather = batch.gather if batch.has_words else None
+        return Extraction(self.indices, values, flags, rows, units, gather, split_texts)
 
     def _batch(self, tokens: Tokens, sources: Sequence[tuple[Source, Array]] = ()) -> Batch:
         pack = self._pack
         gather = functools.cache(lambda: word_data(pack, tokens.types)) if pack else None
-        return Batch(tokens, self.spec.lang, pack, gather, sources)
+        return Batch(tokens, pack, gather, sources)
 
     def _assign_sources(self, sources: pl.Series | None, rows: Array) -> Sequence[tuple[Source, Array]]:
         if self.spec.source is not None:

@@ -15,7 +15,7 @@ from prosa.errors import InputError
 from prosa.extraction.registry import catalogue
 from prosa.extraction.spec import Lexicon
 from prosa.extraction.variants import find_variants
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import find_pack
 from prosa_kernels.indices.declare import COUNT, INCIDENCE, SHARE, TAGS, WORDS, Batch, Bundle, Index, Quantity
 from prosa_kernels.indices.lexicon import build_cells, find_entries, find_in_context, tally
 from prosa_kernels.jit import Array
@@ -100,8 +100,8 @@ def _compile(lexicon: Lexicon, annotator: Annotator) -> Bundle:
     pair_phrases = compile_phrases([pair for table in pairs for pair in table])
     pair_targets = np.array([side for side, table in enumerate(pairs) for _ in table], np.int32)
     variants = None
-    if lexicon.kind == "units" and annotator.language in languages():
-        variants = find_variants(number_words(list(entries)), load_pack(annotator.language), annotator)
+    if lexicon.kind == "units" and (pack := find_pack(annotator.language)):
+        variants = find_variants(number_words(list(entries)), pack, annotator)
 
     @bundle.filled_by
     def fill(batch: Batch, out: Array) -> None:

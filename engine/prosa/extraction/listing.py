@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from prosa.annotation.annotator import Stage
-from prosa.extraction.registry import catalogue
+from prosa.extraction.registry import catalogue, missing_in
 from prosa.language.pack import languages, load_pack
 from prosa_kernels.indices.declare import Index
 
@@ -28,12 +28,12 @@ def _describe(index: Index) -> dict[str, Any]:
     bundle = index.bundle
     education = ", ".join(map(str, index.education_rows))
     corresponds = [index.corresponds, education and f"education study {education}"]
-    needs = [Stage(bundle.stage).name.lower(), bundle.needs_pack and "pack", bundle.needs_source and "source"]
+    needs = [Stage(bundle.stage).name.lower(), bundle.pack_parts and "pack", bundle.needs_source and "source"]
     return {
         "name": index.name,
         "family": index.family,
         "definition": index.definition,
-        "languages": [index.only_in] if index.only_in else list(languages()),
+        "languages": [language for language in languages() if not missing_in(language, index)],
         "unit": index.quantity.unit,
         "range": [end if math.isfinite(end) else None for end in (index.quantity.low, index.quantity.high)],
         "citation": index.citation,

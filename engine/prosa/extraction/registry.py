@@ -10,7 +10,7 @@ import prosa_kernels.indices
 from prosa.annotation import Stage
 from prosa.errors import InputError
 from prosa.extraction.spec import ExtractionSpec
-from prosa.language.pack import languages
+from prosa.language.pack import find_pack, languages, load_pack
 from prosa_kernels.indices.declare import Bundle, Index
 
 #: Changes whenever an index is added or gives other values. Outputs and models record it.
@@ -68,13 +68,25 @@ def select(spec: ExtractionSpec, reach: Stage, from_lexicons: Sequence[Index]) -
 
 def _obstacle(index: Index, spec: ExtractionSpec, reach: Stage) -> str | None:
     """Why `index` cannot be computed under `spec`, if it cannot."""
-    if index.only_in not in (None, spec.lang):
-        return f"is defined only for --lang {index.only_in}"
-    if index.bundle.needs_pack and spec.lang not in languages():
-        return f"needs a language pack, and there is none for '{spec.lang}'"
+    if missing := missing_in(spec.lang, index):
+        return missing
     if index.bundle.needs_source and not spec.has_source:
         return _NEEDS_SOURCE
     if index.bundle.stage > reach:
         needed = Stage(index.bundle.stage).name.lower()
         return f"needs Universal Dependencies {needed}, which this annotator does not give"
+    return None
+
+
+def missing_in(language: str, index: Index) -> str | None:
+    """Why the language has no such index, if it has none."""
+    pack = find_pack(language)
+    if index.optional and not (pack and index.name in pack.settings.optional_indices):
+        having = [code for code in languages() if index.name in load_pack(code).settings.optional_indices]
+        return f"is defined only for --lang {' or '.join(having)}"
+    for part in index.bundle.pack_parts:
+        if not pack:
+            return f"needs a language pack, and there is none for '{language}'"
+        if part not in pack.parts:
+            return f"needs the part '{part}' of a language pack, which {pack.folder} lacks"
     return None

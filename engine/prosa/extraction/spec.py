@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from prosa.annotation.annotator import Stage
 from prosa.errors import InputError
+from prosa.language.pack import default_language
 
 UNITS = ("text", "paragraph", "sentence", "idea")
 
@@ -32,7 +33,9 @@ class Lexicon:
 
 @dataclass(frozen=True)
 class ExtractionSpec:
-    lang: str = "en"
+    """What an `Extractor` computes. Unlike the options that users give, it names no files."""
+
+    lang: str = field(default_factory=default_language)
     annotator: str = "builtin"
     #: Families or single indices. Empty means all that apply.
     indices: tuple[str, ...] = ()

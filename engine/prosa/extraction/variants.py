@@ -5,6 +5,8 @@ A pack's lists/variants.tsv has these kinds of row:
     accents     groups of a letter and its accented forms
     plural      endings, and what replaces them; `+s` is added instead
     diminutive  the same
+    unstressed  accented letters that lose their accent in a diminutive
+    feminine    endings of feminine plurals whose singular only lacks the last letter
     same        a word, and other forms of it
     unrelated   words that only look like a form of another: "galinha" is no small "gala"
 """
@@ -30,7 +32,7 @@ from prosa_kernels.model.word_data import AS_NOUN, NEEDS_CAPITAL, WELL_SPELLED
 #: In Zipf units. A word this much rarer than its accented twin is mostly a slip for it: "arvore".
 _MUCH_RARER = 1.0
 _LONGEST_WORD = 40
-_STRESS_MARKS = str.maketrans("áàâéêíóôú", "aaaeeioou")
+_KINDS = ("accents", "plural", "diminutive", "unstressed", "feminine", "same", "unrelated")
 
 
 def _bare(word: str) -> str:
@@ -41,10 +43,14 @@ class _Rules:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
         self._rows: dict[str, list[list[list[str]]]] = defaultdict(list)
-        for kind, *fields in pack.rows("variants"):
+        for kind, *fields in pack.rows("variants", kinds=_KINDS):
             self._rows[kind].append([field.split() for field in fields])
-        self._accents = {group[0]: group[1:] for (groups,) in self._rows["accents"] for group in groups}
-        self.unrelated = {word for (words,) in self._rows["unrelated"] for word in words}
+        self._accents = {group[0]: group[1:] for group in self._listed("accents")}
+        self.unrelated = set(self._listed("unrelated"))
+        self._unstressed = {ord(letter): _bare(letter) for letter in self._listed("unstressed")}
+
+    def _listed(self, kind: str) -> tuple[str, ...]:
+        return tuple(string for (strings,) in self._rows[kind] for string in strings)
 
     def frequencies(self, words: Iterable[str]) -> dict[str, float]:
         """The Zipf value of each of these that is a common word of the language."""
@@ -65,7 +71,7 @@ class _Rules:
             rival = word[:-1] + small[-1] if small[:-4] == word[:-1] else word
             known = self.frequencies([word, rival])
             if rival == word or rival not in known or known[rival] <= known.get(word, 0) - _MUCH_RARER / 2:
-                yield small.translate(_STRESS_MARKS)
+                yield small.translate(self._unstressed)
 
     def forms(self, word: str) -> set[str]:
         """The word, its diminutives, and the plurals of both."""
@@ -108,7 +114,7 @@ class _Rules:
             if word in self.unrelated:
                 continue
             if tag == tags.NOUN and features & morphology.PLURAL:
-                is_regular = features & morphology.FEMININE and word.endswith(("as", "ães"))
+                is_regular = features & morphology.FEMININE and word.endswith(self._listed("feminine"))
                 found[word] = word[:-1] if is_regular else strings[lemma]
             elif tag == tags.VERB and (features & morphology.GERUND or not senses[form, AS_NOUN]):
                 found[word] = strings[lemma]

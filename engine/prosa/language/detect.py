@@ -8,6 +8,7 @@ import polars as pl
 from prosa.errors import InputError
 from prosa.language.pack import Pack, languages, load_pack
 from prosa.language.word_data import types_of
+from prosa_kernels.hashing import MISSING, HashTable, build_table, hash_strings, lookup_all
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.language.detect import weigh_texts, weigh_types
 from prosa_kernels.model import shapes
@@ -15,6 +16,8 @@ from prosa_kernels.model.tokens import Tokens, Types
 
 #: A text is in another language when its evidence is this low: more than any one word can give.
 _AGAINST = -35
+#: The evidence of each word of lists/markers.tsv, which stands in for word data.
+_LISTED_MARKER = 30
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 200, 400
 #: The share of the sample that the chosen language must have. The other texts are flagged one by one.
 _MAJORITY = 0.8
@@ -23,6 +26,8 @@ _OTHER = "another language"
 
 def wrong_language(tokens: Tokens, pack: Pack) -> Array:
     """For each text, whether it is clearly not in the pack's language. Needs only `Stage.WORDS`."""
+    if "words" not in pack.parts:  # Nothing is known against the language, not even its script.
+        return np.zeros(len(tokens.text_words) - 1, bool)
     word_shape = frozen(tokens.shape[tokens.word_first])
     return _weigh(pack, tokens.types, tokens.word_form, word_shape, tokens.text_words) <= _AGAINST
 
@@ -30,18 +35,26 @@ def wrong_language(tokens: Tokens, pack: Pack) -> Array:
 def choose_language(texts: pl.Series) -> str:
     """The language of nearly all of a sample. Texts that give no evidence, such as numbers, have no vote."""
     sample = _sample(texts)
-    evidence = np.array([_weigh(load_pack(language), *sample) for language in languages()])
+    packs = [pack for pack in map(load_pack, languages()) if pack.parts & {"words", "markers"}]
+    codes = [pack.language for pack in packs]
+    if not codes:
+        raise InputError("no pack can tell its language from others: give --lang")
+    evidence = np.array([_weigh(pack, *sample) for pack in packs])
     best = evidence.max(axis=0)
-    votes = np.bincount(evidence.argmax(axis=0)[best > 0], minlength=len(languages()))
-    counts = dict(zip(languages(), votes.tolist(), strict=True)) | {_OTHER: int((best <= _AGAINST).sum())}
+    votes = np.bincount(evidence.argmax(axis=0)[best > 0], minlength=len(codes))
+    # A short list of markers knows no word that speaks against its language, so it cannot object.
+    objections = evidence[["words" in pack.parts for pack in packs]] <= _AGAINST
+    is_other = (best <= 0) & objections.all(axis=0)
+    counts = dict(zip(codes, votes.tolist(), strict=True)) | {_OTHER: int(is_other.sum())}
     total = sum(counts.values())
-    language = languages()[votes.argmax() if total else evidence.sum(axis=1).argmax()]
+    language = codes[votes.argmax() if total else evidence.sum(axis=1).argmax()]
     if counts[language] >= _MAJORITY * total:
         return language
     choices = " or ".join(f"--lang {code}" for code in languages())
     if counts[_OTHER] >= _MAJORITY * total:
+        names = " nor ".join(pack.name for pack in packs)
         raise InputError(
-            f"the texts seem to be in neither English nor Portuguese: give {choices} if they are, "
+            f"the texts seem to be in neither {names}: give {choices} if they are, "
             "or --annotator spacy:NAME with a pipeline for their language"
         )
     found = ", ".join(f"{count} in {name}" for name, count in counts.items() if count)
@@ -79,7 +92,10 @@ def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_w
     evidence = np.empty(len(text_words) - 1, np.int64)
     last_text = np.full(len(types.hash), -1, np.int32)
     weights = np.empty(len(types.hash), np.int8)
-    weigh_types(_markers(pack), types.hash, weights)
+    if "words" in pack.parts:
+        weigh_types(_markers(pack), types.hash, weights)
+    else:
+        weights[:] = _LISTED_MARKER * (lookup_all(_listed_markers(pack), types.hash) != MISSING)
     weigh_texts(weights, types.letters, word_form, word_shape, text_words, last_text, evidence)
     return evidence
 
@@ -87,3 +103,8 @@ def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_w
 @functools.cache
 def _markers(pack: Pack) -> Array:
     return pack.array("words/markers")
+
+
+@functools.cache
+def _listed_markers(pack: Pack) -> HashTable:
+    return build_table(hash_strings(word for (line,) in pack.rows("markers", 1) for word in line.split()))

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from prosa.language.pack import Pack
-from prosa.language.roles import read_roles, role_table
-from prosa_kernels.hashing import hash_strings
+from prosa.language.syllable_rules import load_syllable_rules
+from prosa_kernels.hashing import MISSING, hash_strings, role_table
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.language.describe import describe_types
 from prosa_kernels.language.initialisms import ROLES, Initialisms, find_initialisms
-from prosa_kernels.language.tables import Vocabulary
+from prosa_kernels.language.tables import INFLECTION, OVERFLOW, RAREST, STEM, WORD, Vocabulary
 from prosa_kernels.model.tokens import Types
-from prosa_kernels.model.word_data import WordData
+from prosa_kernels.model.word_data import VECTOR_SIZE, WordData
 
 
 def word_data(pack: Pack, types: Types) -> WordData:
@@ -27,7 +27,8 @@ def word_data(pack: Pack, types: Types) -> WordData:
     vocabulary, ranks, vectors = _load(pack)
     data = _allocate(len(types.hash), vectors)
     describe_types(vocabulary, ranks, types, data)
-    find_initialisms(vocabulary, _load_initialisms(pack), types, data.initialism)
+    if "initialisms" in pack.parts:
+        find_initialisms(vocabulary, _load_initialisms(pack), types, data.initialism)
     return WordData(*map(frozen, data))
 
 
@@ -51,21 +52,33 @@ def types_of(words: Sequence[str]) -> Types:
 
 @functools.cache
 def load_vocabulary(pack: Pack) -> Vocabulary:
+    """The pack's words. Without them every word is unknown, and only its syllables can be counted."""
+    rules = load_syllable_rules(pack)
+    if "words" not in pack.parts:
+        words, stems, inflections = (
+            frozen(np.zeros(OVERFLOW + 1, kind)) for kind in (WORD, STEM, INFLECTION)
+        )
+        return Vocabulary(words, stems, inflections, frozen(np.empty(0, np.int8)), rules, MISSING)
+    arrays = (pack.array(f"words/{name}") for name in ("words", "stems", "inflections", "syllable_weights"))
+    words, stems, inflections, weights = arrays
     numerals = json.loads((pack.folder / "words" / "numerals.json").read_text(encoding="utf-8"))
-    fields = numerals | {name: pack.array(f"words/{name}") for name in Vocabulary._fields - numerals.keys()}
-    return Vocabulary(**fields)
+    return Vocabulary(words, stems, inflections, weights, rules, numerals["numeral_row"])
 
 
 @functools.cache
 def _load(pack: Pack) -> tuple[Vocabulary, Array, Array]:
+    """The vocabulary, the rank of each stored frequency, and the vectors."""
+    if "words" not in pack.parts:
+        no_ranks, no_vectors = np.zeros(RAREST + 1, np.int32), np.zeros((0, VECTOR_SIZE), np.int8)
+        return load_vocabulary(pack), frozen(no_ranks), frozen(no_vectors)
     return load_vocabulary(pack), pack.array("words/ranks"), pack.array("words/vectors")
 
 
 @functools.cache
 def _load_initialisms(pack: Pack) -> Initialisms:
-    rows = pack.rows("initialisms")
-    longest = next(int(value) for name, value in rows if name == "doubtful_up_to")
-    return Initialisms(role_table(read_roles([row for row in rows if row[0] in ROLES], ROLES)), longest)
+    roles = pack.roles("initialisms", (*ROLES, "doubtful_up_to"))
+    longest = max(map(int, roles.pop("doubtful_up_to")), default=0)
+    return Initialisms(role_table(roles.values()), longest)
 
 
 def _allocate(count: int, vectors: Array) -> WordData:

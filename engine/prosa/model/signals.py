@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from prosa.extraction import Extraction, ExtractionSpec, Extractor
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import find_pack, load_pack
 from prosa_kernels.hashing import HashTable, build_table, hash_strings, lookup_all
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.screening import sum_pairs
@@ -48,7 +48,7 @@ def read_signals(extraction: Extraction, language: str) -> Signals:
     tokens, names = extraction.tokens, [index.name for index in extraction.indices]
     words = np.diff(tokens.text_words)
     order = function_words = unknown = np.full(len(words), np.nan)
-    if language in languages():
+    if find_pack(language, "word_order"):
         table, odds = _word_order(language)
         sums = sum_pairs(tokens, lookup_all(table, tokens.types.hash), odds)
         order, function_words = sums[:, 0] / _TENTHS, sums[:, 1] / np.maximum(words, 1)

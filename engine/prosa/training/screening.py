@@ -10,7 +10,7 @@ import numpy as np
 
 from prosa.features import Design, block_of
 from prosa.features.design import shared_ngrams
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import find_pack, load_pack
 from prosa.language.word_data import types_of, word_data
 from prosa.learners.folds import number
 from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
@@ -81,7 +81,7 @@ def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) ->
     unigrams, rows = examples.unigrams, target.rows[members]
     judged = (examples.signals.words[rows] >= FEWEST_JUDGED) & (examples.content_words[rows] > 0)
     folds = number(target.groups[members]) % _TOPIC_FOLDS
-    if examples.options.lang not in languages() or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
+    if not find_pack(examples.options.lang, "words") or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
         return None
     zipf = word_data(load_pack(examples.options.lang), types_of(unigrams.names.to_list())).frequency
     general = 10 ** (np.nan_to_num(zipf, nan=_UNKNOWN_FREQUENCY).astype(np.float64) - 9)

@@ -2,62 +2,74 @@
 
 from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.characters import SPACE, Characters, spell
-from prosa_kernels.annotate.spelling import CLITIC, PREFIX, Spelling, bits_of, roles_of
-from prosa_kernels.hashing import SEED, HashTable, absorb, finish
+from prosa_kernels.annotate.spelling import CLITIC, PREFIX, Spelling, roles_of
+from prosa_kernels.hashing import SEED, HashTable, absorb, bits_of, finish
 from prosa_kernels.jit import Array, helper, subroutine, wide
 from prosa_kernels.language.describe import look_up
-from prosa_kernels.language.numerals import is_digit
 from prosa_kernels.model.word_data import WELL_SPELLED
+from prosa_kernels.utf8 import (
+    LATIN_1_LEAD,
+    PUNCTUATION_LEAD,
+    TO_LOWER_CASE,
+    is_ascii_letter,
+    is_continuation,
+    is_digit,
+    is_small_letter,
+)
 
-_SMALL_A, _SMALL_Z = b"az"
-_TO_LOWER_CASE = 0x20
-_LATIN_1_LEAD, _PUNCTUATION_LEAD = 0xC3, 0xE2
 WIDEST_WRAP = 200  # Editors and printers do not wrap wider.
 NARROWEST_WRAP = 25
 _LONGEST_CITATION = 40
 _LONGEST_PART = 40
 _COMMON = 300  # Zipf 3, as packs store it
+_SOFT_HYPHEN, _TYPOGRAPHIC_HYPHEN, _CURLY_APOSTROPHE = (tuple(sign.encode()) for sign in "\xad‐’")
+_FIRST_SMALL_LETTER = "ß".encode()[-1]  # After LATIN_1_LEAD, lower bytes are capitals.
 
 
 @helper
-def _is_ascii_letter(byte: int) -> bool:
-    return _SMALL_A <= byte | _TO_LOWER_CASE <= _SMALL_Z
+def _ends_with(text: Array, start: int, stop: int, character: tuple[int, ...]) -> bool:
+    """Whether text[start:stop] ends in these bytes, and has something before them."""
+    first = stop - len(character)
+    for at in range(len(character)):
+        if first <= start or text[first + at] != character[at]:
+            return False
+    return True
 
 
 @helper
 def _apostrophe_width(text: Array, at: int) -> int:
     """The length in bytes of a straight or curly apostrophe at `at`, or 0."""
-    if text[at] == _PUNCTUATION_LEAD:
-        return 3 if text[at + 1] == 0x80 and text[at + 2] == 0x99 else 0
+    if text[at] == PUNCTUATION_LEAD:
+        return 3 if text[at + 1] == _CURLY_APOSTROPHE[1] and text[at + 2] == _CURLY_APOSTROPHE[2] else 0
     return 1 if text[at] == chars.APOSTROPHE else 0
 
 
 @subroutine
 def _wraps_word(text: Array, start: int, stop: int, after: int, end: int, is_wrap_wide: bool) -> bool:
     """Whether the line ends in a word's hyphen, and the next line starts with the rest of that word."""
-    if stop - start > 2 and text[stop - 2] == 0xC2 and text[stop - 1] == 0xAD:
-        return True  # a soft hyphen
-    is_typographic = stop - start > 3 and text[stop - 3] == _PUNCTUATION_LEAD and text[stop - 2] == 0x80
-    hyphen = stop - 3 if is_typographic and text[stop - 1] == 0x90 else stop - 1
+    if _ends_with(text, start, stop, _SOFT_HYPHEN):
+        return True
+    hyphen = stop - 3 if _ends_with(text, start, stop, _TYPOGRAPHIC_HYPHEN) else stop - 1
     if hyphen == start or (hyphen == stop - 1 and text[hyphen] != chars.HYPHEN):
         return False
     before = text[hyphen - 1]
-    is_accented = hyphen - start > 1 and text[hyphen - 2] == _LATIN_1_LEAD
-    if not (_is_ascii_letter(before) or is_accented or is_digit(before) or before & 0xC0 == 0x80):
+    if not (is_ascii_letter(before) or is_digit(before) or is_continuation(before)):
         return False
-    after += text[after] == chars.HYPHEN and after + 1 < end  # Portuguese repeats a compound's hyphen.
+    after += text[after] == chars.HYPHEN and after + 1 < end  # Some spellings repeat a compound's hyphen.
     first = text[after]
-    if _SMALL_A <= first <= _SMALL_Z or (first == _LATIN_1_LEAD and text[after + 1] >= 0x9F):
+    if is_small_letter(first) or (first == LATIN_1_LEAD and text[after + 1] >= _FIRST_SMALL_LETTER):
         return True
     # After a short line or a whole paragraph, a capital starts something new: "Reasons-".
-    return is_wrap_wide and (_is_ascii_letter(first) or first == _LATIN_1_LEAD or is_digit(first))
+    return is_wrap_wide and (is_ascii_letter(first) or first == LATIN_1_LEAD or is_digit(first))
 
 
 @subroutine
 def _is_loose_clitic(text: Array, start: int, stop: int, after: int, end: int, roles: HashTable) -> bool:
     """Whether a clitic such as "n't" begins after the white space, or has that space inside it."""
-    if text[stop - 1] == chars.APOSTROPHE or (stop - start > 3 and _apostrophe_width(text, stop - 3) == 3):
-        apostrophe = stop - 1 if text[stop - 1] == chars.APOSTROPHE else stop - 3
+    if text[stop - 1] == chars.APOSTROPHE:
+        apostrophe = stop - 1
+    elif _ends_with(text, start, stop, _CURLY_APOSTROPHE):
+        apostrophe = stop - 3
     else:
         apostrophe = after if _apostrophe_width(text, after) else after + 1
     if apostrophe == start or apostrophe == end or not _apostrophe_width(text, apostrophe):
@@ -65,19 +77,19 @@ def _is_loose_clitic(text: Array, start: int, stop: int, after: int, end: int, r
     last = apostrophe - 1
     while last > start and text[last] <= SPACE:
         last -= 1
-    if not _is_ascii_letter(text[last]) or (apostrophe > after and not _is_ascii_letter(text[stop - 1])):
+    if not is_ascii_letter(text[last]) or (apostrophe > after and not is_ascii_letter(text[stop - 1])):
         return False
     at = apostrophe + _apostrophe_width(text, apostrophe)
     while at < end and text[at] <= SPACE:
         at += 1
     alone = absorb(SEED, chars.APOSTROPHE)
-    with_letter = absorb(absorb(SEED, text[last] | _TO_LOWER_CASE), chars.APOSTROPHE)
-    while at < end and _is_ascii_letter(text[at]):
-        alone = absorb(alone, text[at] | _TO_LOWER_CASE)
-        with_letter = absorb(with_letter, text[at] | _TO_LOWER_CASE)
+    with_letter = absorb(absorb(SEED, text[last] | TO_LOWER_CASE), chars.APOSTROPHE)
+    while at < end and is_ascii_letter(text[at]):
+        alone = absorb(alone, text[at] | TO_LOWER_CASE)
+        with_letter = absorb(with_letter, text[at] | TO_LOWER_CASE)
         at += 1
     if at < end and (  # a quoted letter, or the start of another word
-        _apostrophe_width(text, at) or text[at] == chars.HYPHEN or text[at] == _LATIN_1_LEAD
+        _apostrophe_width(text, at) or text[at] == chars.HYPHEN or text[at] == LATIN_1_LEAD
     ):
         return False
     if bits_of(roles, finish(with_letter)) & CLITIC:
@@ -109,7 +121,7 @@ def goes_on(
     second = text[min(after + 1, end - 1)]
     near_apostrophe = (
         (last == chars.APOSTROPHE) | (first == chars.APOSTROPHE) | (second == chars.APOSTROPHE)
-        | (last == 0x99) | (first == _PUNCTUATION_LEAD) | (second == _PUNCTUATION_LEAD)
+        | (last == _CURLY_APOSTROPHE[2]) | (first == PUNCTUATION_LEAD) | (second == PUNCTUATION_LEAD)
     )  # fmt: skip
     if near_apostrophe:
         return breaks < 2 and _is_loose_clitic(text, start, stop, after, end, roles)

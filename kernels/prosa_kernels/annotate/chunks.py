@@ -11,6 +11,7 @@ from prosa_kernels.annotate.interning import Strings, intern_hashed
 from prosa_kernels.hashing import SEED, HashTable, absorb, finish
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import shapes
+from prosa_kernels.utf8 import ASCII_END, is_continuation
 
 _LINE_FEED, _FORM_FEED, _RETURN = b"\n\f\r"
 
@@ -102,10 +103,10 @@ def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings,
                 count += 1
             while at < end:
                 byte = text[at]
-                if not SPACE < byte < 0x80:
+                if not SPACE < byte < ASCII_END:
                     if byte == SPACE or space_width(text, at) > 0:
                         break
-                    origin += byte & 0xC0 == 0x80
+                    origin += is_continuation(byte)
                 state = absorb(state, byte)
                 at += 1
             stop, line_end = at, at - origin

@@ -4,8 +4,6 @@ A sentence is a table of nodes, one per token from FIRST on, with blank nodes on
 is its coarse tag; its *kind* is its tag with its morphology or, for a common function word, with the word.
 """
 
-import itertools
-
 import numpy as np
 
 from prosa_kernels.annotate.vectors import LANES
@@ -45,15 +43,42 @@ RIGHT_RELATION_CHOICE = LEFT_RELATION_CHOICE + GROUPS
 SHIFT, LEFT_ARC, RIGHT_ARC = range(3)
 
 _SHAPES, _RELATIONS, _CHILD_SETS, _GAPS = 32, 48, 256, 6
-# Where each feature's rows begin in the feature table.
-(
-    _SHAPE_BEFORE, _SHAPE_HERE, _SHAPE_AFTER, _KIND_BEFORE, _KIND_TWO_BEFORE, _LAST_VERB,
-    _TOP, _SECOND, _THIRD, _NEXT, _NEXT_2, _NEXT_3, _NEXT_4, _TOP_LEFT, _SECOND_LEFT, _NEXT_LEFT,
-    _TOP_CHILDREN, _SECOND_CHILDREN, _NEXT_CHILDREN, _TOP_RELATION, _SECOND_RELATION, _NEXT_RELATION,
-    _DISTANCES, _AHEAD, FEATURE_ROWS,
-) = itertools.accumulate((
-    0, *[_SHAPES] * 3, *[KINDS] * 13, *[_CHILD_SETS] * 3, *[_RELATIONS] * 3, 3 * _GAPS**2, GROUPS**2,
-))  # fmt: skip
+_sizes: list[int] = []
+
+
+def _feature(values: int) -> int:
+    """Give a feature with so many values the next rows of the feature table, and return the first."""
+    _sizes.append(values)
+    return sum(_sizes) - values
+
+
+# The packs' weights are stored in this order. First come the tagger's features.
+_SHAPE_BEFORE = _feature(_SHAPES)
+_SHAPE_HERE = _feature(_SHAPES)
+_SHAPE_AFTER = _feature(_SHAPES)
+_KIND_BEFORE = _feature(KINDS)
+_KIND_TWO_BEFORE = _feature(KINDS)
+_LAST_VERB = _feature(KINDS)
+# The parser sees the top three nodes of its stack, the next four of the input, and what hangs on them.
+_TOP = _feature(KINDS)
+_SECOND = _feature(KINDS)
+_THIRD = _feature(KINDS)
+_NEXT = _feature(KINDS)
+_NEXT_2 = _feature(KINDS)
+_NEXT_3 = _feature(KINDS)
+_NEXT_4 = _feature(KINDS)
+_TOP_LEFT = _feature(KINDS)
+_SECOND_LEFT = _feature(KINDS)
+_NEXT_LEFT = _feature(KINDS)
+_TOP_CHILDREN = _feature(_CHILD_SETS)
+_SECOND_CHILDREN = _feature(_CHILD_SETS)
+_NEXT_CHILDREN = _feature(_CHILD_SETS)
+_TOP_RELATION = _feature(_RELATIONS)
+_SECOND_RELATION = _feature(_RELATIONS)
+_NEXT_RELATION = _feature(_RELATIONS)
+_DISTANCES = _feature(3 * _GAPS**2)
+_AHEAD = _feature(GROUPS**2)
+FEATURE_ROWS = sum(_sizes)
 
 _LANDMARKS = sum(
     1 << group for group in (AUXILIARY, FINITE_VERB, NON_FINITE_VERB, COORDINATOR, SUBORDINATOR, PUNCTUATION)

@@ -18,8 +18,9 @@ from prosa_kernels.annotate.pieces import (
     WORD,
     Pieces,
 )
-from prosa_kernels.annotate.spelling import IS_VERB, bits_of
+from prosa_kernels.annotate.spelling import IS_VERB
 from prosa_kernels.annotate.split_text import SplitText, first_shape, pieces_of
+from prosa_kernels.hashing import bits_of
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import shapes
 
@@ -47,7 +48,7 @@ def count_pieces(chunks: Chunks, pieces: Pieces) -> int:
 
 @helper
 def _is_whole(view: SplitText, chunk: int, piece: int, stop: int) -> bool:
-    """Portuguese "nos" is "em os" before a noun phrase, and otherwise the pronoun."""
+    """An `unsure` contraction is a word of its own unless a noun phrase can follow: "nos" or "em os"."""
     if piece + 2 < pieces_of(view, chunk).stop or chunk + 1 == stop:
         return True
     if view.chunks.spacing[chunk + 1] & shapes.BLANK_LINE_BEFORE:

@@ -14,6 +14,7 @@ LONGEST_SUFFIX = 7  # bytes
 LONGEST_ADDITION = 32
 CLASSES = 64  # Kinds that inflect alike share a class. Suffix keys use CLASSES + class.
 _MEMO_MULTIPLIER = 0x9E3779B1
+_KEY, _LEMMA = range(2)  # Columns of the memo.
 
 
 class Kinds(NamedTuple):
@@ -79,7 +80,7 @@ def read_kinds(
             continue
         key = form * CLASSES + kinds.lemma_class[kind]
         position = key * _MEMO_MULTIPLIER >> 20 & len(memo) - 1
-        if memo[position, 0] != key:
-            memo[position, 0] = key
-            memo[position, 1] = _find_lemma(edits, types, form, wide(kinds.lemma_class[kind]), scratch)
-        tokens.lemma[token] = memo[position, 1]
+        if memo[position, _KEY] != key:
+            memo[position, _KEY] = key
+            memo[position, _LEMMA] = _find_lemma(edits, types, form, wide(kinds.lemma_class[kind]), scratch)
+        tokens.lemma[token] = memo[position, _LEMMA]

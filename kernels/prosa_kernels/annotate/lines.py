@@ -5,8 +5,8 @@ from typing import NamedTuple
 from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.broken_words import NARROWEST_WRAP, WIDEST_WRAP
 from prosa_kernels.annotate.chunks import BREAKS, INDENT, OPENING_CHUNK, OPENING_WIDTH, OPENS_PAGE, WIDTH
-from prosa_kernels.annotate.list_markers import NO_MARKER, STYLE
-from prosa_kernels.annotate.spelling import DANGLES, GREETING, bits_of
+from prosa_kernels.annotate.list_markers import NO_MARKER
+from prosa_kernels.annotate.spelling import DANGLES, GREETING
 from prosa_kernels.annotate.split_text import (
     SplitText,
     ends_clause,
@@ -14,7 +14,9 @@ from prosa_kernels.annotate.split_text import (
     first_word,
     last_byte,
     last_form,
+    marker_style,
 )
+from prosa_kernels.hashing import bits_of
 from prosa_kernels.jit import helper, kernel, subroutine, wide
 from prosa_kernels.model import shapes
 
@@ -35,7 +37,19 @@ class _Page(NamedTuple):
 
 @helper
 def _has_marker(view: SplitText, chunk: int) -> bool:
-    return view.pieces.markers[view.chunks.id[chunk], STYLE] != NO_MARKER
+    return marker_style(view, chunk) != NO_MARKER
+
+
+@helper
+def _opening(view: SplitText, line: int) -> int:
+    """The line's first chunk."""
+    return wide(view.chunks.lines[line, OPENING_CHUNK])
+
+
+@helper
+def _is_one_word(view: SplitText, line: int) -> bool:
+    lines = view.chunks.lines
+    return lines[line, WIDTH] == lines[line, INDENT] + lines[line, OPENING_WIDTH]
 
 
 @helper
@@ -47,7 +61,7 @@ def _dangles(view: SplitText, chunk: int) -> bool:
 @subroutine
 def _cuts_sentence(view: SplitText, line: int) -> bool:
     """Whether the break before the line plainly falls in mid-sentence."""
-    chunk = wide(view.chunks.lines[line, OPENING_CHUNK])
+    chunk = _opening(view, line)
     if view.chunks.lines[line, BREAKS] == 0:
         return True
     if _has_marker(view, chunk) or ends_clause(view, chunk - 1):
@@ -72,7 +86,7 @@ def _longest_line(view: SplitText, first: int, end: int) -> int:
     longest = within = beyond = 0
     for line in range(first, end):
         width = lines[line, WIDTH]
-        if width == lines[line, INDENT] + lines[line, OPENING_WIDTH]:
+        if _is_one_word(view, line):
             continue
         if width > limit:
             beyond += width
@@ -106,13 +120,12 @@ def _measure_page(view: SplitText, first: int, end: int) -> _Page:
 def _is_wrap(view: SplitText, line: int, page: _Page, in_item: bool) -> bool:
     """Whether the break before the line is there because the next word did not fit."""
     lines = view.chunks.lines
-    chunk = wide(lines[line, OPENING_CHUNK])
+    chunk = _opening(view, line)
     if not page.breaks or (lines[line, BREAKS] > page.breaks and not lines[line, OPENS_PAGE]):
         return False
     if _has_marker(view, chunk) and (in_item or ends_clause(view, chunk - 1)):
         return False
-    is_one_word = lines[line - 1, WIDTH] == lines[line - 1, INDENT] + lines[line - 1, OPENING_WIDTH]
-    if lines[line - 1, WIDTH] > page.longest and not is_one_word:
+    if lines[line - 1, WIDTH] > page.longest and not _is_one_word(view, line - 1):
         return False
     if page.is_exact:
         return _reach(view, line) > page.longest
@@ -125,7 +138,7 @@ def _is_wrap(view: SplitText, line: int, page: _Page, in_item: bool) -> bool:
 def _is_stray(view: SplitText, line: int) -> bool:
     """Whether a sentence must go on past the break, however the text is laid out."""
     lines = view.chunks.lines
-    chunk = wide(lines[line, OPENING_CHUNK])
+    chunk = _opening(view, line)
     if not _cuts_sentence(view, line):
         return False
     if lines[line, OPENS_PAGE]:
@@ -134,7 +147,7 @@ def _is_stray(view: SplitText, line: int) -> bool:
         return False
     if last_byte(view, chunk - 1) != chars.COMMA:
         return _dangles(view, chunk - 1)
-    opening = first_word(view, wide(lines[line - 1, OPENING_CHUNK]))
+    opening = first_word(view, _opening(view, line - 1))
     return opening < 0 or not bits_of(view.roles, view.types.hash[opening]) & GREETING
 
 
@@ -147,9 +160,9 @@ def unwrap_lines(view: SplitText) -> None:
         if end - first < 2:
             continue
         page = _measure_page(view, first, end)
-        in_item = _has_marker(view, wide(chunks.lines[first, OPENING_CHUNK]))
+        in_item = _has_marker(view, _opening(view, first))
         for line in range(first + 1, end):
-            chunk = wide(chunks.lines[line, OPENING_CHUNK])
+            chunk = _opening(view, line)
             if chunks.lines[line, BREAKS] == 0:
                 continue
             is_indented = page.breaks > 0 and chunks.lines[line, INDENT] > page.indent

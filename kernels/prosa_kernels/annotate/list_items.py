@@ -16,7 +16,14 @@ from prosa_kernels.annotate.list_markers import (
     STYLES,
 )
 from prosa_kernels.annotate.pieces import END
-from prosa_kernels.annotate.split_text import SplitText, ends_clause, first_shape, last_byte, pieces_of
+from prosa_kernels.annotate.split_text import (
+    SplitText,
+    ends_clause,
+    first_shape,
+    last_byte,
+    marker_style,
+    pieces_of,
+)
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.model import shapes
 
@@ -25,30 +32,26 @@ IS_MARKER = 1 << 15  # In Chunks.spacing.
 _CHUNK, _ORDINAL, _ROMAN = range(3)
 LATEST_SHAPE = (STYLES, 3)
 _NONE = -1
-
-
-@helper
-def _style(view: SplitText, chunk: int) -> int:
-    return view.pieces.markers[view.chunks.id[chunk], STYLE]
+_NO_VALUE = -2  # Even the next value after it is no marker's.
 
 
 @subroutine
 def _accept(view: SplitText, chunk: int) -> None:
     spacing = view.chunks.spacing
     spacing[chunk] |= IS_MARKER | (shapes.BLANK_LINE_BEFORE if spacing[chunk] & shapes.LINE_BEFORE else 0)
-    if _style(view, chunk) == BARE:
+    if marker_style(view, chunk) == BARE:
         spacing[chunk + 1] |= IS_MARKER
 
 
 @helper
 def _has_item(view: SplitText, chunk: int, end: int) -> bool:
     """Whether what follows could be the text of an item."""
-    style, pieces = _style(view, chunk), pieces_of(view, chunk)
+    style, pieces = marker_style(view, chunk), pieces_of(view, chunk)
     if view.pieces.table[pieces.stop - 1, END] > view.pieces.markers[view.chunks.id[chunk], MARKER_END]:
         return True
     if style == BARE:
         chunk += 1
-        if chunk == end or _style(view, chunk) != DASH or last_byte(view, chunk) != chars.HYPHEN:
+        if chunk == end or marker_style(view, chunk) != DASH or last_byte(view, chunk) != chars.HYPHEN:
             return False
     if chunk + 1 == end:
         return False
@@ -57,11 +60,12 @@ def _has_item(view: SplitText, chunk: int, end: int) -> bool:
         return shape & shapes.CAPITALISED != 0
     if style == BARE:
         return shape & shapes.HAS_LETTER != 0
-    return _style(view, chunk + 1) != style
+    return marker_style(view, chunk + 1) != style
 
 
 @subroutine
 def _judge(view: SplitText, chunk: int, first: int, latest: Array) -> None:
+    """Accept the chunk if it opens a list, or if it continues the latest item of its style: then both."""
     marker, spacing = view.pieces.markers[view.chunks.id[chunk]], view.chunks.spacing
     style = marker[STYLE]
     opens_line = chunk == first or spacing[chunk] & shapes.LINE_BEFORE != 0
@@ -87,8 +91,8 @@ def _judge(view: SplitText, chunk: int, first: int, latest: Array) -> None:
         _accept(view, chunk)
     if follows or stands_alone or is_first or style == DASH:
         latest[style, _CHUNK] = chunk
-        latest[style, _ORDINAL] = marker[ORDINAL] or _NONE - 1
-        latest[style, _ROMAN] = marker[ROMAN] or _NONE - 1
+        latest[style, _ORDINAL] = marker[ORDINAL] or _NO_VALUE
+        latest[style, _ROMAN] = marker[ROMAN] or _NO_VALUE
 
 
 @kernel
@@ -100,5 +104,5 @@ def find_list_items(view: SplitText, latest: Array) -> None:
         for style in range(STYLES):
             latest[style, _CHUNK] = _NONE
         for chunk in range(first, end):
-            if _style(view, chunk) != NO_MARKER and _has_item(view, chunk, end):
+            if marker_style(view, chunk) != NO_MARKER and _has_item(view, chunk, end):
                 _judge(view, chunk, first, latest)

@@ -1,9 +1,10 @@
-"""Marks that organise a text without being part of it: what could be a list marker, and footnote marks."""
+"""What could be a list marker, such as "•", "3." or "(c)". `list_items` decides which of them are."""
 
 from prosa_kernels.annotate import characters as chars
-from prosa_kernels.annotate.characters import ALPHANUMERIC, DOT, LETTER, UPPER, Characters
+from prosa_kernels.annotate.characters import DOT, LETTER, UPPER, Characters
 from prosa_kernels.jit import Array, helper, subroutine
-from prosa_kernels.language.numerals import is_digit, read_roman
+from prosa_kernels.language.numerals import read_roman
+from prosa_kernels.utf8 import ASCII_END, is_digit, is_small_letter
 
 # Columns of Pieces.markers.
 (
@@ -18,12 +19,9 @@ MARKER_COLUMNS = 4
 NO_MARKER, BULLET, DASH, SECTION, BARE, NUMBER, SMALL_LETTER, CAPITAL_LETTER, INITIAL = range(9)
 STYLES = 9
 
-_ZERO, _SMALL_A, _SMALL_Z, _STAR, _PLUS = b"0az*+"
+_ZERO, _SMALL_A, _STAR, _PLUS = b"0a*+"
 _DEGREE, _MASCULINE, _FEMININE, _EM_DASH = map(ord, "°ºª—")
-_ONE_ABOVE, _TWO_ABOVE, _THREE_ABOVE, _ZERO_ABOVE, _FOUR_ABOVE, _NINE_ABOVE = map(ord, "¹²³⁰⁴⁹")
 _BULLETS = tuple(map(ord, "•‣⁃∙·●○◦■□▪▫◆◇❖►▸➢➤✓✔\uf0b7\uf0a7\uf0d8\uf0fc"))  # The last are Word's own.
-_LONGEST_UNIT = 2  # letters, as in km²
-_LONGEST_NOTE_NUMBER = 3
 
 
 @helper
@@ -45,7 +43,7 @@ def _read_label(text: Characters, at: int, length: int) -> tuple[int, int, int, 
             style, at = SECTION, _read_number(text, at + 1)[1]
         is_ordinal = text.lower[at] == _MASCULINE or text.lower[at] == _FEMININE or text.lower[at] == _DEGREE
         return style, ordinal, 0, at + is_ordinal
-    if not _SMALL_A <= code <= _SMALL_Z:
+    if not is_small_letter(code):
         return NO_MARKER, 0, 0, at
     style = CAPITAL_LETTER if text.kind[at] & UPPER else SMALL_LETTER
     roman, end = read_roman(text.lower, at, length)
@@ -60,7 +58,7 @@ def read_marker(text: Characters, length: int, marker: Array) -> None:
         return
     first = text.lower[0]
     style, ordinal, roman, end = NO_MARKER, 0, 0, 1
-    if first > 0x7F and first in _BULLETS:
+    if first >= ASCII_END and first in _BULLETS:
         style = BULLET
     elif length == 1 and (first == chars.HYPHEN or first == _STAR or first == _PLUS):
         style = DASH
@@ -85,71 +83,5 @@ def read_marker(text: Characters, length: int, marker: Array) -> None:
         # The item may follow without a space, if it is plainly a word: "1.Wash", but not "a.m." or "1.º".
         if end < length and not text.kind[end] & text.kind[end + 1] & LETTER:
             return
-    marker[STYLE], marker[ORDINAL], marker[ROMAN], marker[MARKER_END] = (
-        style,
-        ordinal,
-        roman,
-        text.end[end - 1],
-    )
-
-
-@helper
-def _is_raised(code: int) -> bool:
-    return (
-        code == _ONE_ABOVE
-        or code == _TWO_ABOVE
-        or code == _THREE_ABOVE
-        or code == _ZERO_ABOVE
-        or _FOUR_ABOVE <= code <= _NINE_ABOVE
-    )
-
-
-@helper
-def _end_of_citation(text: Characters, start: int) -> int:
-    """Where "[4]", "[4,5]" or "[4-7]" ends; `start` when there is none."""
-    at = start
-    while (
-        at == start
-        or text.lower[at] == chars.COMMA
-        or text.lower[at] == chars.HYPHEN
-        or text.lower[at] == _EM_DASH
-    ):
-        first = at = at + 1
-        while is_digit(text.lower[at]):
-            at += 1
-        if not 0 < at - first <= _LONGEST_NOTE_NUMBER or text.lower[first] == _ZERO:
-            return start
-    return at + 1 if text.lower[at] == chars.CLOSE_BRACKET else start
-
-
-@helper
-def _is_exponent(text: Characters, before: int) -> bool:
-    """Whether raised digits after text[:before] belong to a unit, a variable or a short number."""
-    first = before
-    while first > 0 and text.kind[first - 1] & ALPHANUMERIC and before - first <= _LONGEST_NOTE_NUMBER:
-        first -= 1
-    if first == before:
-        return False
-    has_digit = not text.kind[first] & text.kind[before - 1] & LETTER
-    return before - first <= _LONGEST_UNIT or (has_digit and text.kind[before - 1] & LETTER != 0)
-
-
-@subroutine
-def blank_note_marks(text: Characters, length: int) -> None:
-    """Turn the footnote marks of a normalised chunk into NOTE_MARK, which ends a word and makes no piece."""
-    at = 0
-    while at < length:
-        end = at
-        if text.lower[at] == chars.OPEN_BRACKET:
-            end = _end_of_citation(text, at)
-        elif _is_raised(text.lower[at]):
-            while _is_raised(text.lower[end]) or (
-                text.lower[end] == chars.COMMA and _is_raised(text.lower[end + 1])
-            ):
-                end += 1
-            if _is_exponent(text, at):
-                at = end
-                continue
-        for position in range(at, end):
-            text.lower[position], text.kind[position] = chars.NOTE_MARK, 0
-        at = max(end, at + 1)
+    marker[STYLE], marker[MARKER_END] = style, text.end[end - 1]
+    marker[ORDINAL], marker[ROMAN] = ordinal, roman

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.broken_words import mend
 from prosa_kernels.annotate.characters import Alphabet, Characters, normalise, shape_of, spell
+from prosa_kernels.annotate.footnotes import blank_footnotes
 from prosa_kernels.annotate.interning import Strings, intern
-from prosa_kernels.annotate.list_markers import blank_note_marks, read_marker
+from prosa_kernels.annotate.list_markers import read_marker
 from prosa_kernels.annotate.spelling import (
     BEFORE_NUMBER,
     CLITIC,
@@ -15,11 +16,10 @@ from prosa_kernels.annotate.spelling import (
     PREFIX,
     UNSURE,
     Spelling,
-    bits_of,
     roles_of,
 )
 from prosa_kernels.annotate.words import end_of_punctuation, end_of_word, is_address, starts_word
-from prosa_kernels.hashing import MISSING, lookup
+from prosa_kernels.hashing import MISSING, bits_of, lookup
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.syllables import without_accent
 from prosa_kernels.model import shapes
@@ -237,7 +237,7 @@ def split_chunks(
         pieces.chunk_pieces[chunk] = count
         start, end = chunks.offsets[chunk], chunks.offsets[chunk + 1]
         length = mend(spelling, text, normalise(alphabet, chunks.text, wide(start), wide(end), text))
-        blank_note_marks(text, length)
+        blank_footnotes(text, length)
         read_marker(text, length, pieces.markers[chunk])
         count = _add_chunk(spelling, work, length, count)
     pieces.chunk_pieces[-1] = count

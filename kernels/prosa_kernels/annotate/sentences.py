@@ -7,9 +7,8 @@ from prosa_kernels.annotate import spelling as lists
 from prosa_kernels.annotate.interning import Strings
 from prosa_kernels.annotate.layout import Layout
 from prosa_kernels.annotate.lines import FULL_LINE
-from prosa_kernels.annotate.spelling import bits_of
 from prosa_kernels.annotate.words import is_stop
-from prosa_kernels.hashing import HashTable
+from prosa_kernels.hashing import HashTable, bits_of
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.numerals import read_roman
 from prosa_kernels.model import shapes

@@ -3,19 +3,28 @@
 from typing import NamedTuple
 
 from prosa_kernels.annotate.characters import Characters, spell
-from prosa_kernels.hashing import Hash, HashTable, hash_bytes, lookup
-from prosa_kernels.jit import Array, helper, subroutine, wide
+from prosa_kernels.hashing import HashTable, bits_of, hash_bytes
+from prosa_kernels.jit import Array, subroutine, wide
 from prosa_kernels.language.tables import Vocabulary
 
 # The roles of lists/spelling.tsv, which explains them.
-ROLES = (
-    "abbreviation", "title", "closing", "before_number", "prefix", "clitic", "ending", "domain", "reporting",
-    "unsure", "lead_in", "opener", "determiner", "greeting",
-)  # fmt: skip
-(
-    ABBREVIATION, TITLE, CLOSING, BEFORE_NUMBER, PREFIX, CLITIC, ENDING, DOMAIN, REPORTING,
-    UNSURE, LEAD_IN, OPENER, DETERMINER, GREETING,
-) = (1 << bit for bit in range(len(ROLES)))  # fmt: skip
+ABBREVIATION = 1 << 0
+TITLE = 1 << 1
+CLOSING = 1 << 2
+BEFORE_NUMBER = 1 << 3
+PREFIX = 1 << 4
+CLITIC = 1 << 5
+ENDING = 1 << 6
+DOMAIN = 1 << 7
+REPORTING = 1 << 8
+UNSURE = 1 << 9
+LEAD_IN = 1 << 10
+OPENER = 1 << 11
+DETERMINER = 1 << 12
+GREETING = 1 << 13
+#: The names above as the list writes them, in the order of their bits.
+ROLES = tuple(name.lower() for name in list(globals()) if name.isupper())
+
 KEEPS_FULL_STOP = ABBREVIATION | TITLE | LEAD_IN | CLOSING
 
 # How a word mostly behaves in the training text.
@@ -32,11 +41,6 @@ class Spelling(NamedTuple):
     contraction_text: Array  # uint8
     splits_hyphens: bool  # Whether "well-known" is three tokens or one.
     vocabulary: Vocabulary
-
-
-@helper
-def bits_of(table: HashTable, key: Hash) -> int:
-    return max(lookup(table, key), 0)
 
 
 @subroutine

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.chunks import Chunks
 from prosa_kernels.annotate.interning import Strings
+from prosa_kernels.annotate.list_markers import STYLE
 from prosa_kernels.annotate.pieces import FORM, NO_WORD, SHAPE, WORD, Pieces
-from prosa_kernels.annotate.spelling import BEFORE_NUMBER, LEAD_IN, TITLE, bits_of
+from prosa_kernels.annotate.spelling import BEFORE_NUMBER, LEAD_IN, TITLE
 from prosa_kernels.annotate.words import is_stop
-from prosa_kernels.hashing import HashTable
+from prosa_kernels.hashing import HashTable, bits_of
 from prosa_kernels.jit import helper, span, subroutine
 
 
@@ -24,6 +25,12 @@ class SplitText(NamedTuple):
 def pieces_of(view: SplitText, chunk: int) -> range:
     """Empty for a chunk of invisible characters."""
     return span(view.pieces.chunk_pieces, view.chunks.id[chunk])
+
+
+@helper
+def marker_style(view: SplitText, chunk: int) -> int:
+    """The style of the list marker that the chunk could be, or NO_MARKER."""
+    return view.pieces.markers[view.chunks.id[chunk], STYLE]
 
 
 @subroutine

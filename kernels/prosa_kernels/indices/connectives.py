@@ -7,7 +7,7 @@ import numpy as np
 
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import COH_METRIX_PORT, EDUCATION_STUDY
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle, Lists
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle, Pack
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model import tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
@@ -23,7 +23,7 @@ _FEWER = {
     "logical": "Finds about a third as many as Coh-Metrix. ",
 }
 
-CONNECTIVES = Bundle("connectives", TAGS, pack=True, differs=_OWN_LIST)
+CONNECTIVES = Bundle("connectives", TAGS, pack=("connectives", "roles"), differs=_OWN_LIST)
 ALL = CONNECTIVES.add(
     "connective_incidence",
     "Connectives per 1,000 words. A phrase such as `on the other hand` is one.",
@@ -104,8 +104,9 @@ class _Entries(NamedTuple):
 
 
 @functools.cache
-def _connectives(pack: Lists) -> tuple[Phrases, _Entries]:
-    bare = {(word,) for role, words in pack.rows("roles") if role in ("and", "or") for word in words.split()}
+def _connectives(pack: Pack) -> tuple[Phrases, _Entries]:
+    listed = pack.roles("roles", roles.ROLES)
+    bare = {(word,) for word in listed["and"] + listed["or"]}
     phrases, entries = [], []
     for row in pack.rows("connectives"):
         line, labels, ambiguous, uses = (*row, "", "", "")[:4]
@@ -170,7 +171,7 @@ def _fill_connectives(batch: Batch, out: Array) -> None:
     )
 
 
-OPERATORS = Bundle("connectives", TAGS, pack=True, citation=COH_METRIX_PORT)
+OPERATORS = Bundle("connectives", TAGS, pack=("roles",), citation=COH_METRIX_PORT)
 LOGICAL_OPERATORS = OPERATORS.add(
     "logical_operator_incidence",
     "`And`, `or`, `if` and negations per 1,000 words.",

@@ -4,14 +4,14 @@ import functools
 
 import numpy as np
 
-from prosa_kernels.indices.declare import COUNT, INCIDENCE, TAGS, Batch, Bundle, Lists
+from prosa_kernels.indices.declare import COUNT, INCIDENCE, TAGS, Batch, Bundle, Pack
 from prosa_kernels.jit import Array
 from prosa_kernels.phrases import Phrases, compile_phrases, expand_alternatives, match_phrases
 
 CUES = Bundle(
     "source",
     TAGS,
-    pack=True,
+    pack=("cue_phrases",),
     citation="Balyan, McCarthy & McNamara 2017",
     differs="The study does not publish its list; this one is Prosa's own.",
 )
@@ -25,9 +25,9 @@ CUE_INCIDENCE = CUES.add("cue_phrase_incidence", "Cue phrases per 1,000 words.",
 
 
 @functools.cache
-def _cues(pack: Lists) -> Phrases:
+def _cues(pack: Pack) -> Phrases:
     return compile_phrases(
-        [phrase for (line,) in pack.rows("cue_phrases") for phrase in expand_alternatives(line)]
+        [phrase for (line,) in pack.rows("cue_phrases", 1) for phrase in expand_alternatives(line)]
     )
 
 

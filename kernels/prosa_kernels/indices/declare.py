@@ -44,7 +44,7 @@ class Index:
     corresponds: str  # The Coh-Metrix index or the study's feature that it stands for.
     differs: str  # How it differs from that.
     education_rows: tuple[int, ...]  # Its numbers among the 76 features of the education study.
-    only_in: str | None  # The one language that it is defined for.
+    optional: bool  # It exists only in the languages whose pack lists it under `optional_indices`.
     bundle: "Bundle"
     column: int
 
@@ -53,12 +53,15 @@ class Index:
         return self.bundle.family
 
 
-class Lists(Protocol):
-    """The part of a language pack that bundles read."""
+class Pack(Protocol):
+    """What bundles read of a `prosa.language.pack.Pack`."""
 
-    language: str
+    settings: Any
+    parts: set[str]
 
-    def rows(self, name: str) -> list[list[str]]: ...
+    def rows(self, name: str, fields: int | None = None, kinds: Sequence[str] = ()) -> list[list[str]]: ...
+
+    def roles(self, name: str, roles: Sequence[str]) -> dict[str, list[str]]: ...
 
     def __hash__(self) -> int: ...
 
@@ -72,29 +75,28 @@ class Batch:
     def __init__(
         self,
         tokens: Tokens,
-        language: str,
-        pack: Lists | None,
+        pack: Pack | None,
         gather: Callable[[], WordData] | None,
         sources: Sequence[tuple[Any, Array]] = (),
     ) -> None:
         self.tokens = tokens
-        self.language = language
         self.sources = sources
         self.rows = len(tokens.text_words) - 1
         self.types = len(tokens.types.hash)
         self._pack = pack
         self.gather = gather
+        self.has_words = pack is not None and "words" in pack.parts
         self._made: dict[Callable[..., Any], Any] = {}
 
     @property
-    def pack(self) -> Lists:
+    def pack(self) -> Pack:
         """One object per language, so `functools.cache` can keep what is built from its lists."""
-        assert self._pack, "the bundle must be declared with pack=True"
+        assert self._pack, "the bundle must be declared with the parts of the pack that it reads"
         return self._pack
 
     @property
     def word_data(self) -> WordData:
-        assert self.gather, "the bundle must be declared with pack=True"
+        assert self.gather, "the bundle must be declared with the parts of the pack that it reads"
         return self.gather()
 
     def shared(self, make: Callable[["Batch"], Made]) -> Made:
@@ -114,7 +116,13 @@ Fill = Callable[[Batch, Array], None]
 class Bundle:
     """Indices that are computed together, and what they need. A family has one bundle or several.
 
-    `pack` means word data or the pack's lists. `citation` and `differs` are defaults for its indices.
+    Args:
+        family: The name by which users ask for all of its indices.
+        stage: WORDS, TAGS or TREES: the annotation that it reads.
+        pack: The parts of a language pack that it reads: "words", or the name of a list. A language whose
+            pack lacks one of them does not get these indices.
+        source: Whether it compares each text with its source.
+        citation, differs: Defaults for its indices.
     """
 
     fill: Fill
@@ -124,14 +132,14 @@ class Bundle:
         family: str,
         stage: int,
         *,
-        pack: bool = False,
+        pack: tuple[str, ...] = (),
         source: bool = False,
         citation: str = COH_METRIX,
         differs: str = "",
     ) -> None:
         self.family = family
         self.stage = stage
-        self.needs_pack = pack
+        self.pack_parts = pack
         self.needs_source = source
         self.indices: list[Index] = []
         self._citation = citation
@@ -147,7 +155,7 @@ class Bundle:
         education: tuple[int, ...] = (),
         citation: str | None = None,
         differs: str | None = None,
-        only_in: str | None = None,
+        optional: bool = False,
     ) -> int:
         """Declare an index, and return its column in the bundle."""
         column = len(self.indices)
@@ -155,7 +163,7 @@ class Bundle:
         differs = self._differs if differs is None else differs
         self.indices.append(
             Index(
-                name, definition, quantity, citation, corresponds, differs, education, only_in, self, column
+                name, definition, quantity, citation, corresponds, differs, education, optional, self, column
             )
         )
         return column

@@ -93,7 +93,7 @@ def _fill_lengths(batch: Batch, out: Array) -> None:
     _lengths(batch.tokens, out)
 
 
-SYLLABLES = Bundle("descriptive", WORDS, pack=True)
+SYLLABLES = Bundle("descriptive", WORDS, pack=("syllables",))
 SYLLABLE_COUNT = SYLLABLES.add(
     "syllables",
     "Number of spoken syllables. A number in digits counts as one.",
@@ -139,7 +139,7 @@ def _fill_syllables(batch: Batch, out: Array) -> None:
     _syllables(batch.tokens, batch.shared(word_syllables), out)
 
 
-CONTENT = Bundle("descriptive", TAGS, pack=True, citation=COH_METRIX_PORT)
+CONTENT = Bundle("descriptive", TAGS, pack=("syllables",), citation=COH_METRIX_PORT)
 CONTENT_SYLLABLES = CONTENT.add(
     "syllables_per_content_word",
     "Mean syllables in a noun, proper noun, lexical verb, adjective or adverb.",

@@ -19,56 +19,71 @@ VOCD_STEPS = 4
 
 _MCCARTHY = "McCarthy & Jarvis 2010"
 _STUDY = "difficulty study, lexical diversity"
-#: Name, definition, quantity and citation. N is the number of tokens, V of types, and f a type's count.
-_MEASURES = (
-    ("types", "Number of distinct {items} (V), ignoring case.", COUNT, "Johnson 1944"),
-    ("ttr", "Type-token ratio of {items}, V / N. It falls as texts grow.", SHARE, "Johnson 1944"),
-    ("root_ttr", "V / √N over {items}.", Quantity("ratio"), "Guiraud 1954"),
-    ("log_ttr", "ln V / ln N over {items}.", Quantity("ratio", 0, 1), "Herdan 1960"),
-    ("maas", "(ln N − ln V) / (ln N)² over {items}. Lower is more diverse.", Quantity("ratio"), "Maas 1972"),
-    ("mattr", "Mean TTR of every window of 50 {items}; null with fewer.", SHARE, "Covington & McFall 2010"),
-    ("msttr", "Mean TTR of consecutive full segments of 50 {items}; null with fewer.", SHARE, "Johnson 1944"),
-    (
-        "mtld",
-        "Mean length of the runs of {items} over which TTR falls to 0.72, read forwards and backwards; null "
-        "when none repeats.",
-        Quantity("words", 1),
-        _MCCARTHY,
-    ),
-    ("hdd", "Expected TTR of 42 {items} drawn without replacement; null with fewer.", SHARE, _MCCARTHY),
-    (
-        "vocd",
-        "The D whose curve best fits the expected TTR of 35 to 50 {items}; null with fewer than 50, or when "
-        "none repeats.",
-        Quantity("D"),
-        "Malvern et al. 2004",
-    ),
-    (
-        "yule_k",
-        "10⁴ × (Σf² − N) / N² over {items}. Lower is more diverse.",
-        Quantity("K", 0, 1e4),
-        "Yule 1944",
-    ),
-    ("simpson", "Chance that two {items} drawn without replacement are the same.", SHARE, "Simpson 1949"),
-    (
-        "honore",
-        "100 × ln N / (1 − types that occur once / V) over {items}; null when none repeats.",
-        Quantity("R"),
-        "Honoré 1979",
-    ),
-    (
-        "brunet",
-        "N to the power V^−0.165 over {items}. Lower is more diverse.",
-        Quantity("W", 1),
-        "Brunet 1978",
-    ),
-    ("hapax_ratio", "Share of {items} that occur only once.", SHARE, "Tweedie & Baayen 1998"),
-    ("entropy", "Shannon entropy of the distribution of {items}.", Quantity("bits"), "Shannon 1948"),
-)  # fmt: skip
-(
-    TYPES, TTR, ROOT_TTR, LOG_TTR, MAAS, MATTR, MSTTR, MTLD,
-    HDD, VOCD, YULE_K, SIMPSON, HONORE, BRUNET, HAPAX, ENTROPY,
-) = range(len(_MEASURES))  # fmt: skip
+_MEASURES: list[tuple[str, str, Quantity, str]] = []
+
+
+def _measure(name: str, definition: str, quantity: Quantity, citation: str) -> int:
+    """Declare a measure that every variant has, and return its column."""
+    _MEASURES.append((name, definition, quantity, citation))
+    return len(_MEASURES) - 1
+
+
+# N is the number of tokens, V that of types, and f a type's count.
+TYPES = _measure("types", "Number of distinct {items} (V), ignoring case.", COUNT, "Johnson 1944")
+TTR = _measure("ttr", "Type-token ratio of {items}, V / N. It falls as texts grow.", SHARE, "Johnson 1944")
+ROOT_TTR = _measure("root_ttr", "V / √N over {items}.", Quantity("ratio"), "Guiraud 1954")
+LOG_TTR = _measure("log_ttr", "ln V / ln N over {items}.", Quantity("ratio", 0, 1), "Herdan 1960")
+MAAS = _measure(
+    "maas", "(ln N − ln V) / (ln N)² over {items}. Lower is more diverse.", Quantity("ratio"), "Maas 1972"
+)
+MATTR = _measure(
+    "mattr", "Mean TTR of every window of 50 {items}; null with fewer.", SHARE, "Covington & McFall 2010"
+)
+MSTTR = _measure(
+    "msttr", "Mean TTR of consecutive full segments of 50 {items}; null with fewer.", SHARE, "Johnson 1944"
+)
+MTLD = _measure(
+    "mtld",
+    "Mean length of the runs of {items} over which TTR falls to 0.72, read forwards and backwards; null "
+    "when none repeats.",
+    Quantity("words", 1),
+    _MCCARTHY,
+)
+HDD = _measure(
+    "hdd", "Expected TTR of 42 {items} drawn without replacement; null with fewer.", SHARE, _MCCARTHY
+)
+VOCD = _measure(
+    "vocd",
+    "The D whose curve best fits the expected TTR of 35 to 50 {items}; null with fewer than 50, or when "
+    "none repeats.",
+    Quantity("D"),
+    "Malvern et al. 2004",
+)
+YULE_K = _measure(
+    "yule_k",
+    "10⁴ × (Σf² − N) / N² over {items}. Lower is more diverse.",
+    Quantity("K", 0, 1e4),
+    "Yule 1944",
+)
+SIMPSON = _measure(
+    "simpson", "Chance that two {items} drawn without replacement are the same.", SHARE, "Simpson 1949"
+)
+HONORE = _measure(
+    "honore",
+    "100 × ln N / (1 − types that occur once / V) over {items}; null when none repeats.",
+    Quantity("R"),
+    "Honoré 1979",
+)
+BRUNET = _measure(
+    "brunet",
+    "N to the power V^−0.165 over {items}. Lower is more diverse.",
+    Quantity("W", 1),
+    "Brunet 1978",
+)
+HAPAX = _measure("hapax_ratio", "Share of {items} that occur only once.", SHARE, "Tweedie & Baayen 1998")
+ENTROPY = _measure(
+    "entropy", "Shannon entropy of the distribution of {items}.", Quantity("bits"), "Shannon 1948"
+)
 _CORRESPONDS = {
     "ttr": f"Coh-Metrix LDTTRa; {_STUDY}",
     "ttr_content": "Coh-Metrix LDTTRc",

@@ -20,7 +20,7 @@ _WORDFREQ = (
     "Coh-Metrix's. Words that the dictionary lacks are left out, so a typing error is not a rare word."
 )
 
-FREQUENCY = Bundle("frequency", TAGS, pack=True, differs=_WORDFREQ)
+FREQUENCY = Bundle("frequency", TAGS, pack=("words",), differs=_WORDFREQ)
 ALL = FREQUENCY.add("word_frequency", "Mean log frequency of words.", _ZIPF, "Coh-Metrix WRDFRQa")
 CONTENT = FREQUENCY.add(
     "content_word_frequency",
@@ -130,7 +130,7 @@ def _fill_frequency(batch: Batch, out: Array) -> None:
     _frequency(batch.tokens, batch.word_data, out)
 
 
-FAMILIAR = Bundle("frequency", TAGS, pack=True, citation="Chall & Dale 1995")
+FAMILIAR = Bundle("frequency", TAGS, pack=("words",), citation="Chall & Dale 1995")
 SIMPLE_WORDS = FAMILIAR.add(
     "simple_word_ratio",
     "Share of words whose form or lemma is on the list of simple words.",

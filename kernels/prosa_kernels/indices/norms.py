@@ -9,6 +9,7 @@ from prosa_kernels.indices.source import source_keywords
 from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import CONCRETENESS
 
 _RATING = Quantity("rating", 1, 7)
 _DIFFERS = (
@@ -45,7 +46,9 @@ def _declare(bundle: Bundle, groups: tuple[tuple[str, str], ...]) -> Bundle:
     return bundle
 
 
-RATINGS = _declare(Bundle("norms", TAGS, pack=True, citation="Scott et al. 2019", differs=_DIFFERS), _GROUPS)
+RATINGS = _declare(
+    Bundle("norms", TAGS, pack=("words",), citation="Scott et al. 2019", differs=_DIFFERS), _GROUPS
+)
 for _name, _words in (("norm_coverage", "words"), ("norm_coverage_content", "content words")):
     RATINGS.add(
         _name, f"Share of {_words} that have norms.", SHARE, citation="Kyle & Crossley 2015", differs=""
@@ -53,7 +56,12 @@ for _name, _words in (("norm_coverage", "words"), ("norm_coverage_content", "con
 
 WITHOUT_KEYWORDS = _declare(
     Bundle(
-        "norms", TAGS, pack=True, source=True, citation="Balyan, McCarthy & McNamara 2017", differs=_DIFFERS
+        "norms",
+        TAGS,
+        pack=("words",),
+        source=True,
+        citation="Balyan, McCarthy & McNamara 2017",
+        differs=_DIFFERS,
     ),
     tuple(
         (f"{suffix}_without_keywords", f"{words} other than the source's content lemmas")
@@ -79,8 +87,8 @@ def _average(tokens: Tokens, norms: Array, skip: Array, seen_in: Array, sums: Ar
             form = tokens.word_form[word]
             function = 1 - is_content(tokens.tag[tokens.word_head[word]])
             content_words += 1 - function
-            entry = tokens.word_lemma[word] if math.isnan(norms[form, 0]) else form
-            if skip[word] or math.isnan(norms[entry, 0]):
+            entry = tokens.word_lemma[word] if math.isnan(norms[form, CONCRETENESS]) else form
+            if skip[word] or math.isnan(norms[entry, CONCRETENESS]):
                 continue
             _add(sums, CONTENT + function, norms, entry)
             if seen_in[form, function] != text:

@@ -11,9 +11,8 @@ from prosa_kernels.jit import Array
 
 _GRADE = Quantity("US school grade", -np.inf)
 _ENGLISH_GRADES = "The constants were fitted to English: in other languages it orders texts, but is no grade."
-_FLESCH_INTERCEPT = {"en": 206.835, "pt": 248.835}
 
-BY_SYLLABLES = Bundle("readability", WORDS, pack=True, differs=_ENGLISH_GRADES)
+BY_SYLLABLES = Bundle("readability", WORDS, pack=("syllables",), differs=_ENGLISH_GRADES)
 FLESCH = BY_SYLLABLES.add(
     "flesch_reading_ease",
     "206.835 − 1.015 × words per sentence − 84.6 × syllables per word; in Portuguese the first term is "
@@ -52,7 +51,7 @@ def _fill_by_syllables(batch: Batch, out: Array) -> None:
     sentence_length = batch.values(LENGTHS["words_per_sentence"])
     syllables = batch.values(SYLLABLES["syllables_per_word"])
     polysyllables = batch.values(SYLLABLES["polysyllabic_word_ratio"])
-    out[:, FLESCH] = _FLESCH_INTERCEPT[batch.language] - 1.015 * sentence_length - 84.6 * syllables
+    out[:, FLESCH] = batch.pack.settings.flesch_intercept - 1.015 * sentence_length - 84.6 * syllables
     out[:, FLESCH_KINCAID] = 0.39 * sentence_length + 11.8 * syllables - 15.59
     out[:, SMOG] = 1.043 * np.sqrt(30 * polysyllables * sentence_length) + 3.1291
     out[:, FOG] = 0.4 * (sentence_length + 100 * polysyllables)
@@ -98,7 +97,7 @@ def _fill_by_letters(batch: Batch, out: Array) -> None:
     out[:, RIX] = long_words * sentence_length
 
 
-BY_WORD_LIST = Bundle("readability", TAGS, pack=True)
+BY_WORD_LIST = Bundle("readability", TAGS, pack=("words",))
 DALE_CHALL = BY_WORD_LIST.add(
     "dale_chall_score",
     "0.1579 × percentage of difficult words + 0.0496 × words per sentence, plus 3.6365 when over 5% are "
@@ -106,7 +105,7 @@ DALE_CHALL = BY_WORD_LIST.add(
     Quantity("points"),
     citation="Dale & Chall 1948",
     differs="Uses the list of 1995. Lemmas and tags stand in for the manual's rules on endings and names.",
-    only_in="en",
+    optional=True,
 )
 
 
@@ -120,7 +119,7 @@ def _fill_by_word_list(batch: Batch, out: Array) -> None:
 #: Puts essays where the formula expects them on CELEX's scale, around 2.4.
 _ZIPF_ABOVE_CELEX = 2.7
 
-FOR_LEARNERS = Bundle("readability", TREES, pack=True)
+FOR_LEARNERS = Bundle("readability", TREES, pack=("words",))
 SECOND_LANGUAGE = FOR_LEARNERS.add(
     "l2_readability",
     "−45.032 + 52.230 × content_word_overlap_adjacent + 61.306 × structure_similarity_adjacent + 22.205 × "

@@ -1,12 +1,11 @@
 """The roles that a pack's list of closed-class words gives to each type, one bit each."""
 
 import functools
-from collections import defaultdict
 
 import numpy as np
 
-from prosa_kernels.hashing import HashTable, build_table, hash_strings, lookup_all
-from prosa_kernels.indices.declare import Batch, Lists
+from prosa_kernels.hashing import HashTable, lookup_all, role_table
+from prosa_kernels.indices.declare import Batch, Pack
 from prosa_kernels.jit import Array, frozen, helper
 from prosa_kernels.model import morphology, tags
 
@@ -42,17 +41,14 @@ WHEN = 1 << 23  # A subordinator that is also a question word.
 # Asides.
 REPORTS = 1 << 24  # The lemma of a verb that can stand beside what is said or thought: ", I think."
 
-_BITS = {name.lower(): bit for name, bit in list(globals().items()) if name.isupper()}
+#: The names above as the list writes them, in the order of their bits.
+ROLES = tuple(name.lower() for name in list(globals()) if name.isupper())
 _PERSON = FIRST_SINGULAR | FIRST_PLURAL | SECOND_PERSON | THIRD_SINGULAR | THIRD_PLURAL
 
 
 @functools.cache
-def _table(pack: Lists) -> HashTable:
-    roles: dict[str, int] = defaultdict(int)
-    for role, words in pack.rows("roles"):
-        for word in words.split():
-            roles[word] |= _BITS[role]
-    return build_table(hash_strings(roles), np.array(list(roles.values())))
+def _table(pack: Pack) -> HashTable:
+    return role_table(pack.roles("roles", ROLES).values())
 
 
 def type_roles(batch: Batch) -> Array:

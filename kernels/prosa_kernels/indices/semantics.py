@@ -19,7 +19,7 @@ _SENSE_SUM, _SENSE_WORDS, _DEPTH_SUM, _DEPTH_WORDS = range(4)
 
 _SOURCE = "From WordNet 3.0 and OpenWordNet-PT. Lemmas that these lack are left out."
 
-WORDNET = Bundle("semantics", TAGS, pack=True, differs=_SOURCE)
+WORDNET = Bundle("semantics", TAGS, pack=("words",), differs=_SOURCE)
 # The kernel relies on each run of columns being in the order of WordData's classes.
 SENSES = WORDNET.add("senses_per_noun", "Mean number of senses of nouns.", _SENSES, education=(37,))
 WORDNET.add("senses_per_verb", "Mean number of senses of lexical verbs.", _SENSES, education=(36,))

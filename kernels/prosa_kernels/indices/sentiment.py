@@ -11,7 +11,7 @@ from prosa_kernels.model.word_data import NEGATIVE, POSITIVE, WordData
 SENTIMENT = Bundle(
     "sentiment",
     TAGS,
-    pack=True,
+    pack=("words",),
     citation="Hutto & Gilbert 2014",
     differs="The words are VADER's and LeIA's, not LIWC's, looked up by form and then by lemma. Negation "
     "does not reverse a word.",

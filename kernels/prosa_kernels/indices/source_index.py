@@ -45,7 +45,7 @@ def index_source(batch: Batch, text: int) -> Source:
         forms=index_substrings(tokens.types.hash[tokens.word_form[words]]),
         lemmas=index_substrings(np.insert(lemmas, bounds[1:-1] - bounds[0], _SENTENCE_END)),
         keywords=_index_keywords(keywords, content_bounds),
-        directions=directions(batch.shared(sentence_vectors)[first:end]) if batch.gather else None,
+        directions=directions(batch.shared(sentence_vectors)[first:end]) if batch.has_words else None,
     )
 
 

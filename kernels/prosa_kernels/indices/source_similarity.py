@@ -15,7 +15,7 @@ _COSINE = Quantity("cosine", -1, 1)
 MEANING = Bundle(
     "source",
     TAGS,
-    pack=True,
+    pack=("words",),
     source=True,
     citation="Crossley, Kyle & Dascalu 2019",
     differs="Uses the pack's own word vectors, so the scale differs.",

@@ -105,10 +105,10 @@ PAST_TENSE = VERB_FORMS.add(
     citation=_BIBER,
 )
 SUBJUNCTIVES = VERB_FORMS.add(
-    "subjunctive_ratio", "Share of finite verbs in the subjunctive.", SHARE, citation=_UD, only_in="pt"
+    "subjunctive_ratio", "Share of finite verbs in the subjunctive.", SHARE, citation=_UD, optional=True
 )
 CONDITIONALS = VERB_FORMS.add(
-    "conditional_ratio", "Share of finite verbs in the conditional.", SHARE, citation=_UD, only_in="pt"
+    "conditional_ratio", "Share of finite verbs in the conditional.", SHARE, citation=_UD, optional=True
 )
 
 
@@ -187,7 +187,7 @@ def _fill_verb_forms(batch: Batch, out: Array) -> None:
     _verb_forms(batch.tokens, out)
 
 
-LISTED = Bundle("word_classes", TAGS, pack=True)
+LISTED = Bundle("word_classes", TAGS, pack=("roles",))
 PERSONAL_PRONOUNS = LISTED.add(
     "personal_pronoun_incidence",
     "Subject, object and reflexive personal pronouns per 1,000 words. Portuguese `se` is not counted.",

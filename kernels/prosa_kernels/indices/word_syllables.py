@@ -8,6 +8,7 @@ from prosa_kernels.indices.mechanics.marks import recased_tokens
 from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import WHOLE, WITHOUT_PLURAL
 
 _OTHERWISE_READ = shapes.HAS_DIGIT | shapes.PLACEHOLDER | shapes.ADDRESS | shapes.ABBREVIATION
 
@@ -18,7 +19,7 @@ def _by_letters(tokens: Tokens, initialism: Array, recased: Array, token: int) -
     shape, form = tokens.shape[token], tokens.form[token]
     if not shape & shapes.INNER_CAPITAL or shape & _OTHERWISE_READ:
         return 0
-    count = initialism[form, 0] if shape & shapes.ALL_CAPITALS else initialism[form, 1]
+    count = initialism[form, WHOLE if shape & shapes.ALL_CAPITALS else WITHOUT_PLURAL]
     return 0 if count < 0 and recased[token] & IN_CAPITALS else abs(count)
 
 

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from prosa_kernels.hashing import MISSING, combine, hash_bytes
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
-from prosa_kernels.language.numerals import is_digit, read_numeral
+from prosa_kernels.language.numerals import read_numeral
 from prosa_kernels.language.syllables import (
     ending_syllables,
     guess_syllables,
     has_vowel,
-    is_continuation,
     is_vowel,
     unaccented_hash,
 )
@@ -41,8 +40,9 @@ from prosa_kernels.model.word_data import (
     WELL_SPELLED,
     WordData,
 )
+from prosa_kernels.utf8 import ASCII_END, is_continuation, is_digit, is_small_letter
 
-_APOSTROPHE, _HYPHEN, _FULL_STOP, _A, _H, _Z = b"'-.ahz"
+_APOSTROPHE, _HYPHEN, _FULL_STOP, _H = b"'-.h"
 _INHERITED = SIMPLE | POSITIVE | NEGATIVE
 _NAN = float("nan")
 
@@ -77,10 +77,15 @@ def _inflected(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tup
 
 
 @helper
+def _guess(vocabulary: Vocabulary, text: Array, start: int, end: int) -> int:
+    return guess_syllables(vocabulary.syllable_weights, vocabulary.syllable_rules, text, start, end)
+
+
+@helper
 def _is_loanword(vocabulary: Vocabulary, text: Array, start: int, end: int) -> bool:
     """Whether it has an accent, in a language whose syllable model knows none."""
     for position in range(start, end if len(vocabulary.syllable_weights) else start):
-        if text[position] >= 0x80:
+        if text[position] >= ASCII_END:
             return True
     return False
 
@@ -88,11 +93,11 @@ def _is_loanword(vocabulary: Vocabulary, text: Array, start: int, end: int) -> b
 @subroutine
 def _loanword_syllables(vocabulary: Vocabulary, text: Array, start: int, end: int) -> int:
     """The pronouncing dictionary lists "naive" and "facade" without accents, but "resume" is another word."""
-    key, has_heard_e = unaccented_hash(text, start, end)
+    key, is_heard = unaccented_hash(vocabulary.syllable_rules, text, start, end)
     listed = wide(word_at(vocabulary.words, find(vocabulary.words, key))["syllables"])
-    if listed and not has_heard_e:
+    if listed and not is_heard:
         return listed
-    return max(listed, guess_syllables(vocabulary.syllable_weights, text, start, end))
+    return max(listed, _guess(vocabulary, text, start, end))
 
 
 @subroutine
@@ -109,7 +114,7 @@ def look_up(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Readi
         )
     flags, row = _inflected(vocabulary, text, start, end)
     flags |= word_at(words, row)["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
-    syllables = syllables or guess_syllables(vocabulary.syllable_weights, text, start, end)
+    syllables = syllables or _guess(vocabulary, text, start, end)
     return _Reading(flags, RAREST * (flags & WELL_SPELLED), syllables, row)
 
 
@@ -128,13 +133,13 @@ def _read_part(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Re
         host = end
     flags, frequency, syllables, row = look_up(vocabulary, text, start, host)
     if host < end - 1:
-        syllables += ending_syllables(text, start, host)
+        syllables += ending_syllables(vocabulary.syllable_rules, text, start, host, end)
     return _Reading(flags, frequency, syllables, row)
 
 
 @helper
 def _is_letter(byte: int) -> bool:
-    return _A <= byte <= _Z or byte >= 0x80
+    return is_small_letter(byte) or byte >= ASCII_END
 
 
 @helper
@@ -225,10 +230,10 @@ def describe_types(vocabulary: Vocabulary, ranks: Array, types: Types, data: Wor
         data.stem[entry] = word["stem"] if word["stem"] else types.hash[entry]
         data.valence[entry] = (word["valence"] - NEUTRAL) * VALENCE_STEP if word["valence"] else _NAN
         data.vector_row[entry] = word_at(words, meaning)["vector"] - 1
-        for column in range(4):
+        for column in range(len(word["norms"])):
             norm = word_at(words, meaning)["norms"][column]
             data.norms[entry, column] = norm * NORM_STEP if norm else _NAN
             data.senses[entry, column] = word["senses"][column]
-        for column in range(2):
+        for column in range(len(word["hypernyms"])):
             depth = word["hypernyms"][column]
             data.hypernyms[entry, column] = (depth - 1) * DEPTH_STEP if depth else _NAN

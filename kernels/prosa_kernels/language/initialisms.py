@@ -2,22 +2,27 @@
 
 from typing import NamedTuple
 
-from prosa_kernels.hashing import HashTable, hash_bytes, lookup
+from prosa_kernels.hashing import HashTable, bits_of, hash_bytes
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.numerals import read_roman
 from prosa_kernels.language.syllables import has_vowel, is_vowel
 from prosa_kernels.language.tables import Vocabulary, find, word_at
+from prosa_kernels.model import word_data
 from prosa_kernels.model.tokens import Types
-from prosa_kernels.model.word_data import NEEDS_CAPITAL, WELL_SPELLED
+from prosa_kernels.utf8 import is_small_letter
 
 # The roles of lists/initialisms.tsv, which explains them.
+ONSET = 1 << 0
+CODA = 1 << 1
+SPELLED = 1 << 2
+DOUBTFUL = 1 << 3
+SPOKEN = 1 << 4
+TWO_SYLLABLES = 1 << 5
+THREE_SYLLABLES = 1 << 6
 ROLES = ("onset", "coda", "spelled", "doubtful", "spoken", "two_syllables", "three_syllables")
-ONSET, CODA, SPELLED, DOUBTFUL, SPOKEN, TWO_SYLLABLES, THREE_SYLLABLES = (
-    1 << bit for bit in range(len(ROLES))
-)
 
 _LONGEST = 6
-_A, _S, _Z = b"asz"
+_S = ord("s")
 
 
 class Initialisms(NamedTuple):
@@ -27,7 +32,7 @@ class Initialisms(NamedTuple):
 
 @subroutine
 def _roles(rules: Initialisms, text: Array, start: int, end: int) -> int:
-    return max(lookup(rules.roles, hash_bytes(text, start, end)), 0)
+    return bits_of(rules.roles, hash_bytes(text, start, end))
 
 
 @helper
@@ -51,12 +56,12 @@ def _by_letters(vocabulary: Vocabulary, rules: Initialisms, text: Array, start: 
         return 0
     roles = _roles(rules, text, start, end)
     flags = word_at(vocabulary.words, find(vocabulary.words, hash_bytes(text, start, end)))["flags"]
-    is_ordinary = flags & (WELL_SPELLED | NEEDS_CAPITAL) == WELL_SPELLED
+    is_ordinary = flags & (word_data.WELL_SPELLED | word_data.NEEDS_CAPITAL) == word_data.WELL_SPELLED
     if roles & SPOKEN or (is_ordinary and not roles & (SPELLED | DOUBTFUL) and has_vowel(text, start, end)):
         return 0
     syllables = 0
     for at in range(start, end):
-        if not _A <= text[at] <= _Z:
+        if not is_small_letter(text[at]):
             return 0
         name = _roles(rules, text, at, at + 1)
         syllables += 3 if name & THREE_SYLLABLES else 2 if name & TWO_SYLLABLES else 1
@@ -69,8 +74,10 @@ def _by_letters(vocabulary: Vocabulary, rules: Initialisms, text: Array, start: 
 
 @kernel
 def find_initialisms(vocabulary: Vocabulary, rules: Initialisms, types: Types, out: Array) -> None:
+    """Fill `out`, which is WordData.initialism."""
     for entry in range(len(types.hash)):
         start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
-        out[entry, 0] = _by_letters(vocabulary, rules, types.text, start, end)
+        out[entry, word_data.WHOLE] = _by_letters(vocabulary, rules, types.text, start, end)
         is_plural = end > start and types.text[end - 1] == _S
-        out[entry, 1] = _by_letters(vocabulary, rules, types.text, start, end - 1) if is_plural else 0
+        singular = _by_letters(vocabulary, rules, types.text, start, end - 1) if is_plural else 0
+        out[entry, word_data.WITHOUT_PLURAL] = singular

@@ -1,13 +1,9 @@
 """Numerals, such as 1990, 3.5 and 46,586."""
 
 from prosa_kernels.jit import Array, helper, subroutine
+from prosa_kernels.utf8 import is_digit
 
-_ZERO, _ONE, _EIGHT, _NINE, _COMMA, _FULL_STOP, _I, _V, _X = b"0189,.ivx"
-
-
-@helper
-def is_digit(byte: int) -> bool:
-    return _ZERO <= byte <= _NINE
+_ONE, _EIGHT, _COMMA, _FULL_STOP, _I, _V, _X = b"18,.ivx"
 
 
 @helper

@@ -1,35 +1,41 @@
-"""Spoken syllables of a run of letters that no dictionary lists."""
+"""Spoken syllables of a run of letters that no dictionary lists.
+
+There are two methods. A pack that has syllable weights gets their sum over the word's letter n-grams, and any
+other gets a count of vowels. Both follow the pack's rules, which `prosa.language.syllable_rules` explains.
+"""
 
 import unicodedata
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prosa_kernels.hashing import SEED, Hash, absorb, finish
 from prosa_kernels.jit import Array, frozen, helper, subroutine, wide
+from prosa_kernels.utf8 import ASCII_END, is_continuation, latin_letter
 
-_LATIN_1_LEAD, _LATIN_1_SHIFT, _CONTINUATION, _LEAD = 0xC3, 0x40, 0x80, 0xC0
-_A, _C, _D, _E, _G, _H, _I, _N, _O, _Q, _R, _S, _T, _U, _X, _Y, _Z = b"acdeghinoqrstuxyz"
-_CEDILLA, _ACUTE_E, _DOTTED_E, _DOTTED_I = map(ord, "çéëï")
+VOWELS = "aeiouyàáâãäåæèéêëìíîïòóôõöøùúûüý"
+VERDICTS = ("joined", "apart", "silent")
+JOINED, APART, SILENT = range(len(VERDICTS))
+#: How many letters a rule can see on each side.
+BEFORE, AFTER = 2, 3
 
-CONSONANT, CODA, WEAK, STRONG, NASAL = range(5)
-
-
-def _letter_kinds() -> Array:
-    kinds = np.zeros(256, np.uint8)
-    for kind, letters in (
-        (CODA, "lmnrz"),
-        (WEAK, "iuyü"),
-        (STRONG, "aeoàáâäåæèéêëìíîïòóôöøùúûý"),
-        (NASAL, "ãõ"),
-    ):
-        kinds[list(letters.encode("latin-1"))] = kind
-    return frozen(kinds)
-
-
-_KIND = _letter_kinds()
-#: By Latin-1 code.
+# Both are by Latin-1 code.
+_IS_VOWEL = frozen(np.array([chr(code) in VOWELS for code in range(256)]))
 _PLAIN = frozen(np.array([ord(unicodedata.normalize("NFD", chr(code))[0]) for code in range(256)], np.uint8))
+
+#: The model has a learned weight for each letter n-gram up to this length.
+LONGEST_GRAM = 5
+WEIGHT_UNIT = 64
+EDGE = 1  # Follows the last letter; zeros precede the first.
+_ANY_CONSONANT = ord("t")
+_LONGEST_INITIALISM = 5
+_LONGEST_ENDING = 4  # bytes
+
+
+class SyllableRules(NamedTuple):
+    fits: Array  # int64 (BEFORE + 1 + AFTER, 256): bit r is set where rule r allows the letter in the place
+    verdicts: Array  # uint8 by rule
+    sounds: Array  # uint8 (256, 2): the two plain letters that the model reads for an accented one, or zeros
 
 
 @helper
@@ -38,77 +44,47 @@ def without_accent(code: int) -> int:
 
 
 @helper
-def is_continuation(byte: int) -> bool:
-    return _CONTINUATION <= byte < _LEAD
-
-
-@helper
-def _letter(text: Array, position: int, end: int) -> int:
-    """The Latin-1 code of the letter that starts here; 0 for any other, and past the end."""
-    if position >= end:
-        return 0
-    if text[position] == _LATIN_1_LEAD and position + 1 < end:
-        return (text[position + 1] + _LATIN_1_SHIFT) & 0xFF
-    return text[position] if text[position] < _CONTINUATION else 0
-
-
-@helper
 def is_vowel(text: Array, position: int, end: int) -> bool:
-    return _KIND[_letter(text, position, end)] >= WEAK
+    return _IS_VOWEL[latin_letter(text, position, end)]
 
 
 @helper
-def _starts_hiatus(text: Array, position: int, end: int, previous: int) -> bool:
-    """Whether an unaccented i or u after a vowel is a syllable of its own."""
-    letter = text[position]
-    following, second = _letter(text, position + 1, end), _letter(text, position + 2, end)
-    if letter == previous or (previous == _I and letter == _U and _KIND[following] >= WEAK):
-        return True  # xi-i-ta, mi-u-e-za
-    if _KIND[following] == CODA and _KIND[second] < WEAK and second != following:
-        return second != _H or following == _N  # ca-ir, a-in-da, ra-i-nha; not bair-ro
-    if letter != _I:
-        return False
-    if following == _U and second == 0:
-        return True  # sa-iu
-    third = _letter(text, position + 3, end)
-    suffix = following == _D and ((second == _A and third == _D) or (second == _O and third == _R))
-    # con-ti-nu-i-da-de, po-lu-i-dor, des-tru-i-ção; "cuidado" is the common exception.
-    return previous == _U and (following == _CEDILLA or (suffix and text[max(0, position - 2)] != _C))
+def has_vowel(text: Array, start: int, end: int) -> bool:
+    for position in range(start, end):
+        if is_vowel(text, position, end):
+            return True
+    return False
 
 
 @subroutine
-def portuguese_syllables(text: Array, start: int, end: int) -> int:
-    """Count the vowels that are not glides. A rising pair is two (his-tó-ri-a), but for qu and gu."""
-    count, previous, after_nucleus = 0, 0, False
+def _verdict(rules: SyllableRules, earlier: int, previous: int, text: Array, position: int, end: int) -> int:
+    """The verdict of the first rule that fits the letter at `position`, which follows these two letters."""
+    fitting = rules.fits[0, earlier] & rules.fits[1, previous]
+    for place in range(BEFORE, BEFORE + 1 + AFTER):
+        letter = latin_letter(text, position, end)
+        fitting &= rules.fits[place, letter]
+        if not fitting:
+            return JOINED
+        position += 1 + (letter >= ASCII_END)
+    rule = 0
+    while not fitting >> rule & 1:
+        rule += 1
+    return wide(rules.verdicts[rule])
+
+
+@subroutine
+def _count_vowels(rules: SyllableRules, text: Array, start: int, end: int) -> int:
+    """The number of vowels that start a syllable."""
+    count = earlier = previous = wide(0)
+    starts = False
     for position in range(start, end):
-        if is_continuation(text[position]):
-            continue
-        letter = _letter(text, position, end)
-        kind = _KIND[letter]
-        may_glide = letter == _Y or (kind == WEAK and letter != _I and (previous == _G or previous == _Q))
-        if kind < WEAK:
-            nucleus = False
-        elif may_glide and is_vowel(text, position + 1 + (letter >= _CONTINUATION), end):
-            nucleus = False  # ya-ra, á-gua, que
-        elif not after_nucleus:
-            nucleus = True
-        elif kind == WEAK:
-            nucleus = _starts_hiatus(text, position, end, wide(previous))
-        elif _KIND[previous] == NASAL:
-            nucleus = letter != _E and letter != _O  # mãe, pão
-        else:
-            nucleus = not (
-                previous == _A and letter == _O and position == start + 1 and end - start <= 3
-            )  # aos
-        count += nucleus
-        previous, after_nucleus = letter, nucleus
+        if not is_continuation(text[position]):
+            letter = wide(latin_letter(text, position, end))
+            verdict = _verdict(rules, earlier, previous, text, position, end) if _IS_VOWEL[letter] else SILENT
+            starts = verdict == APART or (verdict == JOINED and not starts)
+            count += starts
+            earlier, previous = previous, letter
     return count
-
-
-#: English syllables are a sum of learned weights, one for each letter n-gram up to this length.
-LONGEST_GRAM = 5
-WEIGHT_UNIT = 64
-EDGE = 1  # Follows the last letter; zeros precede the first.
 
 
 @helper
@@ -132,67 +108,55 @@ def _weigh(weights: Array, window: Any) -> int:
 
 
 @subroutine
-def english_syllables(weights: Array, text: Array, start: int, end: int) -> int:
-    """The model knows no accents, so a loanword is spelled as it sounds: "café" as "cafay"."""
-    total, window, previous = WEIGHT_UNIT // 2, np.uint64(0), 0
+def _sum_weights(weights: Array, rules: SyllableRules, text: Array, start: int, end: int) -> int:
+    """round(Σ weight of each n-gram / WEIGHT_UNIT), over the word respelled without accents."""
+    total, window = WEIGHT_UNIT // 2, np.uint64(0)
+    earlier = previous = wide(0)
     for position in range(start, end):
-        letter = _letter(text, position, end)
-        if is_continuation(text[position]) or (previous == _ACUTE_E and letter == _E):
+        if is_continuation(text[position]):
             continue
-        if (letter == _DOTTED_E or letter == _DOTTED_I) and _KIND[previous] >= WEAK:
-            window = slide(window, wide(_T))  # Any consonant parts the two vowels.
+        letter = wide(latin_letter(text, position, end))
+        verdict = _verdict(rules, earlier, previous, text, position, end) if _IS_VOWEL[letter] else JOINED
+        if verdict == SILENT:
+            continue
+        if verdict == APART:
+            window = slide(window, wide(_ANY_CONSONANT))
             total += _weigh(weights, window)
         sound = wide(without_accent(letter) or text[position])
-        if letter == _ACUTE_E or letter == _DOTTED_E:
-            window, sound = slide(window, wide(_A)), wide(_Y)
+        first_sound, second_sound = rules.sounds[letter, 0], rules.sounds[letter, 1]
+        if first_sound:
+            window, sound = slide(window, wide(first_sound)), wide(second_sound)
             total += _weigh(weights, window)
-        window, previous = slide(window, sound), letter
+        window = slide(window, sound)
         total += _weigh(weights, window)
+        earlier, previous = previous, letter
     return (total + _weigh(weights, slide(window, wide(EDGE)))) // WEIGHT_UNIT
 
 
 @subroutine
-def unaccented_hash(text: Array, start: int, end: int) -> tuple[Hash, bool]:
-    """The hash of a word without its accents, and whether it has an e that only its accent makes heard."""
-    state, has_heard_e = SEED, False
+def unaccented_hash(rules: SyllableRules, text: Array, start: int, end: int) -> tuple[Hash, bool]:
+    """The hash of a word without its accents, and whether an accent changes how its ending sounds."""
+    state, is_heard = SEED, False
     for position in range(start, end):
         if not is_continuation(text[position]):
-            letter = _letter(text, position, end)
+            letter = latin_letter(text, position, end)
             state = absorb(state, without_accent(letter))
-            has_heard_e |= (letter == _ACUTE_E or letter == _DOTTED_E) and end - position <= 4
-    return finish(state), has_heard_e
-
-
-@helper
-def has_vowel(text: Array, start: int, end: int) -> bool:
-    for position in range(start, end):
-        if is_vowel(text, position, end):
-            return True
-    return False
-
-
-_LONGEST_INITIALISM = 5
+            is_heard |= rules.sounds[letter, 0] != 0 and end - position <= _LONGEST_ENDING
+    return finish(state), is_heard
 
 
 @subroutine
-def guess_syllables(weights: Array, text: Array, start: int, end: int) -> int:
+def guess_syllables(weights: Array, rules: SyllableRules, text: Array, start: int, end: int) -> int:
     """At least 1. A few letters without a vowel are spelled out, one syllable each."""
-    if end - start <= _LONGEST_INITIALISM and text[start] < _CONTINUATION and not has_vowel(text, start, end):
+    if end - start <= _LONGEST_INITIALISM and text[start] < ASCII_END and not has_vowel(text, start, end):
         return end - start
     if len(weights):
-        return max(1, english_syllables(weights, text, start, end))
-    return max(1, portuguese_syllables(text, start, end))
+        return max(1, _sum_weights(weights, rules, text, start, end))
+    return max(1, _count_vowels(rules, text, start, end))
 
 
 @helper
-def ending_syllables(text: Array, start: int, apostrophe: int) -> bool:
-    """Whether an English ending adds a syllable: "Max's" and "that'll" do, "John's" and "who'll" do not."""
-    last = text[apostrophe - 1]
-    before = text[apostrophe - 2] if apostrophe - start > 1 else 0
-    if text[apostrophe + 1] != _S:
-        return text[apostrophe + 1] != _D and _KIND[last] < WEAK
-    if last == _E:
-        return before == _C or before == _G or before == _S or before == _Z
-    if last == _H:
-        return before == _C or before == _S
-    return last == _S or last == _Z or last == _X
+def ending_syllables(rules: SyllableRules, text: Array, start: int, apostrophe: int, end: int) -> bool:
+    """Whether the ending that begins with this apostrophe adds a syllable to the word before it."""
+    earlier = wide(text[apostrophe - 2]) if apostrophe - start > 1 else wide(0)
+    return _verdict(rules, earlier, wide(text[apostrophe - 1]), text, apostrophe, end) == APART

@@ -10,6 +10,7 @@ import numpy as np
 
 from prosa_kernels.hashing import MISSING, Hash
 from prosa_kernels.jit import Array, helper
+from prosa_kernels.language.syllables import SyllableRules
 
 #: 32 bytes, so that one cache line serves a word. Zero means unknown in every field.
 WORD = np.dtype(
@@ -55,7 +56,8 @@ class Vocabulary(NamedTuple):
     words: Array  # WORD
     stems: Array  # STEM
     inflections: Array  # INFLECTION
-    syllable_weights: Array  # int8, see `syllables`; empty where the Portuguese rules apply
+    syllable_weights: Array  # int8, see `syllables`; empty where vowels are counted
+    syllable_rules: SyllableRules
     numeral_row: int  # the word that stands for every numeral
 
 

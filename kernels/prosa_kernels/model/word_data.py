@@ -16,6 +16,8 @@ VOWEL_SOUND = 1 << 5  # Spoken with a vowel first: "hour", not "union".
 CONCRETENESS, IMAGEABILITY, FAMILIARITY, AGE_OF_ACQUISITION = range(4)
 # Columns of WordData.senses; WordData.hypernyms has the first two.
 AS_NOUN, AS_VERB, AS_ADJECTIVE, AS_ADVERB = range(4)
+# Columns of WordData.initialism.
+WHOLE, WITHOUT_PLURAL = range(2)
 
 VECTOR_SIZE = 64
 

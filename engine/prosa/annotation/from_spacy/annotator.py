@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from prosa.annotation.annotator import Stage
-from prosa.annotation.from_spacy.docs import reached_stage, require_stage, to_parse
+from prosa.annotation.annotator import Stage, require_stage
+from prosa.annotation.from_spacy.docs import reached_stage, to_parse
 from prosa.annotation.from_spacy.plain import builtin_for, outlines, passages
 from prosa.annotation.rows import Parse, build_tokens
 from prosa.errors import InputError
-from prosa.language.pack import languages
+from prosa.language.pack import find_pack
 from prosa_kernels.model.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class SpacyAnnotator:
         self.stage = reached_stage([self._pipeline(_PROBE)], self.name)
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
-        require_stage(self.name, self.stage, stage)
+        require_stage(self, stage)
         return build_tokens(self.parses(texts))
 
     def parses(self, texts: pl.Series) -> list[Parse]:
@@ -73,13 +73,13 @@ class ReadyDocs:
         found = sorted({doc.lang_ for doc in docs} - {""})
         if len(found) > 1:
             raise InputError(f"the Docs are in {' and '.join(found)}: pass one language at a time")
-        self.language = found[0] if languages else "xx"
+        self.language = found[0] if found else "xx"
         self.stage = reached_stage(docs, self.name)
         self.texts = pl.Series("text", [doc.text for doc in docs], pl.String)
         self._docs = docs
 
     def annotate(self, texts: pl.Series, stage: Stage = Stage.TREES) -> Tokens:
-        if self.language not in languages() and stage > Stage.WORDS:
+        if not find_pack(self.language, "annotator") and stage > Stage.WORDS:
             raise InputError(f"a source in '{self.language}' needs a pipeline: pass annotator='spacy:NAME'")
         return builtin_for(self.language).annotate(texts, stage)
 

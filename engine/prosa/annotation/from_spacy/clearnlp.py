@@ -1,10 +1,14 @@
-"""From the ClearNLP trees of spaCy's English pipelines to Universal Dependencies.
+"""From ClearNLP trees, which spaCy's English pipelines give, to Universal Dependencies.
 
 ClearNLP lets prepositions and `be` head their phrases and chains conjuncts; UD puts content words on top.
 """
 
+import functools
+from typing import NamedTuple
+
 from prosa.annotation.from_spacy.punctuation import attach_punctuation
 from prosa.annotation.from_spacy.tree import Node, top_down
+from prosa.language.pack import Pack
 
 #: Names that ClearNLP shares with the first version of UD, which some other languages' pipelines follow.
 OLD_UD = {
@@ -20,39 +24,43 @@ _RENAMED = OLD_UD | {
 #: The labels that UD lacks.
 LABELS = frozenset(_RENAMED)
 
-_FIXED = {
-    tuple(phrase.split())
-    for phrase in (
-        "according to", "as if", "as of", "as though", "as to", "as well", "as well as", "because of",
-        "due to", "in order", "instead of", "kind of", "of course", "prior to", "rather than", "so that",
-        "sort of", "such as", "each other", "one another",
-    )
-}  # fmt: skip
 _PREPOSITIONAL_CLAUSE = "prepc"  # a label between the two schemes
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM", "SYM", "DET", "X")
-_TAKE_IOBJ = frozenset(
-    ("advise", "allow", "ask", "assure", "convince", "encourage", "inform", "persuade", "remind", "teach",
-     "tell", "urge", "warn")
-)  # fmt: skip
-_TAKE_OBJECT_AND_VERB = _TAKE_IOBJ | {
-    "cause", "consider", "enable", "expect", "find", "force", "get", "have", "hear", "help", "keep", "leave",
-    "let", "like", "make", "need", "see", "want", "watch",
-}  # fmt: skip
 
 
-def convert(sentence: list[Node]) -> None:
+class Words(NamedTuple):
+    """The words that the conversion depends on, from lists/clearnlp.tsv, which explains each role."""
+
+    copula: frozenset[str]
+    expletive: frozenset[str]
+    possessive_relative: frozenset[str]
+    takes_indirect_object: frozenset[str]
+    takes_object_and_verb: frozenset[str]
+    reports: frozenset[str]
+    singular_verb: frozenset[str]
+    plural_verb: frozenset[str]
+    fixed: frozenset[str]
+    fixed_adverb: frozenset[str]
+
+
+@functools.cache
+def load_words(pack: Pack) -> Words:
+    return Words(*map(frozenset, pack.roles("clearnlp", Words._fields).values()))
+
+
+def convert(sentence: list[Node], words: Words) -> None:
     for node in top_down(sentence):
         _flatten_coordination(node)
     for node in reversed(top_down(sentence)):
         _demote_preposition(node)
     for node in reversed(top_down(sentence)):
-        _raise_object(node)
-        _demote_copula(node)
+        _raise_object(node, words)
+        _demote_copula(node, words)
     for node in sentence:
         _head_sums_and_names(node)
     for node in sentence:
-        node.relation = _relation(node)
-    _join_fixed(sentence)
+        node.relation = _relation(node, words)
+    _join_fixed(sentence, words)
     attach_punctuation(sentence)
 
 
@@ -84,21 +92,21 @@ def _demote_preposition(node: Node) -> None:
         node.yield_to(complement, "mark" if is_clause else "case")
 
 
-def _raise_object(clause: Node) -> None:
+def _raise_object(clause: Node, words: Words) -> None:
     """In "made her laugh", `her` is the object of `made`."""
     verb, subject = clause.head, clause.child("nsubj", "nsubjpass")
     if clause.relation != "ccomp" or not verb or not subject or clause.child("mark"):
         return
     auxiliary = clause.child("aux", "auxpass")
     is_finite = (auxiliary or clause).fine_tag in ("VBZ", "VBP", "VBD", "MD")
-    is_open = clause.tag not in ("VERB", "AUX") or verb.lemma in _TAKE_OBJECT_AND_VERB
+    is_open = clause.tag not in ("VERB", "AUX") or verb.lemma in words.takes_object_and_verb
     if is_open and not is_finite and verb.place < subject.place:
         subject.attach(verb, "dobj")
         clause.relation = "xcomp"
 
 
-def _demote_copula(verb: Node) -> None:
-    if verb.lemma != "be" or not verb.dependents or verb.relation in ("aux", "auxpass", "cop"):
+def _demote_copula(verb: Node, words: Words) -> None:
+    if verb.lemma not in words.copula or not verb.dependents or verb.relation in ("aux", "auxpass", "cop"):
         return
     if verb.child("expl"):  # "There is a way": the verb stays on top
         verb.tag = "VERB"
@@ -116,7 +124,7 @@ def _demote_copula(verb: Node) -> None:
             for clause in verb.children("xcomp", "ccomp") + predicate.children("xcomp", "ccomp")
             if clause.place > predicate.place
         ]
-        if clauses and subject and subject.lower == "it":  # "It is hard to say"
+        if clauses and subject and subject.lower in words.expletive:  # "It is hard to say"
             subject.relation, clauses[0].relation = "expl", "csubj"
     for modifier in verb.children("prep"):
         if modifier is not predicate:
@@ -152,7 +160,7 @@ def _head_sums_and_names(node: Node) -> None:
                     part.relation = "flat"
 
 
-def _relation(node: Node) -> str:
+def _relation(node: Node, words: Words) -> str:
     head, relation = node.head, node.relation
     if not head:
         return "root"
@@ -168,11 +176,11 @@ def _relation(node: Node) -> str:
             return "mark"
         case "relcl" if (marker := node.child("aux", "mark")) and marker.fine_tag == "TO":
             return "acl"
-        case "ccomp" if node.place < head.place and head.child("nsubj") and not _is_report(head):
+        case "ccomp" if node.place < head.place and head.child("nsubj") and head.lemma not in words.reports:
             return "parataxis"
         case "ccomp" if head.tag == "NOUN":
             return "acl"
-        case "dobj" if head.lemma in _TAKE_IOBJ and head.child("xcomp", "ccomp"):
+        case "dobj" if head.lemma in words.takes_indirect_object and head.child("xcomp", "ccomp"):
             return "iobj"
         case "nmod" if node.place < head.place and not node.child("case"):
             return "compound"
@@ -180,31 +188,28 @@ def _relation(node: Node) -> str:
             return "compound"
         case "advmod" if node.child("case"):
             return "obl"
-        case "det" if node.lower == "whose":
+        case "det" if node.lower in words.possessive_relative:
             return "nmod:poss"
     return _RENAMED.get(relation, relation)
 
 
-def _is_report(verb: Node) -> bool:
-    return verb.lemma in ("say", "add", "ask", "tell", "write", "explain", "think", "reply", "note")
-
-
-def _join_fixed(sentence: list[Node]) -> None:
-    words = [node.lower for node in sentence]
+def _join_fixed(sentence: list[Node], words: Words) -> None:
+    forms = [node.lower for node in sentence]
     for first in sentence:
         for size in (3, 2):
-            if tuple(words[first.place : first.place + size]) in _FIXED:
-                _fix(sentence[first.place : first.place + size])
+            place = slice(first.place, first.place + size)
+            if (phrase := "+".join(forms[place])) in words.fixed or phrase in words.fixed_adverb:
+                _fix(sentence[place], phrase in words.fixed_adverb)
                 break
 
 
-def _fix(phrase: list[Node]) -> None:
+def _fix(phrase: list[Node], is_adverb: bool) -> None:
     """Hang the rest of a phrase on its first word, if the parser saw it as a unit."""
     first, tops = phrase[0], [node for node in phrase if node.head not in phrase]
     top = tops[-1]
     has_outsiders = any(child not in phrase for node in phrase for child in node.dependents)
     if has_outsiders or not top.head or any(node.head is not top.head for node in tops):
         return
-    first.attach(top.head, "advmod" if top.lower == "course" else top.relation)
+    first.attach(top.head, "advmod" if is_adverb and top is phrase[-1] else top.relation)
     for node in phrase[1:]:
         node.attach(first, "fixed")

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from prosa.annotation.annotator import Stage
-from prosa.annotation.from_spacy import clearnlp, english, portuguese
+from prosa.annotation.from_spacy import clearnlp, fused_words, penn
 from prosa.annotation.from_spacy.plain import Outline, plain_form
 from prosa.annotation.from_spacy.tree import Node, to_rows, top_down
 from prosa.annotation.rows import Parse, Sentence
 from prosa.errors import InputError
+from prosa.language.pack import Pack, find_pack
 from prosa_kernels.model import relations
 
 if TYPE_CHECKING:
@@ -21,10 +22,6 @@ if TYPE_CHECKING:
 Placed = tuple["Doc", Sequence[int], Sequence[int]]
 
 _ONLY_UD = frozenset(("obj", "iobj", "obl", "cop", "flat", "fixed", "discourse"))
-_LACKS = {
-    Stage.WORDS: "no part-of-speech tags",
-    Stage.TAGS: "no dependency trees in a scheme that Prosa reads (UD, or spaCy's English one)",
-}
 
 
 def reached_stage(docs: Iterable["Doc"], name: str) -> Stage:
@@ -43,13 +40,6 @@ def reached_stage(docs: Iterable["Doc"], name: str) -> Stage:
     return Stage.TREES if 2 * len(known) >= len(labels) else Stage.TAGS
 
 
-def require_stage(name: str, reached: Stage, wanted: Stage) -> None:
-    if wanted > reached:
-        raise InputError(
-            f"{name} gives {_LACKS[reached]}: use a pipeline that does, or choose other --indices"
-        )
-
-
 def to_parse(text: str, outline: Outline, docs: Iterable[Placed], language: str, stage: Stage) -> Parse:
     """Sentences are spaCy's where it marks them, but never cross the end of a paragraph."""
     nodes: list[Node] = []
@@ -63,10 +53,12 @@ def to_parse(text: str, outline: Outline, docs: Iterable[Placed], language: str,
             first, end = (bisect.bisect_left(outline.sentences, at) for at in (starts[0], ends[-1]))
             openings.update(outline.sentences[first:end])
     labels = {node.relation for node in nodes}
-    is_clearnlp = language == "en" and labels.isdisjoint(_ONLY_UD) and ":" not in "".join(labels)
+    may_be_clearnlp = stage == Stage.TREES and labels.isdisjoint(_ONLY_UD) and ":" not in "".join(labels)
+    clearnlp_pack = find_pack(language, "clearnlp") if may_be_clearnlp else None
+    fused_pack = find_pack(language, "fused_words")
     sentence_starts = sorted(openings)
     paragraphs = [
-        [_finish(sentence, language, stage, is_clearnlp) for sentence in _grouped(paragraph, sentence_starts)]
+        [_finish(sentence, fused_pack, clearnlp_pack) for sentence in _grouped(paragraph, sentence_starts)]
         for paragraph in _grouped(nodes, outline.paragraphs[1:])
     ]
     return Parse("spaCy", text, paragraphs)
@@ -93,15 +85,17 @@ def _grouped(nodes: list[Node], openings: list[int]) -> Iterator[list[Node]]:
     return (list(group) for _, group in groups)
 
 
-def _finish(sentence: list[Node], language: str, stage: Stage, is_clearnlp: bool) -> Sentence:
+def _finish(sentence: list[Node], fused_pack: Pack | None, clearnlp_pack: Pack | None) -> Sentence:
+    """The sentence in Universal Dependencies. Each conversion happens only if a pack has its list."""
     _root(sentence)
-    if language == "pt":
-        sentence = list(portuguese.split_words(sentence))
+    if fused_pack:
+        sentence = list(fused_words.split_words(sentence, fused_pack))
     for place, node in enumerate(sentence):
         node.place = place
-    if stage == Stage.TREES and is_clearnlp:
-        clearnlp.convert(sentence)
-        english.follow_ud(sentence)
+    if clearnlp_pack:
+        words = clearnlp.load_words(clearnlp_pack)
+        clearnlp.convert(sentence, words)
+        penn.follow_ud(sentence, words)
     else:
         for node in sentence:
             node.relation = clearnlp.OLD_UD.get(node.relation, node.relation)

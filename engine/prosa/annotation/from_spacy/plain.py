@@ -12,7 +12,7 @@ import polars as pl
 from prosa.annotation.annotator import Stage
 from prosa.annotation.builtin import BuiltinAnnotator
 from prosa.annotation.draft import alphabet, type_strings
-from prosa.language.pack import languages, load_pack
+from prosa.language.pack import default_language, find_pack, load_pack
 from prosa_kernels.jit import Array
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
@@ -43,8 +43,8 @@ class Passage(NamedTuple):
 
 @functools.cache
 def builtin_for(language: str) -> BuiltinAnnotator:
-    """The English rules find paragraphs in any language that has no pack."""
-    return BuiltinAnnotator(load_pack(language if language in languages() else "en"))
+    """The default pack's rules find paragraphs in any language that has no pack."""
+    return BuiltinAnnotator(find_pack(language) or load_pack(default_language()))
 
 
 def outlines(texts: pl.Series, language: str) -> Iterator[Outline]:
@@ -66,7 +66,7 @@ def outlines(texts: pl.Series, language: str) -> Iterator[Outline]:
             strict=True,
         )
     ):
-        edges = _edges(text, own_words) if language in languages() else ()
+        edges = _edges(text, own_words) if find_pack(language) else ()
         yield Outline(
             own_paragraphs, own_sentences, frozenset(edges), frozenset(_omitted(text, tokens, row, strings))
         )

@@ -18,9 +18,12 @@ _TAACO = "Crossley, Kyle & McNamara 2016"
 _RECENT = (1 << WINDOW + 1) - 1
 _SEGMENT_SHIFT = 32
 _ADJACENT, _ALL, _PARAGRAPHS = range(3)
+_GIVEN = _ALL + 1  # `_content_overlap` measures one kind of segment, and has this third column instead.
+# What is remembered of a lemma: its latest segment with its links, and the segment after its first.
+_LATEST, _INTRODUCED = range(2)
 
 PLAIN = Bundle("cohesion", TAGS)
-LISTED = Bundle("cohesion", TAGS, pack=True)
+LISTED = Bundle("cohesion", TAGS, pack=("words", "roles"))
 
 
 def _declare(
@@ -161,7 +164,11 @@ def _linked_shares(links: Array, of_text: Array, out: Array) -> None:
 def _content_overlap(
     lemmas: Array, segments: Segments, seen: Array, sizes: Array, found: Array, out: Array
 ) -> None:
-    """Proportional overlap of adjacent pairs and of pairs within the window, then givenness."""
+    """Proportional overlap of adjacent pairs and of pairs within the window, then givenness.
+
+    The overlap of segments A and B is 2 |A ∩ B| / (|A| + |B|), over their sets of content lemmas. Givenness
+    is the share of the content words after the first segment whose lemma an earlier segment has.
+    """
     for text in range(len(out)):
         first, end = segments.of_text[text], segments.of_text[text + 1]
         if end - first < 2:
@@ -173,10 +180,10 @@ def _content_overlap(
             size = recurring = 0
             for word in span(segments.words, segment):
                 lemma = lemmas[word]
-                links = _recall(seen[lemma, 0], segment)
-                seen[lemma, 0] = segment << _SEGMENT_SHIFT | links | 1
-                introduced = seen[lemma, 1] if seen[lemma, 1] > first else segment + 1
-                seen[lemma, 1] = introduced
+                links = _recall(seen[lemma, _LATEST], segment)
+                seen[lemma, _LATEST] = segment << _SEGMENT_SHIFT | links | 1
+                introduced = seen[lemma, _INTRODUCED] if seen[lemma, _INTRODUCED] > first else segment + 1
+                seen[lemma, _INTRODUCED] = introduced
                 given += introduced <= segment
                 is_new = links & 1 == 0  # Each lemma counts once in a segment.
                 size += is_new
@@ -191,9 +198,9 @@ def _content_overlap(
                 adjacent += overlap * (distance == 1)
                 total += overlap
             pairs += reach
-        out[text, 0] = adjacent / (end - first - 1)
-        out[text, 1] = total / pairs
-        out[text, 2] = given / (segments.words[end] - segments.words[first + 1])
+        out[text, _ADJACENT] = adjacent / (end - first - 1)
+        out[text, _ALL] = total / pairs
+        out[text, _GIVEN] = given / (segments.words[end] - segments.words[first + 1])
 
 
 @kernel
@@ -248,7 +255,7 @@ def _fill_plain(batch: Batch, out: Array) -> None:
         _content_overlap(content.lemma, segments, seen, sizes, np.empty(batch.types + 1, np.int32), overlap)
     _store(out, NOUNS, *nouns)
     _store(out, CONTENT, *overlaps)
-    out[:, GIVENNESS] = overlaps[0, :, 2]
+    out[:, GIVENNESS] = overlaps[0][:, _GIVEN]
 
 
 @LISTED.filled_by

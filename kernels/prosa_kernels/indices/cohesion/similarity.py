@@ -15,7 +15,7 @@ _COSINE = Quantity("cosine", -1, 1)
 SIMILARITY = Bundle(
     "cohesion",
     TAGS,
-    pack=True,
+    pack=("words",),
     differs="Static word vectors in place of LSA, so the scale differs: cosines are four to five times "
     "Coh-Metrix's. A sentence or paragraph with no known content word is skipped.",
 )

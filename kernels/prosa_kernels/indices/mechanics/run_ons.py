@@ -6,7 +6,7 @@ import numpy as np
 
 from prosa_kernels.indices import clauses, roles
 from prosa_kernels.indices.clauses import bit_set, is_in
-from prosa_kernels.indices.declare import Batch, Lists
+from prosa_kernels.indices.declare import Batch, Pack
 from prosa_kernels.indices.mechanics.marks import only_byte
 from prosa_kernels.jit import Array, frozen, helper
 from prosa_kernels.model import morphology, relations, shapes, tags
@@ -24,10 +24,10 @@ _COMMA = ord(",")
 
 
 @functools.cache
-def _links(pack: Lists) -> tuple[Phrases, Array]:
+def _links(pack: Pack) -> tuple[Phrases, Array]:
     kinds = {
         phrase: _KINDS.index(kind)
-        for kind, lines in pack.rows("clause_links")
+        for kind, lines in pack.rows("clause_links", 2, _KINDS[1:])
         for line in lines.split(",")
         for phrase in expand_alternatives(line)
     }

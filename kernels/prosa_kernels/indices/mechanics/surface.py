@@ -14,7 +14,7 @@ from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, VOWEL_SOUND, WELL_SPELLED
 
 # A column's number is also its bit in the marks.
-SURFACE = Bundle("mechanics", TAGS, pack=True, citation="Attali & Burstein 2006")
+SURFACE = Bundle("mechanics", TAGS, pack=("words", "roles"), citation="Attali & Burstein 2006")
 MISSPELLINGS = SURFACE.add(
     "misspelling_ratio",
     "Share of words that the dictionary lacks, not counting names, acronyms, numbers, addresses and "
@@ -49,7 +49,7 @@ ARTICLE_FORMS = SURFACE.add(
     "a_an_error_incidence",
     "`A` before a vowel sound and `an` before a consonant sound, per 1,000 words.",
     INCIDENCE,
-    only_in="en",
+    optional=True,
 )
 
 _UNCHECKED = (

@@ -6,7 +6,7 @@ import numpy as np
 
 from prosa_kernels.indices import clauses, roles
 from prosa_kernels.indices.clauses import is_in
-from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Bundle, Lists
+from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Bundle, Pack
 from prosa_kernels.indices.mechanics.agreement import determiner_disagrees, subject_disagrees
 from prosa_kernels.indices.mechanics.marks import count_marks, only_byte, recased_tokens, sizes
 from prosa_kernels.indices.mechanics.run_ons import clause_links, is_run_on
@@ -19,7 +19,7 @@ from prosa_kernels.model.tokens import Tokens
 GRAMMAR = Bundle(
     "mechanics",
     TREES,
-    pack=True,
+    pack=("words", "roles", "clause_links", "agreement"),
     citation="Attali & Burstein 2006",
     differs="Rules over dependency trees, which report only clear cases.",
 )
@@ -113,8 +113,9 @@ def _mark_grammar(
 
 
 @functools.cache
-def _shows_number(pack: Lists) -> int:
-    return sum(morphology.FEATURES[feature] for (feature,) in pack.rows("agreement"))
+def _shows_number(pack: Pack) -> int:
+    rows = pack.rows("agreement", 1, list(morphology.FEATURES))
+    return sum(morphology.FEATURES[feature] for (feature,) in rows)
 
 
 def grammar_marks(batch: Batch) -> Array:

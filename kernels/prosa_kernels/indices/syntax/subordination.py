@@ -14,7 +14,7 @@ from prosa_kernels.model.tokens import Tokens
 
 _QUESTION_MARK = ord("?")
 
-SUBORDINATION = Bundle("syntax", TAGS, pack=True, citation=EDUCATION_STUDY)
+SUBORDINATION = Bundle("syntax", TAGS, pack=("roles",), citation=EDUCATION_STUDY)
 OPENINGS = SUBORDINATION.add(
     "subordinate_opening_ratio",
     "Share of sentences that open with a subordinating conjunction, alone or after an adverb (`even if`, "

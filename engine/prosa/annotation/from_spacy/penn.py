@@ -1,5 +1,6 @@
-"""English tags and features as the UD treebanks have them, given the converted tree."""
+"""From Penn Treebank tags to the tags and features of the UD treebanks, given the converted tree."""
 
+from prosa.annotation.from_spacy.clearnlp import Words
 from prosa.annotation.from_spacy.tree import Node
 
 _FINITE = {"VBD": "Past", "VBP": "Pres", "VBZ": "Pres"}
@@ -8,11 +9,11 @@ _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")
 _FINE_TAGS = {"WRB": "ADV", "TO": "PART"}
 
 
-def follow_ud(sentence: list[Node]) -> None:
+def follow_ud(sentence: list[Node], words: Words) -> None:
     for node in sentence:
         node.tag = _tag(node)
         if node.fine_tag.startswith(("VB", "MD")):
-            node.features = _verb_features(node)
+            node.features = _verb_features(node, words)
         elif node.fine_tag.startswith("W"):
             is_relative = any(above.relation == "acl:relcl" for above in _clause(node))
             node.features["PronType"] = "Rel" if is_relative else "Int"
@@ -38,7 +39,7 @@ def _clause(node: Node) -> list[Node]:
     return ancestors
 
 
-def _verb_features(verb: Node) -> dict[str, str]:
+def _verb_features(verb: Node, words: Words) -> dict[str, str]:
     clause = verb.head if verb.head and verb.relation in _AUXILIARY else verb
     has_auxiliary = any(node.place < verb.place for node in clause.children(*_AUXILIARY))
     match verb.fine_tag:
@@ -58,11 +59,12 @@ def _verb_features(verb: Node) -> dict[str, str]:
         case "VBN":
             is_passive = verb.tag == "VERB" and (verb.child("aux:pass") or not verb.child("aux"))
             return {"Tense": "Past", "VerbForm": "Part"} | ({"Voice": "Pass"} if is_passive else {})
-    return _agreement(verb, clause) | {"Mood": "Ind", "Tense": _FINITE[verb.fine_tag], "VerbForm": "Fin"}
+    finite = {"Mood": "Ind", "Tense": _FINITE[verb.fine_tag], "VerbForm": "Fin"}
+    return _agreement(verb, clause, words) | finite
 
 
-def _agreement(verb: Node, clause: Node) -> dict[str, str]:
-    """Person and number, which an English verb shows only in part: the rest comes from its subject."""
+def _agreement(verb: Node, clause: Node, words: Words) -> dict[str, str]:
+    """Person and number, which the tag shows only in part: the rest comes from its subject."""
     if verb.fine_tag == "VBZ":
         return {"Number": "Sing", "Person": "3"}
     subject = clause.child("nsubj", "nsubj:pass")
@@ -70,9 +72,9 @@ def _agreement(verb: Node, clause: Node) -> dict[str, str]:
         subject = clause.head.child("nsubj", "nsubj:pass")
     own = subject.features if subject else {}
     person = own.get("Person", "3")
-    if verb.lower in ("was", "am", "'m"):
+    if verb.lower in words.singular_verb:
         number = "Sing"
-    elif person == "3" and (verb.fine_tag == "VBP" or verb.lower == "were"):
+    elif person == "3" and (verb.fine_tag == "VBP" or verb.lower in words.plural_verb):
         number = "Plur"
     else:
         number = own.get("Number", "Sing")
