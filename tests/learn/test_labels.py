@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from prosa.errors import InputError
-from prosa.labels.reading import LabelOptions, Labels, infer_scale, read_labels
+from prosa.labels.reading import Labels, LabelSpec, infer_scale, read_labels
 
 NAN = float("nan")
 
@@ -14,11 +14,11 @@ def place(row):
 
 def read(cells, **options):
     frame = pl.DataFrame(cells if isinstance(cells, dict) else {"y": cells})
-    return read_labels(frame, LabelOptions("y", **options), place)
+    return read_labels(frame, LabelSpec("y", **options), place)
 
 
 def scale_of(values, **options):
-    return str(infer_scale("y", Labels(np.array(values, float), []), LabelOptions("y", **options), place)[0])
+    return str(infer_scale("y", Labels(np.array(values, float), []), LabelSpec("y", **options), place)[0])
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import prosa
+from prosa.model import Head
 from prosa.model import file as model_file
 from prosa.model.file import read_model
 from prosa.model.scorer import Scorer
+from prosa.stored import Stored
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +57,25 @@ def test_training_again_gives_the_same_bytes(content, levels, quick, tmp_path):
     prosa.train(levels, "grade", output=tmp_path / "m", **quick | {"learner": "tree", "select": "prune"})
     assert (tmp_path / "m").read_bytes() == content
     assert all(name.endswith((".json", ".npy")) for name in members_of(content))
+
+
+def test_files_do_not_depend_on_the_names_of_classes(content):
+    def forms(base):
+        return {form for kind in base.__subclasses__() for form in forms(kind) or {kind}}
+
+    assert forms(Stored) == set(model_file.FORMS.values())
+    Head.__name__ = "Renamed"
+    try:
+        model_file.write(read_model(io.BytesIO(content), "m.prosa"), file := io.BytesIO())
+    finally:
+        Head.__name__ = "Head"
+    assert file.getvalue() == content
+
+
+def test_a_form_in_another_forms_place_is_refused(content):
+    members = members_of(content)
+    document = members["model.json"].replace(b'"is": "Scale"', b'"is": "Columns"')
+    assert "Columns is out of place" in refusal(zipped(members | {"model.json": document}))
 
 
 def test_other_files_are_refused(content):

@@ -6,9 +6,8 @@ from typing import Any
 from prosa.analysis.evaluation import Evaluation, on_new_rows, read_questions
 from prosa.api.model import Model, load
 from prosa.corpus import Paths, ReadOptions, open_corpus
-from prosa.extraction.from_options import read_source
 from prosa.labels.reading import key_columns
-from prosa.model.scorer import Scorer
+from prosa.model.scorer import open_scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import EvaluateOptions
 from prosa.report.page import check_report, write_page
@@ -43,10 +42,7 @@ def evaluate(model: Model | Location, inputs: Any, options: EvaluateOptions) -> 
     ['qwk', 'exact', 'adjacent']
     """
     model = load(model)
-    source = read_source(options.source)
-    scorer = Scorer(
-        model.trained, "text", False, options.lang, options.annotator, source, options.source_column
-    )
+    scorer = open_scorer(model.trained, options, unit="text")
     inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
     input_columns = (
         None if _is_piped(inputs) else lambda: open_corpus(inputs, ReadOptions.of(options)).columns

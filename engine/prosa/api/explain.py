@@ -10,8 +10,7 @@ from prosa.analysis.explanation.texts import explain_batch
 from prosa.api.model import Model, load
 from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.errors import InputError
-from prosa.extraction.from_options import read_source
-from prosa.model.scorer import Scorer
+from prosa.model.scorer import open_scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import ExplainOptions
 from prosa.run.executors import open_mapper
@@ -49,10 +48,7 @@ def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions
     explanation = explain_model(model.trained, labels, options.top or _TOP_OF_MODEL)
     if inputs is None:
         return explanation
-    source = read_source(options.source)
-    scorer = Scorer(
-        model.trained, options.unit, False, options.lang, options.annotator, source, options.source_column
-    )
+    scorer = open_scorer(model.trained, options, options.unit)
     corpus = open_corpus(inputs, ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys))
     schema = table_schema(scorer.unit != "text")
     explain_texts = functools.partial(explain_batch, scorer, labels, options.top or _TOP_OF_TEXT)

@@ -73,7 +73,7 @@ class Model(LoadedModel):
         return score(self, inputs, **options)
 
     def __repr__(self) -> str:
-        return f"<Prosa model of {', '.join(self.trained.labels)} ({self.trained.options.lang})>"
+        return f"<Prosa model of {', '.join(self.trained.labels)} ({self.trained.spec.lang})>"
 
 
 def load(model: Model | Location) -> Model:
@@ -101,5 +101,5 @@ def models() -> pl.DataFrame:
     rows = []
     for name, path in ready_made_models().items():
         trained = load(path).trained
-        rows.append({"name": name, "language": trained.options.lang, **trained.sections[ABOUT].data})
+        rows.append({"name": name, "language": trained.spec.lang, **trained.sections[ABOUT].data})
     return pl.DataFrame(rows)

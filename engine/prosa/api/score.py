@@ -1,6 +1,5 @@
 """`prosa.score`."""
 
-import functools
 from typing import Any
 
 import polars as pl
@@ -9,17 +8,14 @@ from prosa.annotation.from_spacy.annotator import are_docs
 from prosa.api.delivery import Delivery, RowReport
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
-from prosa.extraction.from_options import read_source
 from prosa.flags import ALL_FLAGS
 from prosa.model.loading import LoadedModel, load_model
-from prosa.model.scorer import Scorer
+from prosa.model.scorer import open_scorer
 from prosa.options import Location, takes_model_and
 from prosa.options.commands import ScoreOptions
 from prosa.run.job import Job
 from prosa.run.summary import Summary
 from prosa.run.work import Work, copied_columns
-
-_scorer = functools.lru_cache(maxsize=4)(Scorer)
 
 
 @takes_model_and(ScoreOptions)
@@ -49,15 +45,7 @@ def score(model: LoadedModel | Location, inputs: Any, options: ScoreOptions) -> 
         raise InputError(f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(ALL_FLAGS)}")
     model = load_model(model, LoadedModel)
     source, source_column = options.source, options.source_column
-    scorer = _scorer(
-        model.trained,
-        options.unit,
-        options.per_text,
-        options.lang,
-        options.annotator,
-        read_source(source),
-        source_column,
-    )
+    scorer = open_scorer(model.trained, options, options.unit, options.per_text)
     reading = ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys, typed=not options.is_dataset)
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
     corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)

@@ -6,7 +6,7 @@ from typing import Any
 from prosa.analysis.evaluation import out_of_fold, pair_second_raters
 from prosa.api.model import Model
 from prosa.api.outputs import check_outputs, write_predictions
-from prosa.labels.reading import label_options
+from prosa.labels.reading import label_specs
 from prosa.options import listed, takes
 from prosa.options.commands import TrainOptions
 from prosa.run.executors import open_mapper
@@ -37,7 +37,7 @@ def train(inputs: Any, options: TrainOptions) -> Model:
     60
     """
     questions = pair_second_raters(
-        {label.name: label for label in label_options(options)}, options.second_rater
+        {label.name: label for label in label_specs(options)}, options.second_rater
     )
     candidates = [one_candidate(options)]
     corpus = open_labelled(inputs, options, [*listed(options.split), *options.second_rater], options.subgroup)

@@ -12,6 +12,8 @@ from prosa_kernels.learn.sparse import Sparse
 
 @dataclass(frozen=True)
 class Matrix:
+    """(rows, width): the standardised `dense` columns, and then `sparse_width` columns of n-grams."""
+
     dense: Array
     sparse: Sparse
     sparse_width: int

@@ -1,23 +1,18 @@
 """The cells of label, --by and --extra columns, whatever type their file or frame gave them."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 
 from prosa.corpus import FILE, ROW, place
-from prosa.corpus.numbers import MISSING, MISSING_NUMBER, to_number
+from prosa.corpus.numbers import LARGEST, MISSING, MISSING_NUMBER, name_key, tidy, to_number
 from prosa.errors import InputError
 from prosa_kernels.jit import Array
 
 #: From a row's position to its place in the user's input, such as "essays.csv, row 7".
 Place = Callable[[int], str]
-
-_ZERO_FRACTION = re.compile(r"\.0+$")
-_LARGEST = 1e15
 
 
 def places(frame: pl.DataFrame) -> Place:
@@ -31,29 +26,9 @@ def among(place: Place, rows: Array) -> Place:
     return lambda row: place(int(rows[row]))
 
 
-def tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).split())
-
-
-def name_key(cell: str) -> str:
-    """Equal for cells that differ only in case and spacing."""
-    return tidy(cell).casefold()
-
-
 def value_key(cell: str) -> str:
     """Equal for cells with one name or one value, as `01.50` and `1,5` have."""
     return name_key(cell) if (value := to_number(cell)) is None else f"{value + 0.0:.15g}"
-
-
-def class_name(cell: str) -> str:
-    """One spelling for `4`, `4.0` and `4,0`. The class `1.10` is not `1.1`."""
-    name = tidy(cell)
-    return name if to_number(name) is None else _ZERO_FRACTION.sub("", name.replace(",", ".")) or "0"
-
-
-def class_key(cell: str) -> str:
-    """Equal for cells that mean one class."""
-    return class_name(cell).casefold()
 
 
 def read_names(column: pl.Series) -> pl.Series:
@@ -82,7 +57,7 @@ def read_numbers(column: pl.Series, place: Place, remedy: str) -> Array:
     """Floats, NaN where missing. Anything else is an error that names its row."""
     if column.dtype.is_numeric():
         values = column.cast(pl.Float64).to_numpy()
-        wrong = np.abs(values) >= _LARGEST
+        wrong = np.abs(values) >= LARGEST
     else:
         names = read_names(column)
         numbers = {

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from prosa.corpus.messages import counted
-from prosa.corpus.numbers import to_number
+from prosa.corpus.numbers import class_key, class_name, to_number
 from prosa.errors import InputError
-from prosa.labels.cells import Place, class_key, class_name, read_names, read_numbers, sample
+from prosa.labels.cells import Place, read_names, read_numbers, sample
 from prosa.labels.scale import MAX_LEVELS, Scale
 from prosa.labels.strays import describe_wild, find_misspelt, find_wild, name_rows
 from prosa.options.groups import ExampleOptions
@@ -29,7 +29,7 @@ _TOLERANCE = 1e-3  # Of a step.
 
 
 @dataclass(frozen=True)
-class LabelOptions(Stored):
+class LabelSpec(Stored):
     """Where a label comes from, and what the user said of it."""
 
     name: str
@@ -66,18 +66,18 @@ class LabelOptions(Stored):
         return self.task == "class" and self.resolve in (None, "first")
 
 
-def label_options(options: ExampleOptions) -> list[LabelOptions]:
+def label_specs(options: ExampleOptions) -> list[LabelSpec]:
     """One for each --label. Raters alone give a label called `score`."""
     classes = ",".join(options.classes) or None
     return [
-        LabelOptions(name, options.task, classes, list(options.raters), options.resolve, options.scale)
+        LabelSpec(name, options.task, classes, list(options.raters), options.resolve, options.scale)
         for name in options.label or ["score"]
     ]
 
 
-def key_columns(keys: Sequence[str], labels: Iterable[LabelOptions]) -> list[str]:
+def key_columns(keys: Sequence[str], labels: Iterable[LabelSpec]) -> list[str]:
     """The columns to read as they were written. A label's are among them only if they hold names."""
-    named = {column: options.holds_names for options in labels for column in options.columns}
+    named = {column: spec.holds_names for spec in labels for column in spec.columns}
     return [column for column in (*keys, *named) if named.get(column, True)]
 
 
@@ -86,51 +86,57 @@ class Labels(NamedTuple):
 
     values: Array
     classes: list[str]
-    #: (rows, raters): the marks behind numbers that come from --raters.
+    #: (rows, raters): the ratings behind numbers that come from --raters.
     ratings: Array | None = None
 
     def take(self, rows: Array) -> "Labels":
         return Labels(self.values[rows], self.classes, None if self.ratings is None else self.ratings[rows])
 
 
-def read_labels(frame: pl.DataFrame, options: LabelOptions, place: Place) -> Labels:
-    columns = [frame[name] for name in options.columns]
+def read_labels(frame: pl.DataFrame, spec: LabelSpec, place: Place) -> Labels:
+    """One label of every row of `frame`, with raters combined and --classes applied.
+
+    >>> labels = read_labels(pl.DataFrame({"level": ["Low", "high", "low "]}), LabelSpec("level"), str)
+    >>> labels.classes, labels.values.tolist()
+    (['high', 'Low'], [1.0, 0.0, 1.0])
+    """
+    columns = [frame[name] for name in spec.columns]
     cells = [read_names(column) for column in columns]
     present = pl.concat(cells).drop_nulls().unique(maintain_order=True).to_list()
     if not present:
-        raise InputError(f"no row has a value in '{options.columns[0]}': name another column with --label")
+        raise InputError(f"no row has a value in '{spec.columns[0]}': name another column with --label")
     if blank := pl.select(pl.coalesce(cells)).to_series().null_count():
-        _log.warning(f"{options.name}: left out {blank} of {len(frame)} rows, which have no label.")
+        _log.warning(f"{spec.name}: left out {blank} of {len(frame)} rows, which have no label.")
     numeric = [to_number(cell) is not None for cell in present]
     # A word among numbers is a slip unless the user has said what to do with it.
-    bins = _parse_classes(options.classes) if options.classes else None
-    explained = options.task == "class" or (bins is not None and not any(item.is_range for item in bins))
+    bins = _parse_classes(spec.classes) if spec.classes else None
+    explained = spec.task == "class" or (bins is not None and not any(item.is_range for item in bins))
     if bins is not None:
         listed = {item.key for item in bins}
         explained |= all(
             number or class_key(cell) in listed for cell, number in zip(present, numeric, strict=True)
         )
-    if not options.holds_names and (all(numeric) or (any(numeric) and not explained)):
+    if not spec.holds_names and (all(numeric) or (any(numeric) and not explained)):
         remedy = "correct or empty the cell, or pass --task class if these are all names of classes"
         ratings = np.column_stack([read_numbers(column, place, remedy) for column in columns])
-        values = _resolve(ratings, options)
-        if bins is None and options.task != "class" and not _is_binary(values, options):
-            return Labels(values, [], ratings if options.raters else None)
+        values = _resolve(ratings, spec)
+        if bins is None and spec.task != "class" and not _is_binary(values, spec):
+            return Labels(values, [], ratings if spec.raters else None)
         names = read_names(pl.Series(values))
     else:
-        if options.resolve in ("mean", "sum"):
-            raise InputError(f"--resolve {options.resolve} needs numbers: use --resolve first for classes")
-        if bins is None and (options.task in ("ordinal", "regression") or options.scale):
+        if spec.resolve in ("mean", "sum"):
+            raise InputError(f"--resolve {spec.resolve} needs numbers: use --resolve first for classes")
+        if bins is None and (spec.task in ("ordinal", "regression") or spec.scale):
             raise InputError(
-                f"'{options.name}' holds names such as '{present[0]}', which have no order or scale: "
+                f"'{spec.name}' holds names such as '{present[0]}', which have no order or scale: "
                 'give their order with --classes "first,second,third"'
             )
         names = pl.select(pl.coalesce(cells)).to_series()
     if bins is not None:
-        return _binned(names, bins, options.name)
-    labels = _as_classes(names, options.name)
-    if options.task != "class":
-        _refuse_misspelt(labels, options.name, place)
+        return _binned(names, bins, spec.name)
+    labels = _as_classes(names, spec.name)
+    if spec.task != "class":
+        _refuse_misspelt(labels, spec.name, place)
     return labels
 
 
@@ -145,18 +151,18 @@ def _refuse_misspelt(labels: Labels, label: str, place: Place) -> None:
         )
 
 
-def _is_binary(values: Array, options: LabelOptions) -> bool:
-    return options.task == "auto" and not options.scale and len(np.unique(values[~np.isnan(values)])) == 2
+def _is_binary(values: Array, spec: LabelSpec) -> bool:
+    return spec.task == "auto" and not spec.scale and len(np.unique(values[~np.isnan(values)])) == 2
 
 
-def _resolve(ratings: Array, options: LabelOptions) -> Array:
+def _resolve(ratings: Array, spec: LabelSpec) -> Array:
     rated = ~np.isnan(ratings)
-    if options.resolve == "first" or (options.resolve is None and options.task == "class"):
+    if spec.resolve == "first" or (spec.resolve is None and spec.task == "class"):
         return ratings[np.arange(len(ratings)), rated.argmax(axis=1)]
     with np.errstate(invalid="ignore"):
         mean = np.nansum(ratings, axis=1) / rated.sum(axis=1)
     # A missing rater counts as agreeing, or rows rated once would look half as good.
-    return mean * ratings.shape[1] if options.resolve == "sum" else mean
+    return mean * ratings.shape[1] if spec.resolve == "sum" else mean
 
 
 def _numbered(names: pl.Series, numbers: dict[str, int]) -> Array:
@@ -236,25 +242,25 @@ def _binned(names: pl.Series, members: list[_Member], label: str) -> Labels:
     return Labels(_numbered(names, numbers), classes)
 
 
-def infer_scale(title: str, labels: Labels, options: LabelOptions, place: Place) -> tuple[Scale, Array]:
+def infer_scale(title: str, labels: Labels, spec: LabelSpec, place: Place) -> tuple[Scale, Array]:
     """The scale of some rows that all have a label, and their values on it."""
     distinct = np.unique(labels.values)
     if len(distinct) < 2:
         only = labels.classes[int(distinct[0])] if labels.classes else f"{distinct[0]:g}"
         raise InputError(f"{title}: every row has the same label ({only}), so there is nothing to learn")
     if labels.classes:
-        task = "ordinal" if options.classes and options.task != "class" else "class"
+        task = "ordinal" if spec.classes and spec.task != "class" else "class"
         return Scale(task, [labels.classes[int(number)] for number in distinct]), np.searchsorted(
             distinct, labels.values
         ).astype(np.float64)
-    scale = given_scale(labels.values, options, place) if options.scale else None
-    _refuse_wild_labels(labels, options, scale, place)
+    scale = given_scale(labels.values, spec, place) if spec.scale else None
+    _refuse_wild_labels(labels, spec, scale, place)
     if scale:
         return scale, labels.values
     low, high = float(distinct[0]), float(distinct[-1])
-    most = MAX_LEVELS if options.task == "ordinal" else _MOST_INFERRED_LEVELS
-    step = 0.0 if options.task == "regression" else _common_step(distinct, most)
-    if options.task == "ordinal" and not step:
+    most = MAX_LEVELS if spec.task == "ordinal" else _MOST_INFERRED_LEVELS
+    step = 0.0 if spec.task == "regression" else _common_step(distinct, most)
+    if spec.task == "ordinal" and not step:
         raise InputError(
             f"{title}: the values do not lie on equal steps: give them with --scale MIN:MAX:STEP"
         )
@@ -269,14 +275,14 @@ def refuse_wild(values: Array, wild: Array, column: str, place: Place) -> None:
         )
 
 
-def _refuse_wild_labels(labels: Labels, options: LabelOptions, given: Scale | None, place: Place) -> None:
-    """Each rater's marks on their own, since a mean would half hide a wild one."""
+def _refuse_wild_labels(labels: Labels, spec: LabelSpec, given: Scale | None, place: Place) -> None:
+    """Each rater's ratings on their own, since a mean would half hide a wild one."""
     table = labels.values[:, None] if labels.ratings is None else labels.ratings
-    factor = table.shape[1] if options.resolve == "sum" else 1
-    for column, values in zip(options.columns, table.T, strict=True):
-        if options.resolve == "first":
+    factor = table.shape[1] if spec.resolve == "sum" else 1
+    for column, values in zip(spec.columns, table.T, strict=True):
+        if spec.resolve == "first":
             values = np.where(values == labels.values, values, np.nan)
-        # A second rater may have marked only a few rows.
+        # A second rater may have rated only a few rows.
         wild = find_wild(np.where(np.isnan(values), labels.values / factor, values)) & ~np.isnan(values)
         if given:
             wild &= (factor * values < given.low) | (factor * values > given.high)
@@ -293,22 +299,20 @@ def _common_step(distinct: Array, most: int) -> float:
     return 0.0
 
 
-def given_scale(values: Array, options: LabelOptions, place: Place) -> Scale:
-    parts = [to_number(part) for part in str(options.scale).split(":")]
+def given_scale(values: Array, spec: LabelSpec, place: Place) -> Scale:
+    parts = [to_number(part) for part in str(spec.scale).split(":")]
     low, high, step, *_ = (*(part or 0.0 for part in parts), 0.0, 0.0)
     steps = (high - low) / step if step > 0 else 0
     if None in parts or len(parts) > 3 or low >= high or step < 0 or abs(steps - round(steps)) > _TOLERANCE:
-        raise InputError(
-            f"cannot read --scale {options.scale}: write MIN:MAX:STEP, such as 1:5:0.5, or MIN:MAX"
-        )
+        raise InputError(f"cannot read --scale {spec.scale}: write MIN:MAX:STEP, such as 1:5:0.5, or MIN:MAX")
     if (outside := (values < low) | (values > high)).any():
         row = int(outside.argmax())
         outside[row] = False
         others = f", as are {name_rows(outside, place, values)}" if outside.any() else ""
         raise InputError(
-            f"{place(row)}: {values[row]:g} in '{options.name}' is outside --scale {options.scale}{others}"
+            f"{place(row)}: {values[row]:g} in '{spec.name}' is outside --scale {spec.scale}{others}"
         )
-    if steps >= MAX_LEVELS or (options.task == "ordinal" and not step):
-        raise InputError(f"--scale {options.scale} needs a step that gives at most {MAX_LEVELS} levels")
-    step = 0.0 if options.task == "regression" else step
+    if steps >= MAX_LEVELS or (spec.task == "ordinal" and not step):
+        raise InputError(f"--scale {spec.scale} needs a step that gives at most {MAX_LEVELS} levels")
+    step = 0.0 if spec.task == "regression" else step
     return Scale("ordinal" if step else "regression", [], low, high, step)

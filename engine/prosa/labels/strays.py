@@ -70,7 +70,7 @@ def _lies_apart(usual: Array, value: float, written: float) -> bool:
 
 
 def find_wild(values: Array) -> Array:
-    """Marks the values that a wide gap parts from the rest, unless a long tail leads to them.
+    """Whether a wide gap parts each value from the rest, unless a long tail leads to it.
 
     The usual values grow outwards from the middle ones, so that a wild value cannot hide another.
     """
@@ -104,9 +104,9 @@ def find_wild(values: Array) -> Array:
         low, high = min(low, nearest), max(high, nearest)
 
 
-def name_rows(marked: Array, place: Place, values: Array | None = None) -> str:
-    """The places of the first few marked rows, each with its value."""
-    rows = np.flatnonzero(marked)
+def name_rows(chosen: Array, place: Place, values: Array | None = None) -> str:
+    """The places of the first few chosen rows, each with its value."""
+    rows = np.flatnonzero(chosen)
     named = [place(row) + ("" if values is None else f" ({values[row]:g})") for row in rows[:_MOST_NAMED]]
     return "; ".join(named) + (f" and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else "")
 

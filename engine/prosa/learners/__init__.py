@@ -1,10 +1,15 @@
-"""The table of learners. Each fits with a library and hands back a plain `Predictor`."""
+"""The table of learners. Each fits a `Problem` with a library, and returns a plain `Predictor`.
+
+The modules `selection` and `hierarchy` wrap any learner, and `folds` keeps groups of rows together.
+"""
 
 from typing import NamedTuple
 
 from prosa.errors import InputError
 from prosa.learners import auto, linear, network, rules, stacking, svm, trees
-from prosa.learners.problem import Fit, fit_constant, on_common_ngrams
+from prosa.learners.problem import Fit, Problem, fit_any, fit_constant, on_common_ngrams
+
+__all__ = ["LEARNERS", "Learner", "Problem", "fit_any", "learner_name"]
 
 
 class Learner(NamedTuple):
@@ -46,6 +51,11 @@ _OTHER_NAMES = {
 
 
 def learner_name(written: str) -> str:
+    """The key in `LEARNERS` of a name that a user wrote.
+
+    >>> learner_name("Random_Forest")
+    'forest'
+    """
     name = written.strip().lower().replace("_", "-")
     name = _OTHER_NAMES.get(name, name)
     if name not in LEARNERS:

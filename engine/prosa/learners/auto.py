@@ -42,15 +42,15 @@ class _Member(NamedTuple):
     trees: list[Tree] | None = None
 
 
-def _relevance(table: Array, targets: Array) -> Array:
-    """A weight near 1 for each standardised column, larger the more it correlates with the targets."""
-    standard = ((targets - targets.mean(axis=0)) / targets.std(axis=0)).astype(np.float32)
+def _relevance(table: Array, responses: Array) -> Array:
+    """A weight near 1 for each standardised column, larger the more it correlates with the responses."""
+    standard = ((responses - responses.mean(axis=0)) / responses.std(axis=0)).astype(np.float32)
     return 2 * np.sqrt(np.sqrt(np.square(table.T @ standard / len(table)).mean(axis=1)) + 0.02)
 
 
 def _linear_member(problem: Problem, columns: Array, weights: Array, fold_of: Array) -> _Member:
     ridge = dense_ridge(
-        problem.matrix.dense[:, columns] * weights, problem.targets, fold_of, _LINEAR_PENALTIES
+        problem.matrix.dense[:, columns] * weights, problem.responses, fold_of, _LINEAR_PENALTIES
     )
     return _Member(ridge.held_out, columns, ridge.bias, weights[:, None] * ridge.weights)
 
@@ -62,19 +62,19 @@ def _kernel_member(
     table = problem.matrix.dense[:, columns]
     stretch = weights * np.sqrt(sharpness / (2 * table.var(axis=0) @ weights**2 or 1))
     similarities, whitening, mapped = fit_landmarks(table, stretch, _LANDMARKS, problem.seed)
-    ridge = dense_ridge(mapped, problem.targets, fold_of, _KERNEL_PENALTIES)
+    ridge = dense_ridge(mapped, problem.responses, fold_of, _KERNEL_PENALTIES)
     return _Member(ridge.held_out, columns, ridge.bias, whitening @ ridge.weights, similarities)
 
 
 def _ngram_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
     table = problem.matrix.take_columns(columns).sparse_part()
     penalty = _NGRAM_PENALTY * (float(table.data @ table.data) / len(problem) or 1)
-    ridge = sparse_ridge(table, problem.targets, fold_of, penalty)
+    ridge = sparse_ridge(table, problem.responses, fold_of, penalty)
     return _Member(ridge.held_out, columns, ridge.bias, ridge.weights)
 
 
 def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
-    lightgbm, table, targets = load_lightgbm(), problem.matrix.dense[:, columns], problem.targets
+    lightgbm, table, responses = load_lightgbm(), problem.matrix.dense[:, columns], problem.responses
     settings = booster_settings(len(problem), problem.seed) | {
         "learning_rate": 0.06,
         "num_leaves": int(np.clip(len(problem) // 400, 6, 31)),
@@ -82,20 +82,20 @@ def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member
         "max_bin": 31,
         "lambda_l2": 10.0,
     }
-    held_out, trees = np.empty(targets.shape), []
-    for output, values in enumerate(targets.T):
+    held_out, trees = np.empty(responses.shape), []
+    for output, values in enumerate(responses.T):
         binned = lightgbm.Dataset(table, np.ascontiguousarray(values), params=settings).construct()
         for fold in np.unique(fold_of):
             booster = lightgbm.train(
                 settings, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS
             )
             held_out[fold_of == fold, output] = booster.predict(table[fold_of == fold], num_threads=1)
-        own = np.eye(targets.shape[1])[output]
+        own = np.eye(responses.shape[1])[output]
         trees += [
             tree._replace(column=columns[tree.column], leaves=tree.leaves * own)
             for tree in read_booster(lightgbm.train(settings, binned, _ROUNDS))
         ]
-    return _Member(held_out, columns, np.zeros(targets.shape[1]), trees=trees)
+    return _Member(held_out, columns, np.zeros(responses.shape[1]), trees=trees)
 
 
 def _members(problem: Problem) -> Iterator[_Member]:
@@ -103,7 +103,7 @@ def _members(problem: Problem) -> Iterator[_Member]:
     owners, edge = problem.owners, problem.matrix.dense_width
     blocks = [BLOCKS[owner] for owner in owners[:edge]]
     shared = np.flatnonzero([block.own_member is None for block in blocks])
-    relevance = _relevance(problem.matrix.dense, problem.targets)
+    relevance = _relevance(problem.matrix.dense, problem.responses)
     if len(shared):
         yield _linear_member(problem, shared, relevance[shared], fold_of)
         yield _boosted_member(problem, shared, fold_of)
@@ -146,6 +146,6 @@ def fit(problem: Problem) -> Predictor:
     shrinkage = np.sqrt(_JUDGE_PENALTY) * np.eye(len(members))
     shares = nnls(np.vstack([outputs, shrinkage]), np.append(problem.values, np.zeros(len(members))))[0]
     estimate = _joined(members, shares[:, None], np.zeros(1), problem.matrix.width)
-    # Least squares shuns the ends of a scale. The score to be rounded is spread as the raters' scores are.
+    # Least squares rarely predicts the ends of a scale, so the value to be rounded gets the labels' spread.
     stretch = 1 / np.clip((outputs @ shares).std(), 1 / _MOST_STRETCH, 1)
     return Chain(estimate, linear(np.array([[1, stretch]])))

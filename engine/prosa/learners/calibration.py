@@ -17,10 +17,10 @@ def calibrated(fit_margins: Fit) -> Fit:
             return fit_margins(problem)
         rows, margins = held_out(fit_margins, problem, enough=ENOUGH_ROWS)
         # Smoothed as Platt does, or rows that are all right would ask for certainty.
-        targets = (problem.targets[rows] * len(rows) + 1) / (len(rows) + problem.classes)
+        responses = (problem.responses[rows] * len(rows) + 1) / (len(rows) + problem.classes)
 
         def loss(log_sharpness: float) -> float:
-            return -(targets * np.log(softmax(margins * np.exp(log_sharpness)) + 1e-12)).sum()
+            return -(responses * np.log(softmax(margins * np.exp(log_sharpness)) + 1e-12)).sum()
 
         sharpness = np.exp(minimize_scalar(loss, bounds=(-4, 3), method="bounded").x)
         return Function("softmax", Chain(fit_margins(problem), linear(sharpness * np.eye(problem.classes))))

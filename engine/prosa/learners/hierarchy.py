@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prosa.corpus.numbers import class_key
 from prosa.errors import InputError
-from prosa.labels.cells import class_key
 from prosa.learners import LEARNERS, learner_name
 from prosa.learners.problem import MOST_DENSE_NGRAMS, Problem, fit_any
 from prosa.model.predictors import Chain, Constant, Function, Predictor, Sum, linear
@@ -117,7 +117,7 @@ def _binary_trees(classes: tuple[int, ...], in_order: bool) -> Iterator[Node]:
 def _class_order(problem: Problem) -> tuple[int, ...]:
     """Classes along the main axis of their mean rows, so that those alike are neighbours."""
     table = problem.matrix.to_array(problem.matrix.commonest(MOST_DENSE_NGRAMS))
-    means = problem.targets.T @ table / np.maximum(problem.targets.sum(axis=0), 1)[:, None]
+    means = problem.responses.T @ table / np.maximum(problem.responses.sum(axis=0), 1)[:, None]
     means -= means.mean(axis=0)
     return tuple(np.argsort(np.linalg.eigh(means @ means.T).eigenvectors[:, -1], kind="stable").tolist())
 
@@ -143,6 +143,6 @@ def choose_hierarchy(learner: str, problem: Problem) -> Node:
             [held_out(*(frozenset(child.classes) for child in node.children)) for node in tree.nodes()],
             axis=0,
         )
-        return (logs.argmax(axis=1) == problem.values).mean(), (logs * problem.targets).sum()
+        return (logs.argmax(axis=1) == problem.values).mean(), (logs * problem.responses).sum()
 
     return max(_binary_trees(order, not every_way), key=merit)

@@ -17,7 +17,7 @@ def similarities_to(rows: Array, stretch: Array) -> Similarities:
 def fit_landmarks(table: Array, stretch: Array, most: int, seed: int) -> tuple[Similarities, Array, Array]:
     """Similarities to some rows; the matrix that turns those into features whose dot products approximate the
     kernel; and those features of `table`."""
-    # Coarse landmarks serve as well, and take a quarter of the room in a file.
+    # Rounding the landmarks to quarters costs no accuracy, and they compress to a quarter of the size.
     chosen = np.round(table[np.random.default_rng(seed).permutation(len(table))[:most]] * 4) / 4
     landmarks = similarities_to(chosen, stretch)
     root = scipy.linalg.cholesky(landmarks(Matrix.of(chosen)) + 1e-3 * np.eye(len(chosen)))

@@ -33,7 +33,7 @@ def class_probabilities(fitted: Any) -> Predictor:
 
 
 def _fit_ridge_with(penalty: float, problem: Problem) -> Predictor:
-    fitted = Ridge(penalty).fit(_doubles(problem), problem.targets)
+    fitted = Ridge(penalty).fit(_doubles(problem), problem.responses)
     return linear(np.atleast_2d(fitted.coef_).T, fitted.intercept_)
 
 
@@ -44,7 +44,7 @@ def _doubles(problem: Problem) -> Any:
 def fit_ridge(problem: Problem) -> Predictor:
     def error(penalty: float) -> float:
         rows, outputs = held_out(functools.partial(_fit_ridge_with, penalty), problem, enough=ENOUGH_ROWS)
-        return np.square(outputs - problem.targets[rows]).sum()
+        return np.square(outputs - problem.responses[rows]).sum()
 
     return calibrated(functools.partial(_fit_ridge_with, min(_RIDGE_PENALTIES, key=error)))(problem)
 
@@ -67,7 +67,7 @@ def fit_naive_bayes(problem: Problem) -> Predictor:
     """Gaussian for the dense columns and multinomial for the n-grams."""
     matrix, edge = problem.matrix, problem.matrix.dense_width
     weights, squares = np.zeros((2, matrix.width, problem.classes))
-    bias = np.log(problem.targets.mean(axis=0))
+    bias = np.log(problem.responses.mean(axis=0))
     if edge:
         gaussian = GaussianNB().fit(matrix.dense.astype(np.float64), problem.values)
         # An index that is constant within a class must not decide alone.

@@ -17,6 +17,8 @@ MOST_DENSE_NGRAMS = 2000
 
 @dataclass(frozen=True)
 class Problem:
+    """One training set. `owners` has an entry for each column, and `values` and `groups` for each row."""
+
     matrix: Matrix
     owners: Array  # The block or n-gram kind of each column.
     values: Array  # Class numbers, or numbers.
@@ -41,7 +43,7 @@ class Problem:
         return dataclasses.replace(self, values=values, classes=classes)
 
     @property
-    def targets(self) -> Array:
+    def responses(self) -> Array:
         """What outputs should be: (rows, classes) of 0 and 1, or (rows, 1)."""
         return np.eye(self.classes)[self.values] if self.classes else self.values[:, None]
 
@@ -58,7 +60,7 @@ Fit = Callable[[Problem], Predictor]
 
 
 def fit_constant(problem: Problem) -> Predictor:
-    return Constant(problem.targets.mean(axis=0))
+    return Constant(problem.responses.mean(axis=0))
 
 
 def fit_any(fit: Fit, problem: Problem) -> Predictor:

@@ -18,14 +18,14 @@ class Ridge(NamedTuple):
     bias: Array
 
 
-def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequence[float]) -> Ridge:
+def dense_ridge(table: Array, responses: Array, fold_of: Array, penalties: Sequence[float]) -> Ridge:
     """With the penalty best on the folds. A fold's normal equations are the whole's minus its own."""
     folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
     mean = table.mean(axis=0)
     parts = []
     for rows in folds:
         own = np.column_stack([table[rows] - mean, np.ones(len(rows), np.float32)])
-        parts.append(((own.T @ own).astype(np.float64), own.T @ targets[rows]))
+        parts.append(((own.T @ own).astype(np.float64), own.T @ responses[rows]))
     gram, moments = map(sum, zip(*parts, strict=True))
 
     def solve(gram: Any, moments: Any, penalty: float) -> Array:
@@ -35,11 +35,11 @@ def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequenc
 
     best: tuple[float, float, Array] | None = None
     for penalty in sorted(penalties, reverse=True):
-        held_out = np.empty(targets.shape)
+        held_out = np.empty(responses.shape)
         for rows, (own_gram, own_moments) in zip(folds, parts, strict=True):
             weights = solve(gram - own_gram, moments - own_moments, penalty).astype(np.float32)
             held_out[rows] = table[rows] @ weights[:-1] + (weights[-1] - mean @ weights[:-1])
-        error = np.square(held_out - targets).sum()
+        error = np.square(held_out - responses).sum()
         if best is not None and error > best[0]:
             break
         best = error, penalty, held_out
@@ -48,9 +48,9 @@ def dense_ridge(table: Array, targets: Array, fold_of: Array, penalties: Sequenc
     return Ridge(best[2], weights[:-1], weights[-1] - mean @ weights[:-1])
 
 
-def sparse_ridge(table: Any, targets: Array, fold_of: Array, penalty: float) -> Ridge:
+def sparse_ridge(table: Any, responses: Array, fold_of: Array, penalty: float) -> Ridge:
     """By conjugate gradients on the dual, with a lane for each fold and output: one pass serves them all."""
-    folds, outputs = np.unique(fold_of), targets.shape[1]
+    folds, outputs = np.unique(fold_of), responses.shape[1]
     trained = np.repeat(fold_of[:, None] != np.append(folds, -1), outputs, axis=1).astype(np.float32)
 
     def mean(lanes: Array) -> Array:
@@ -59,7 +59,7 @@ def sparse_ridge(table: Any, targets: Array, fold_of: Array, penalty: float) -> 
     def centred(lanes: Array) -> Array:
         return (lanes - mean(lanes)) * trained
 
-    wanted = np.tile(targets, len(folds) + 1).astype(np.float32)
+    wanted = np.tile(responses, len(folds) + 1).astype(np.float32)
     residual = direction = centred(wanted)
     dual, size = np.zeros_like(residual), np.square(residual).sum(axis=0)
     enough = size * _TOLERANCE**2
@@ -74,6 +74,6 @@ def sparse_ridge(table: Any, targets: Array, fold_of: Array, penalty: float) -> 
     weights = table.T @ dual
     fitted = table @ weights
     bias = mean(wanted - fitted)
-    by_fold = (fitted + bias).reshape(len(targets), -1, outputs)
-    held_out = by_fold[np.arange(len(targets)), np.searchsorted(folds, fold_of)]
+    by_fold = (fitted + bias).reshape(len(responses), -1, outputs)
+    held_out = by_fold[np.arange(len(responses)), np.searchsorted(folds, fold_of)]
     return Ridge(held_out, weights[:, -outputs:], bias[-outputs:])

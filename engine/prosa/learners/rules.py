@@ -66,7 +66,7 @@ def fit(problem: Problem) -> Predictor:
             counts.append(np.bincount(labels[left[covered]], minlength=problem.classes))
             left = left[~covered]
     counts.append(np.bincount(labels[left], minlength=problem.classes))
-    smoothed = np.array(counts) + problem.targets.mean(axis=0)
+    smoothed = np.array(counts) + problem.responses.mean(axis=0)
     ends = np.array(links, np.int64)
     ends[ends == len(tests)] = -len(counts)
     leaves = smoothed / smoothed.sum(axis=1, keepdims=True)

@@ -20,7 +20,7 @@ _LANDMARKS = 1000
 
 
 def _contests(problem: Problem, one_vs_all: bool) -> Iterator[tuple[Array, Array]]:
-    """The rows and the targets of each machine."""
+    """The rows and the responses of each machine."""
     everything = np.arange(len(problem))
     if not problem.classes:
         yield everything, problem.values
@@ -46,13 +46,13 @@ def _decided(machines: Predictor, problem: Problem, one_vs_all: bool) -> Predict
 def linear_weights(problem: Problem, one_vs_all: bool, cost: float = _LINEAR_COST) -> Linear:
     # The primal solver draws no random numbers, which liblinear would share between threads.
     table, weights, bias = problem.matrix.for_library(), [], []
-    for rows, targets in _contests(problem, one_vs_all):
+    for rows, responses in _contests(problem, one_vs_all):
         settings = {"C": cost, "dual": False, "tol": 1e-3}
         if problem.classes:
             machine = LinearSVC(**settings)
         else:
             machine = LinearSVR(epsilon=0.1, loss="squared_epsilon_insensitive", **settings)
-        machine.fit(table[rows], targets)
+        machine.fit(table[rows], responses)
         weights.append(machine.coef_.ravel())
         bias.append(machine.intercept_[0])
     return Linear(np.column_stack(weights), np.array(bias))
@@ -66,9 +66,9 @@ def _exact_machines(problem: Problem, table: Array, stretch: Array, one_vs_all: 
     # One matrix product gives the kernel several times faster than libsvm's own loop.
     kernel = similarities_to(table, stretch)(Matrix.of(table))
     weights, bias = [], []
-    for rows, targets in _contests(problem, one_vs_all):
+    for rows, responses in _contests(problem, one_vs_all):
         machine = (SVC if problem.classes else SVR)(kernel="precomputed")
-        machine.fit(kernel if len(rows) == len(kernel) else kernel[np.ix_(rows, rows)], targets)
+        machine.fit(kernel if len(rows) == len(kernel) else kernel[np.ix_(rows, rows)], responses)
         weights.append(np.zeros(len(table)))
         weights[-1][rows[machine.support_]] = machine.dual_coef_[0]
         bias.append(machine.intercept_[0])

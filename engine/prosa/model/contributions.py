@@ -26,7 +26,7 @@ class Contributions(NamedTuple):
     baseline: Array  # The value of the reference.
 
 
-def target_names(scale: Scale) -> list[str]:
+def explained_names(scale: Scale) -> list[str]:
     """What is explained: one number where there is an order, else each class's probability."""
     if scale.task == "class":
         return [f"the probability of {name}" for name in scale.classes]
@@ -38,26 +38,26 @@ def level_names(scale: Scale) -> list[str] | None:
     return scale.classes if scale.classes and scale.task == "ordinal" else None
 
 
-def _wanted(scale: Scale, outputs: Array, target: int | None) -> Array:
-    """The weight of each output in each row's target."""
+def _wanted(scale: Scale, outputs: Array, explained: int | None) -> Array:
+    """The weight of each output in what is explained of each row."""
     if scale.task == "class":
-        chosen = scale.predict(outputs).predicted if target is None else np.full(len(outputs), target)
+        chosen = scale.predict(outputs).predicted if explained is None else np.full(len(outputs), explained)
         return np.eye(outputs.shape[1])[chosen]
     weights = scale.levels if scale.classes else np.eye(outputs.shape[1])[0]
     return np.tile(weights, (len(outputs), 1))
 
 
 def contributions(
-    head: Head, reference: Array, features: Features, rows: Array, target: int | None = None
+    head: Head, reference: Array, features: Features, rows: Array, explained: int | None = None
 ) -> Iterator[Contributions]:
-    """A few rows at a time. `target` is a position in `target_names`; by default the predicted class."""
+    """A few rows at a time. `explained` is a position in `explained_names`, or the predicted class."""
     at_once = min(1 + _CELLS_AT_ONCE // (len(reference) + 1), _MOST_ROWS_AT_ONCE)
     of_reference = head.predictor(Matrix.of(reference[None].astype(np.float64)))[0]
     for first in range(0, len(rows), at_once):
         some = rows[first : first + at_once]
         matrix = head.design.matrix(features, some)
         outputs, table = head.predictor(matrix), np.vstack([reference, matrix.to_array()], dtype=np.float64)
-        wanted = _wanted(head.scale, outputs, target)
+        wanted = _wanted(head.scale, outputs, explained)
         shares = table[1:] - table[0]
         shares *= slopes(head.predictor, table, wanted)
         yield Contributions(

@@ -20,7 +20,7 @@ import numpy as np
 from prosa.errors import InputError
 from prosa.features import Design, Extra
 from prosa.features.design import Vocabulary
-from prosa.labels.reading import LabelOptions
+from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Scale
 from prosa.model import predictors
 from prosa.model.profile import Drivers, Profile
@@ -42,7 +42,7 @@ FORMS: dict[str, type[Stored]] = {
     "Extra": Extra,
     "Section": Section,
     "Head": Head,
-    "LabelOptions": LabelOptions,
+    "LabelOptions": LabelSpec,
     "Scale": Scale,
     "Design": Design,
     "Vocabulary": Vocabulary,

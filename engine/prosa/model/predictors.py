@@ -14,6 +14,8 @@ _MAX_WIDTH = 20_000  # Of the values that one step hands to the next.
 
 
 class Predictor(Stored):
+    """A function from a matrix to outputs: class probabilities, or the estimate of a number."""
+
     def __call__(self, matrix: Matrix) -> Array:
         """float64 (rows, outputs)."""
         raise NotImplementedError

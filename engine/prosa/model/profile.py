@@ -13,7 +13,7 @@ QUANTILES = np.arange(1, 100, 2) / 100
 
 @dataclass(frozen=True, eq=False)
 class Drivers(Stored):
-    """What moves one target most, over a sample of the training texts."""
+    """What most moves the score, or one class's probability, over a sample of the training texts."""
 
     columns: Ints  # Of the design.
     importance: Floats  # The mean absolute contribution.
@@ -32,9 +32,9 @@ class Profile(Stored):
     #: One for a label with an order; else one for each class.
     drivers: list[Drivers]
 
-    def check(self, width: int, dense_width: int, targets: int) -> None:
+    def check(self, width: int, dense_width: int, drivers: int) -> None:
         shapes = (self.reference.shape, self.quantiles.shape, self.estimates.shape, len(self.drivers))
-        expected = ((width,), (len(QUANTILES), dense_width), QUANTILES.shape, targets)
+        expected = ((width,), (len(QUANTILES), dense_width), QUANTILES.shape, drivers)
         require(shapes == expected, "a profile of the wrong shape")
         for each in self.drivers:
             require(len(each.columns) == len(each.importance) == len(each.direction), "wrong importances")

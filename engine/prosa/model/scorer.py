@@ -15,10 +15,11 @@ from prosa.annotation.annotator import Stage
 from prosa.corpus import FILE, ROW, place
 from prosa.errors import InputError
 from prosa.extraction import Extraction, Extractor
+from prosa.extraction.from_options import read_source
 from prosa.extraction.units import UNIT_SCHEMA
 from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
 from prosa.features.ngrams import Kind, Ngrams
-from prosa.flags import DOUBTS, REPETITIVE, UNLIKE_TRAINING
+from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.labels.scale import Prediction
 from prosa.model import file as model_file
 from prosa.model.per_text import per_text_schema, sum_units
@@ -26,6 +27,7 @@ from prosa.model.score_columns import ScoreColumns, joined_schema
 from prosa.model.screen import repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals
 from prosa.model.trained import Head, TrainedModel, fingerprint_sources
+from prosa.options.commands import EvaluateOptions, ExplainOptions, ScoreOptions
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows, shingles
@@ -77,11 +79,20 @@ class Measured:
 
 
 class Scorer:
-    """A model, ready for batches. A setting left as None is the model's. Threads can share it."""
+    """A model, ready for batches. A setting left as None is the model's. Threads can share it.
+
+    Calling it on a frame of `text` and `columns` takes three steps: `measure`, `predict` and `to_frame`.
+
+    >>> import prosa
+    >>> scorer = Scorer(prosa.load("difficulty-en").trained, unit="sentence")
+    >>> scorer(pl.DataFrame({"text": ["Dogs bark. Cats do not.", "Birds sing."]})).rows.tolist()
+    [0, 0, 1]
+    """
 
     def __init__(
         self,
         model: TrainedModel,
+        *,
         unit: str | None = None,
         per_text: bool = False,
         lang: str | None = None,
@@ -91,11 +102,12 @@ class Scorer:
         quiet: bool = False,
     ) -> None:
         self.model = model
-        self._settings = (unit, per_text, lang, annotator, source, source_column)
-        trained = model.options
+        self._settings: dict[str, Any] = {"unit": unit, "per_text": per_text, "annotator": annotator}
+        self._settings |= {"source": source, "source_column": source_column}
+        trained = model.spec
         if lang not in (None, trained.lang):
             raise InputError(f"the model is for --lang {trained.lang}, and cannot score texts in '{lang}'")
-        self.language, self.unit, self._per_text = trained.lang, unit or trained.unit, per_text
+        self.unit, self._per_text = unit or trained.unit, per_text
         if per_text and self.unit == "text":
             raise InputError(
                 "--per-text sums the units of each text: give --unit paragraph, sentence or idea"
@@ -148,19 +160,18 @@ class Scorer:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.model, *self._settings, True)
+        return functools.partial(type(self), **self._settings, quiet=True), (self.model,)
 
     @functools.cached_property
     def digest(self) -> str:
         """Changes with the model and with any setting that changes a score."""
-        options = self.extractor.spec
-        settings = [options.unit, self._per_text, options.annotator, options.source, self.reads.source]
+        spec = self.extractor.spec
+        settings = [spec.unit, self._per_text, spec.annotator, spec.source, self.reads.source]
         return hashlib.sha256(json.dumps([model_file.digest(self.model), settings]).encode()).hexdigest()
 
-    def measure(self, batch: pl.DataFrame, extraction: Extraction | None = None) -> Measured:
-        """The features of a frame of `text` and `columns`, from its `extraction` if that is at hand."""
-        if extraction is None:
-            extraction = self.extractor(batch["text"], self.reads.sources(batch))
+    def measure(self, batch: pl.DataFrame) -> Measured:
+        """The features of a frame of `text` and `columns`, and what its flags are judged by."""
+        extraction = self.extractor(batch["text"], self.reads.sources(batch))
         rows, tokens = extraction.rows, extraction.tokens
 
         def place_of(row: int) -> str:
@@ -183,7 +194,7 @@ class Scorer:
         identities = identifying.identify(hashes, of_units)
         seen = self.model.has_seen(identities, wording, identifying.contexts(of_units))
         sources = fingerprint_sources(self.extractor.spec, self.reads, of_units, self.model.salt)
-        signals = read_signals(extraction, self.language)
+        signals = read_signals(extraction, self.extractor.spec.lang)
         return Measured(
             extraction, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]
         )
@@ -201,7 +212,7 @@ class Scorer:
                 extraction.rows, measured.hashes, measured.signals
             )
         for name, own in zip(DOUBTS, raised, strict=True):
-            flags = add_flag(flags, name, own)
+            flags = _add_flag(flags, name, own)
         return flags
 
     def predict(self, measured: Measured) -> Predictions:
@@ -216,7 +227,7 @@ class Scorer:
             ]
             if measured.by is not None:
                 unknown |= ~measured.by.is_in([head.by for head in heads]).fill_null(False).to_numpy()
-        flags = add_flag(add_flag(flags, "unknown_by_value", unknown), "in_training", measured.in_training)
+        flags = _add_flag(_add_flag(flags, UNKNOWN_BY_VALUE, unknown), IN_TRAINING, measured.in_training)
         return Predictions(by_label, flags)
 
     def to_frame(self, predictions: Predictions) -> pl.DataFrame:
@@ -229,16 +240,36 @@ class Scorer:
             columns += output.series(table)
         return pl.DataFrame([*columns, predictions.flags])
 
-    def finish(self, extraction: Extraction, predictions: pl.DataFrame) -> Scores:
-        """Add the units' places, or sum the units of each text."""
-        if self._per_text:
-            return Scores(np.unique(extraction.rows), sum_units(predictions, extraction.rows, self._outputs))
-        units = extraction.units
-        return Scores(extraction.rows, predictions if units is None else units.hstack(predictions))
-
     def __call__(self, batch: pl.DataFrame) -> Scores:
+        """A row for each unit with its place in the text, or with `per_text` the sums of each text."""
         measured = self.measure(batch)
-        return self.finish(measured.extraction, self.to_frame(self.predict(measured)))
+        extraction, scores = measured.extraction, self.to_frame(self.predict(measured))
+        if self._per_text:
+            return Scores(np.unique(extraction.rows), sum_units(scores, extraction.rows, self._outputs))
+        return Scores(
+            extraction.rows, scores if extraction.units is None else extraction.units.hstack(scores)
+        )
+
+
+_kept_scorer = functools.lru_cache(maxsize=4)(Scorer)
+
+
+def open_scorer(
+    model: TrainedModel,
+    options: ScoreOptions | EvaluateOptions | ExplainOptions,
+    unit: str | None,
+    per_text: bool = False,
+) -> Scorer:
+    """The scorer that a command's options ask for. The last few are kept for the next call."""
+    return _kept_scorer(
+        model,
+        unit=unit,
+        per_text=per_text,
+        lang=options.lang,
+        annotator=options.annotator,
+        source=read_source(options.source),
+        source_column=options.source_column,
+    )
 
 
 @functools.cache
@@ -249,7 +280,7 @@ def _say_changes(model: str, changes: str) -> None:
     )
 
 
-def add_flag(flags: pl.Series, name: str, raised: Array) -> pl.Series:
+def _add_flag(flags: pl.Series, name: str, raised: Array) -> pl.Series:
     if not raised.any():
         return flags
     return (flags + f";{name}").str.strip_prefix(";").zip_with(pl.Series(raised), flags)

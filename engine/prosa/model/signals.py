@@ -32,8 +32,8 @@ class Signals(NamedTuple):
         return Signals(*(values[rows] for values in self))
 
 
-def needed_indices(options: ExtractionSpec) -> tuple[str, ...]:
-    return _OF_TEXT + _OF_SOURCE * options.has_source
+def needed_indices(spec: ExtractionSpec) -> tuple[str, ...]:
+    return _OF_TEXT + _OF_SOURCE * spec.has_source
 
 
 @functools.cache
@@ -63,8 +63,8 @@ def measure_signals(
     extractor: Extractor, extraction: Extraction, texts: pl.Series, sources: pl.Series | None
 ) -> Signals:
     """From any extraction of whole texts: the indices that it lacks are computed from its tokens."""
-    options = extractor.spec
-    if not set(needed := needed_indices(options)) <= set(extractor.names):
-        options = dataclasses.replace(options, indices=needed, lexicons=())
-        extraction = Extractor(options, extractor.annotator).from_tokens(extraction.tokens, texts, sources)
-    return read_signals(extraction, options.lang)
+    spec = extractor.spec
+    if not set(needed := needed_indices(spec)) <= set(extractor.names):
+        spec = dataclasses.replace(spec, indices=needed, lexicons=())
+        extraction = Extractor(spec, extractor.annotator).from_tokens(extraction.tokens, texts, sources)
+    return read_signals(extraction, spec.lang)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from prosa.corpus.numbers import same_names
+from prosa.corpus.numbers import name_key, same_names, tidy
 from prosa.extraction import ExtractionSpec
 from prosa.features import BlockSettings, Design, Extra, Features, block_of, check_extras
-from prosa.labels.cells import name_key, read_keys, tidy, value_key
-from prosa.labels.reading import LabelOptions
+from prosa.labels.cells import read_keys, value_key
+from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Prediction, Scale
 from prosa.model.predictors import Predictor
 from prosa.model.profile import Profile
@@ -79,13 +79,13 @@ def fingerprint(identities: Array, salt: str) -> Array:
 
 
 def fingerprint_sources(
-    options: ExtractionSpec, columns: Columns, frame: pl.DataFrame, salt: str
+    spec: ExtractionSpec, columns: Columns, frame: pl.DataFrame, salt: str
 ) -> Array | None:
     """The fingerprint of each row's source, if there are sources."""
-    if not options.has_source:
+    if not spec.has_source:
         return None
     sources = columns.sources(frame)
-    hashes, rows = _hash_distinct(pl.Series([options.source]) if sources is None else sources)
+    hashes, rows = _hash_distinct(pl.Series([spec.source]) if sources is None else sources)
     return np.broadcast_to(fingerprint(hashes, salt)[rows], len(frame))
 
 
@@ -93,7 +93,7 @@ def fingerprint_sources(
 class Head(Stored):
     """What predicts one label, for one --by value."""
 
-    label: LabelOptions
+    label: LabelSpec
     by: str | None
     scale: Scale
     design: Design
@@ -130,6 +130,8 @@ class Section(Stored):
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel(Stored):
+    """Everything that a model file holds."""
+
     #: `ExtractionSpec.to_dict()`: the language, annotator, unit, source and lexicons.
     extraction: dict[str, Any]
     versions: dict[str, Any]
@@ -145,7 +147,7 @@ class TrainedModel(Stored):
     sketches: Sketches | None = None
 
     @property
-    def options(self) -> ExtractionSpec:
+    def spec(self) -> ExtractionSpec:
         return ExtractionSpec.from_dict(self.extraction)
 
     @property
@@ -187,13 +189,13 @@ class TrainedModel(Stored):
 
     def check(self) -> None:
         require(self.heads, "it predicts nothing")
-        options = self.options
-        require(options.source_per_text == bool(self.columns.source), "a wrong source column")
+        spec = self.spec
+        require(spec.source_per_text == bool(self.columns.source), "a wrong source column")
         texts = (
-            options.lang,
-            options.annotator,
-            "" if options.source is None else options.source,
-            *options.indices,
+            spec.lang,
+            spec.annotator,
+            "" if spec.source is None else spec.source,
+            *spec.indices,
         )
         require(all(isinstance(text, str) for text in texts), "wrong options")
         require(isinstance(self._block_settings, dict), "wrong settings of blocks")

@@ -46,7 +46,7 @@ def _methods(training: Training, results: Sequence[Result], sentences: Sequence[
     left_out = len(examples.frame) - len(tested)
     seed = training.outcomes[0].candidate.seed
     paragraph = [
-        describe_processing(examples.options, examples.versions),
+        describe_processing(examples.spec, examples.versions),
         f"Rows without a usable text or label ({left_out:,} of {len(examples.frame):,}) were left out."
         * bool(left_out),
         f"Accuracy was estimated by {describe_validation(first)} (seed {seed}).",

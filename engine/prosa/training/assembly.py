@@ -49,7 +49,7 @@ def assemble(training: Training) -> TrainedModel:
             screens[head.by] = fit_screen(examples, target, head.design, salt)
     settings = {name: setting for name, setting in examples.blocks.items() if setting is not None}
     return TrainedModel(
-        extraction=examples.options.to_dict(),
+        extraction=examples.spec.to_dict(),
         versions=examples.versions,
         columns=examples.columns,
         heads=heads,

@@ -54,13 +54,13 @@ class Examples:
     identities: Array
     copies: Copies
     #: How the rows were measured, which a model keeps in order to measure new texts in the same way.
-    options: ExtractionSpec
+    spec: ExtractionSpec
     blocks: BlockSettings
     columns: Columns
     versions: dict[str, Any]
 
 
-class _Measured(NamedTuple):
+class _MeasuredBatch(NamedTuple):
     """What a worker hands back of one batch, whose tokens it drops."""
 
     features: Features
@@ -77,11 +77,11 @@ def _measure(
     blocks: BlockSettings,
     kinds: list[str],
     part: tuple[pl.Series, pl.Series | None, Dense],
-) -> _Measured:
+) -> _MeasuredBatch:
     texts, sources, extras = part
     extraction = extractor(texts, sources)
     tokens = extraction.tokens
-    return _Measured(
+    return _MeasuredBatch(
         features=compute_features(blocks, Batch(texts, extraction, extras)),
         counted={kind: all_kinds()[kind].count_all(tokens) for kind in kinds},
         flags=extraction.flags,
@@ -112,7 +112,7 @@ def measure_texts(
     )
     kinds = [kind for block in blocks for kind in BLOCKS[block].kinds]
     collectors = {kind: Collector(all_kinds()[kind]) for kind in (*kinds, CONTENT_WORDS)}
-    batches: list[_Measured] = []
+    batches: list[_MeasuredBatch] = []
     with progress.task("Annotating", len(frame)) as advance:
         for batch in mapper(functools.partial(_measure, extractor, blocks, list(collectors)), parts):
             for kind, collector in collectors.items():
@@ -135,7 +135,7 @@ def measure_texts(
         copies=find_copies(
             Rows.joined([batch.shingles for batch in batches]), columns.questions(frame), quoted
         ),
-        options=spec,
+        spec=spec,
         blocks=blocks,
         columns=columns,
         versions=extractor.versions,

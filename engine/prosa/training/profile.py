@@ -3,12 +3,12 @@
 import numpy as np
 
 from prosa.features import Features
-from prosa.model.contributions import Groups, contributions, target_names
+from prosa.model.contributions import Groups, contributions, explained_names
 from prosa.model.profile import QUANTILES, Drivers, Profile
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array
 
-_SAMPLED_ROWS = 200  # Shared among a label's targets.
+_SAMPLED_ROWS = 200  # Shared among the classes of a label without an order.
 _FEWEST_SAMPLED_ROWS = 30
 _MOST_AVERAGED_ROWS = 5000
 _KEPT = 50  # Indices, and as many of each kind of n-gram.
@@ -18,11 +18,11 @@ def _spread(rows: Array, most: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
-def _drivers(head: Head, reference: Array, features: Features, rows: Array, target: int) -> Drivers:
+def _drivers(head: Head, reference: Array, features: Features, rows: Array, explained: int) -> Drivers:
     groups = Groups(head.design)
     sizes, shares, values, squares, spreads, products = np.zeros((6, len(reference)))
     of_groups = np.zeros(len(groups.names))
-    for part in contributions(head, reference, features, rows, target):
+    for part in contributions(head, reference, features, rows, explained):
         sizes += np.abs(part.shares).sum(axis=0)
         shares += part.shares.sum(axis=0)
         values += part.table.sum(axis=0)
@@ -56,9 +56,9 @@ def fit_profile(head: Head, features: Features, rows: Array, estimates: Array) -
     ordered = np.sort(design.raw(features, rows), axis=0)
     known = np.isfinite(ordered).sum(axis=0)
     quantiles = np.take_along_axis(ordered, (QUANTILES[:, None] * known).astype(int), axis=0)
-    targets = len(target_names(head.scale))
-    sample = _spread(rows, max(_SAMPLED_ROWS // targets, _FEWEST_SAMPLED_ROWS))
-    drivers = [_drivers(head, reference, features, sample, target) for target in range(targets)]
+    count = len(explained_names(head.scale))
+    sample = _spread(rows, max(_SAMPLED_ROWS // count, _FEWEST_SAMPLED_ROWS))
+    drivers = [_drivers(head, reference, features, sample, explained) for explained in range(count)]
     return Profile(
         reference, np.where(known, quantiles, design.fill), np.quantile(estimates, QUANTILES), drivers
     )

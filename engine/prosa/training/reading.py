@@ -9,7 +9,7 @@ from prosa.errors import InputError
 from prosa.extraction.from_options import index_options
 from prosa.features import BLOCKS, Extra
 from prosa.labels.cells import places
-from prosa.labels.reading import key_columns, label_options, read_labels
+from prosa.labels.reading import key_columns, label_specs, read_labels
 from prosa.model.trained import Columns
 from prosa.options import listed
 from prosa.options.groups import ExampleOptions
@@ -23,7 +23,7 @@ def open_labelled(
     inputs: Any, options: ExampleOptions, columns: Sequence[str] = (), keys: Sequence[str] = ()
 ) -> Corpus:
     """The inputs, with every column that `options` name. `columns` are read too, and `keys` as names."""
-    labels = label_options(options)
+    labels = label_specs(options)
     rated = [column for label in labels for column in label.columns]
     used = listed([options.by, options.source_column, *options.extra])
     if leaked := {name.casefold() for name in rated} & {name.casefold() for name in used}:
@@ -46,7 +46,7 @@ def read_examples(
     frame = corpus.read()
     if not len(frame):
         raise InputError("the input has no rows")
-    labels = [(label, read_labels(frame, label, places(frame))) for label in label_options(options)]
+    labels = [(label, read_labels(frame, label, places(frame))) for label in label_specs(options)]
     spec = index_options(corpus, dataclasses.replace(options, indices=indices))
     extras = [Extra.infer(frame[name], places(frame)) for name in options.extra]
     columns = Columns(options.by, options.source_column, extras, names_as_written=True)

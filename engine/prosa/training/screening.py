@@ -74,16 +74,16 @@ def _topic_weights(examples: Examples, target: Target, members: Array, general: 
 def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) -> Topic | None:
     """None unless other writers' words foretell a held-out text's clearly better than the language's do."""
     sources = np.empty(0, np.uint64)
-    if (each := fingerprint_sources(examples.options, examples.columns, examples.frame, salt)) is not None:
+    if (each := fingerprint_sources(examples.spec, examples.columns, examples.frame, salt)) is not None:
         distinct, sizes = np.unique_counts(each[target.rows[members]])
         sources = distinct[sizes >= _FEWEST_ON_A_TOPIC]
         members = members[np.isin(each[target.rows[members]], sources)]
     unigrams, rows = examples.unigrams, target.rows[members]
     judged = (examples.signals.words[rows] >= FEWEST_JUDGED) & (examples.content_words[rows] > 0)
     folds = number(target.groups[members]) % _TOPIC_FOLDS
-    if not find_pack(examples.options.lang, "words") or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
+    if not find_pack(examples.spec.lang, "words") or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
         return None
-    zipf = word_data(load_pack(examples.options.lang), types_of(unigrams.names.to_list())).frequency
+    zipf = word_data(load_pack(examples.spec.lang), types_of(unigrams.names.to_list())).frequency
     general = 10 ** (np.nan_to_num(zipf, nan=_UNKNOWN_FREQUENCY).astype(np.float64) - 9)
     held_out = []
     for fold in np.unique(folds[judged]):

@@ -9,7 +9,7 @@ import polars as pl
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
 from prosa.labels.cells import among, places, read_keys, read_names
-from prosa.labels.reading import LabelOptions, Labels, infer_scale
+from prosa.labels.reading import Labels, LabelSpec, infer_scale
 from prosa.labels.scale import Scale
 from prosa.learners import folds
 from prosa.training.examples import Examples
@@ -26,7 +26,7 @@ _FEWEST_ROWS = 4
 class Target:
     """One label, within one --by value: what one model predicts."""
 
-    label: LabelOptions
+    label: LabelSpec
     by: str | None
     scale: Scale
     rows: Array  # Of the examples. The arrays below have an entry for each.
@@ -74,7 +74,7 @@ def _split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
 
 
 def find_targets(
-    examples: Examples, labels: list[tuple[LabelOptions, Labels]], group: str | None
+    examples: Examples, labels: list[tuple[LabelSpec, Labels]], group: str | None
 ) -> list[Target]:
     """A target for each label and --by value, of the rows that have both a sound text and that label."""
     frame, sound = examples.frame, (examples.flags == "").to_numpy()
@@ -88,16 +88,16 @@ def find_targets(
     if group and (ungrouped := (given <= 0).sum()):
         _log.warning(f"No value in '{group}' on {counted(ungrouped, 'row')}: each is a group of its own.")
     parts, targets = _split_by(frame, examples.columns.by), []
-    for options, label in labels:
+    for spec, label in labels:
         values, classes = label.values, label.classes
         if unmatched := [name for number, name in enumerate(classes) if number not in values]:
             raise InputError(
-                f"--classes names '{unmatched[0]}', and no row of '{options.name}' is in it: check its "
+                f"--classes names '{unmatched[0]}', and no row of '{spec.name}' is in it: check its "
                 "spelling, and join merged values with |"
             )
         usable = sound & ~np.isnan(values)
         for by, rows in parts.items():
-            rows, title = rows[usable[rows]], title_of(options.name, by)
+            rows, title = rows[usable[rows]], title_of(spec.name, by)
             if by is not None and not len(rows):
                 _log.warning(f"{title}: no row has a label, so this value gets no model.")
                 continue
@@ -105,14 +105,14 @@ def find_targets(
                 raise InputError(
                     f"{title}: only {len(rows)} rows have both a text and a label: add more rows"
                 )
-            scale, on_scale = infer_scale(title, label.take(rows), options, among(places(frame), rows))
+            scale, on_scale = infer_scale(title, label.take(rows), spec, among(places(frame), rows))
             identities, families = examples.identities[rows], examples.copies.families[rows]
             writers = folds.link(ids[rows], identities, families)
             groups, copied = folds.link(writers, given[rows]), _count_near_copies(identities, families)
-            targets.append(Target(options, by, scale, rows, on_scale, writers, groups, copied))
+            targets.append(Target(spec, by, scale, rows, on_scale, writers, groups, copied))
             _log.info(f"{title}: {scale}; {_grouping(targets[-1], group)}")
-        if not any(target.label is options for target in targets):
-            raise InputError(f"no row has a text, a '{options.name}' and a '{examples.columns.by}'")
+        if not any(target.label is spec for target in targets):
+            raise InputError(f"no row has a text, a '{spec.name}' and a '{examples.columns.by}'")
     return targets
 
 

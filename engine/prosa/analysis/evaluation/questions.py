@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from prosa.errors import InputError
-from prosa.labels.reading import LabelOptions
+from prosa.labels.reading import LabelSpec
 from prosa.model.trained import TrainedModel
 from prosa.options.commands import EvaluateOptions
 
@@ -15,17 +15,17 @@ class Question(NamedTuple):
     """Where people's ratings of one of the model's labels are."""
 
     label: str
-    options: LabelOptions
+    options: LabelSpec
     second_rater: str | None
 
 
-def pair_second_raters(labels: dict[str, LabelOptions], second_raters: Sequence[str]) -> list[Question]:
+def pair_second_raters(labels: dict[str, LabelSpec], second_raters: Sequence[str]) -> list[Question]:
     if second_raters and len(second_raters) != len(labels):
         raise InputError(f"give one --second-rater for each label, in the order {', '.join(labels)}")
     return [Question(*each) for each in itertools.zip_longest(labels, labels.values(), second_raters)]
 
 
-def _choose(trained: dict[str, LabelOptions], written: Sequence[str]) -> dict[str, LabelOptions]:
+def _choose(trained: dict[str, LabelSpec], written: Sequence[str]) -> dict[str, LabelSpec]:
     """Each --label is one of the model's, `ITS=COLUMN`, or, if it has only one, a column."""
     chosen, names = {}, {name.casefold(): name for name in trained}
     for entry in written:
@@ -44,7 +44,7 @@ def _choose(trained: dict[str, LabelOptions], written: Sequence[str]) -> dict[st
     return chosen
 
 
-def _present(trained: dict[str, LabelOptions], columns: list[str]) -> dict[str, LabelOptions]:
+def _present(trained: dict[str, LabelSpec], columns: list[str]) -> dict[str, LabelSpec]:
     """The labels whose own or raters' columns the input has, or else all, so that reading names the lack."""
     found, present = {column.strip().casefold() for column in columns}, {}
     for name, options in trained.items():

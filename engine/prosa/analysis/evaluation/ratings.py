@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from prosa.analysis.evaluation.scales import check_labels, refuse_wild_ratings
+from prosa.corpus.numbers import class_key
 from prosa.errors import InputError
-from prosa.labels.cells import Place, among, class_key, read_keys, read_names, read_numbers, sample
-from prosa.labels.reading import LabelOptions, Labels, read_labels
+from prosa.labels.cells import Place, among, read_keys, read_names, read_numbers, sample
+from prosa.labels.reading import Labels, LabelSpec, read_labels
 from prosa.labels.scale import MAX_LEVELS, Prediction, Scale
 from prosa.metrics import Paired
 from prosa.training.targets import title_of
@@ -39,7 +40,7 @@ class Rated(NamedTuple):
 class Ratings(NamedTuple):
     """One label of every input row."""
 
-    options: LabelOptions
+    options: LabelSpec
     labels: Labels
     raters: dict[str, Labels]  # Each rater's own by column, if there are two or more.
     place: Place
@@ -111,7 +112,7 @@ def _on_classes(title: str, scale: Scale, columns: list[Labels], values: Array) 
 
 
 def read_ratings(
-    frame: pl.DataFrame, options: LabelOptions, has_classes: bool, second_rater: str | None, place: Place
+    frame: pl.DataFrame, options: LabelSpec, has_classes: bool, second_rater: str | None, place: Place
 ) -> Ratings:
     """Labels as training read them: a test set that happens to hold only two scores is not thereby binary."""
     if not has_classes:

@@ -7,7 +7,7 @@ import numpy as np
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
 from prosa.labels.cells import Place
-from prosa.labels.reading import LabelOptions, given_scale, refuse_wild
+from prosa.labels.reading import LabelSpec, given_scale, refuse_wild
 from prosa.labels.scale import Scale
 from prosa.labels.strays import find_wild, name_rows
 from prosa_kernels.jit import Array
@@ -26,9 +26,7 @@ def _outside(values: Array, scale: Scale) -> Array:
     return (values < scale.low) | (values > scale.high)
 
 
-def refuse_wild_ratings(
-    column: str, values: Array, scale: Scale, options: LabelOptions, place: Place
-) -> None:
+def refuse_wild_ratings(column: str, values: Array, scale: Scale, options: LabelSpec, place: Place) -> None:
     """The model's scale stands in for the usual values where rows are few."""
     if not (outside := _outside(values, scale)).any():
         return
@@ -40,7 +38,7 @@ def refuse_wild_ratings(
 
 
 def check_labels(
-    title: str, labels: Array, raw: Array, scale: Scale, options: LabelOptions, place: Place
+    title: str, labels: Array, raw: Array, scale: Scale, options: LabelSpec, place: Place
 ) -> list[str]:
     """Refuses labels that are plainly not on `scale`, unless --scale admits them. Returns lesser doubts."""
     if options.scale:

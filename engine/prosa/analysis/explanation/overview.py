@@ -9,7 +9,7 @@ from prosa.errors import InputError
 from prosa.features import MIN_WRITERS, all_kinds, block_of
 from prosa.labels.cells import sample
 from prosa.model import predictors as forms
-from prosa.model.contributions import level_names, target_names
+from prosa.model.contributions import explained_names, level_names
 from prosa.model.profile import QUANTILES, Profile
 from prosa.model.trained import Head, TrainedModel
 from prosa_kernels.jit import Array
@@ -26,7 +26,7 @@ def profile_of(head: Head) -> Profile:
 def drivers(head: Head, top: int) -> Iterator[dict[str, Any]]:
     """For each target, its `top` indices, words and patterns."""
     names, edge = head.design.names, len(head.design.dense_names)
-    for target, found in zip(target_names(head.scale), profile_of(head).drivers, strict=True):
+    for target, found in zip(explained_names(head.scale), profile_of(head).drivers, strict=True):
         lists: dict[str, list[Any]] = {"indices": [], "words": [], "patterns": []}
         for column, size, direction in zip(found.columns, found.importance, found.direction, strict=True):
             name = names[column]
@@ -85,7 +85,7 @@ def _learnt(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
 
 
 def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
-    options, heads = model.options, model.heads
+    spec, heads = model.spec, model.heads
     yield "labels", len(model.labels), f"{sample([*model.labels])}, with their scales or classes."
     values = list(dict.fromkeys(head.by for head in heads if head.by is not None))
     yield f"values of {model.columns.by}", len(values), f"{sample(values)}."
@@ -110,8 +110,8 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
         len(model.sketches.hashes) if model.sketches else 0,
         "Short salted hashes of scattered word triples, which together recognise a near-copy.",
     )
-    yield "words of the source", len((options.source or "").split()), "The whole passage, as written."
-    for lexicon in options.lexicons:
+    yield "words of the source", len((spec.source or "").split()), "The whole passage, as written."
+    for lexicon in spec.lexicons:
         yield f"entries of the lexicon {lexicon.name}", len(lexicon.entries), "In full: check its licence."
 
 

@@ -12,7 +12,7 @@ from prosa.analysis.explanation.rounding import explain_rounding
 from prosa.corpus import FLAGS
 from prosa.features import Features, block_of
 from prosa.metrics import defined
-from prosa.model.contributions import Groups, contributions, level_names, target_names
+from prosa.model.contributions import Groups, contributions, explained_names, level_names
 from prosa.model.profile import percentiles
 from prosa.model.scorer import Scorer
 from prosa.model.trained import Head
@@ -59,7 +59,7 @@ def _largest(sizes: Array, top: int) -> Array:
 
 
 def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iterator[dict[str, Any]]:
-    profile, design, targets = profile_of(head), head.design, target_names(head.scale)
+    profile, design, targets = profile_of(head), head.design, explained_names(head.scale)
     names, named, groups, edge = design.names, design.nameable, Groups(design), len(design.dense_names)
     for part in contributions(head, profile.reference, features, rows):
         prediction, measures = head.scale.predict(part.outputs), design.raw(features, part.rows)

@@ -5,12 +5,13 @@ import polars as pl
 import pytest
 import scipy.stats
 from polars.testing import assert_frame_equal
-from prosa.cli.learning import Learner
 
 import prosa
 from prosa.cli import run
 from prosa.learners import LEARNERS
 from prosa.learners.hierarchy import parse_hierarchy
+from prosa.options.declare import declarations
+from prosa.options.groups import LearningOptions
 
 CLASSES = ["low", "middle", "high"]
 
@@ -174,7 +175,8 @@ def test_presets(essays, preset, learner):
 
 
 def test_the_help_names_every_learner():
-    assert all(name in Learner.__metadata__[0].help for name in LEARNERS)
+    described = next(each.help for field, each in declarations(LearningOptions) if field.name == "learner")
+    assert all(name in described for name in LEARNERS)
 
 
 @pytest.mark.parametrize(
