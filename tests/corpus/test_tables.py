@@ -326,7 +326,10 @@ def test_pieces_of_a_parquet_file_number_their_rows_as_the_whole_does(tmp_path):
     pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet", row_group_size=100)
     corpus = open_corpus(tmp_path / "a.parquet")
     pieces = corpus.pieces(40_000)
-    assert [piece.table.row_groups for piece in pieces[:2]] == [(0, 1), (2, 3)]
+    assert [tuple(group.number for group in piece.table.row_groups) for piece in pieces[:2]] == [
+        (0, 1),
+        (2, 3),
+    ]
     batches = [batch for piece in pieces for batch in rebatch(piece.frames(3000), 3000)]
     assert max(batch["text"].str.len_bytes().sum() for batch in batches) <= 3000
     assert pl.concat(batches).equals(corpus.read())

@@ -36,7 +36,8 @@ def test_shards_hold_every_row_once_in_order_and_are_balanced(tmp_path):
 def test_workers_read_their_own_row_groups(tmp_path):
     essays(160).write_parquet(table := tmp_path / "in.parquet", row_group_size=16, statistics=False)
     shards = plan(table, 9_000)
-    assert [piece.table.row_groups for shard in shards for piece in shard.pieces] == [(n,) for n in range(10)]
+    read = [[group.number for group in piece.table.row_groups] for shard in shards for piece in shard.pieces]
+    assert read == [[n] for n in range(10)]
     assert [shard.is_last for shard in shards] == [False] * 9 + [True]
 
 

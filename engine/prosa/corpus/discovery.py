@@ -145,7 +145,7 @@ def _list_local(location: str) -> tuple[str, Iterable[InputFile]] | None:
         name = os.path.relpath(path, root).replace(os.sep, "/")
         if not os.path.isdir(path):
             files.append(replace(find_file(path), name=_printable(name)))
-        elif "**" not in location:  # which has matched the folder's files too
+        elif "**" not in location:  # Such a pattern has matched the folder's files too.
             files.extend(_walk(os.path.abspath(path), f"{name}/", visited))
     if not files:
         raise _not_found(location)
@@ -154,7 +154,7 @@ def _list_local(location: str) -> tuple[str, Iterable[InputFile]] | None:
 
 def _walk(folder: str, prefix: str, visited: set[str]) -> Iterator[InputFile]:
     real = os.path.realpath(folder)
-    if real in visited:  # a link back to a folder above
+    if real in visited:  # A link leads back to a folder above.
         return
     visited.add(real)
     with os.scandir(folder) as scan:
@@ -167,7 +167,7 @@ def _walk(folder: str, prefix: str, visited: set[str]) -> Iterator[InputFile]:
                 yield from _walk(entry.path, f"{prefix}{entry.name}/", visited)
             elif entry.is_file():
                 yield _local_file(entry.path, prefix + entry.name, entry.stat())
-            elif not os.path.exists(entry.path):  # a broken link keeps its row, as a failure
+            elif not os.path.exists(entry.path):  # A broken link keeps its row, as a failure.
                 yield InputFile(entry.path, _printable(prefix + entry.name), 0, 0)
 
 

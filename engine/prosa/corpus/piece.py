@@ -124,7 +124,7 @@ class Piece:
         return frame
 
     def _finish(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
-        # Series rather than expressions throughout: planning a query would dwarf a call on one text.
+        # This uses series and no expressions, since planning a query would dwarf a call on one text.
         texts = self._as_text(columns["text"])
         if self.table.has_header_row:  # Other formats have a null of their own.
             texts = without_missing_texts(texts)
@@ -147,7 +147,7 @@ class Piece:
     def _as_text(self, values: pl.Series) -> pl.Series:
         if values.dtype == pl.String:
             return values
-        if values.dtype.is_float():  # as pandas stores whole numbers when some are missing
+        if values.dtype.is_float():  # pandas stores whole numbers as floats when some are missing.
             return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         try:
             return values.cast(pl.String)
@@ -157,7 +157,7 @@ class Piece:
             ) from None
 
     def _strip(self, text: str) -> str:
-        text = text.replace("\r\n", "\n")  # or `$` would not match at the end of a Windows line
+        text = text.replace("\r\n", "\n")  # Otherwise `$` would miss the end of a Windows line.
         for pattern in self.options.strip:
             text = re.sub(pattern, "", text, flags=re.MULTILINE)
         return text.strip()
@@ -170,6 +170,6 @@ class Piece:
             self._as_text(values) if name in self.options.keys and dtype == pl.String else values.cast(dtype)
         )
         if dtype == pl.String and name in self.options.columns:
-            # What cannot be seen must not make two classes or groups of one.
+            # Spaces and the encoding of accents must not split one class or group in two.
             return values.str.strip_chars().str.normalize("NFC").replace("", None)
         return values.fill_nan(None) if dtype.is_float() else values

@@ -68,6 +68,8 @@ def format_suffix(name: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
+    """A file as it was when it was found. It holds nothing open, so it can be sent to a worker."""
+
     #: An absolute path or a URL; for a member of a zip, the zip's.
     location: str
     #: The path relative to the folder that was given, with forward slashes.

@@ -2,16 +2,14 @@
 
 import contextlib
 import copy
-import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from prosa.corpus.batches import groups, row_numbers, slices
 from prosa.corpus.messages import first_line
 from prosa.corpus.storage import InputFile, filesystem, is_remote
-from prosa.corpus.tables.arrow_types import to_series
 from prosa.corpus.tables.table import Hints, Table
 from prosa.errors import InputError
 
@@ -61,6 +59,12 @@ def _decoded_row_bytes(parquet: Any, texts: list[str]) -> int:
     return 0
 
 
+class _RowGroup(NamedTuple):
+    number: int
+    rows: int
+    size: int
+
+
 class ParquetTable(Table):
     def __init__(self, file: InputFile, hints: Hints) -> None:
         import pyarrow.parquet as pq
@@ -72,23 +76,18 @@ class ParquetTable(Table):
             self.dtypes = _dtypes(parquet.schema_arrow)
             described = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
             row_bytes = _decoded_row_bytes(parquet, [name for name, t in self.dtypes.items() if t in _TEXTS])
-        self.row_groups = tuple(range(len(described)))
-        self._rows = [group.num_rows for group in described]
-        self._sizes = [max(group.total_byte_size, group.num_rows * row_bytes) for group in described]
-        self.size = sum(self._sizes)
+        self.row_groups = [
+            _RowGroup(number, group.num_rows, max(group.total_byte_size, group.num_rows * row_bytes))
+            for number, group in enumerate(described)
+        ]
+        self.size = sum(group.size for group in self.row_groups)
 
     def split(self, max_bytes: int) -> list["ParquetTable"]:
-        parts = []
-        starts = list(itertools.accumulate(self._rows, initial=self.rows_before))
-        for chosen in groups(range(len(self.row_groups)), self._sizes.__getitem__, max_bytes):
-            part, span = copy.copy(self), slice(chosen[0], chosen[-1] + 1)
-            part.row_groups, part._rows, part._sizes = (
-                self.row_groups[span],
-                self._rows[span],
-                self._sizes[span],
-            )
-            part.rows_before, part.size = starts[chosen[0]], sum(part._sizes)
-            parts.append(part)
+        parts, done = [], self.rows_before
+        for chosen in groups(self.row_groups, lambda group: group.size, max_bytes):
+            parts.append(part := copy.copy(self))
+            part.row_groups, part.rows_before, part.size = chosen, done, sum(group.size for group in chosen)
+            done += sum(group.rows for group in chosen)
         return parts or [self]
 
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
@@ -97,9 +96,9 @@ class ParquetTable(Table):
         done = self.rows_before
         with _opened(self.files[0], "Parquet") as source:
             parquet = pq.ParquetFile(source, **_STREAMING)
-            for group, rows, size in zip(self.row_groups, self._rows, self._sizes, strict=True):
+            for number, rows, size in self.row_groups:
                 step = min(max(1, max_bytes * rows // max(1, size)), _MAX_ROWS)
-                for batch in parquet.iter_batches(step, [group], list(columns), use_threads=False):
+                for batch in parquet.iter_batches(step, [number], list(columns), use_threads=False):
                     yield _numbered(batch, done)
                     done += batch.num_rows
 
@@ -133,3 +132,45 @@ def _record_batches(source: Any) -> tuple[Any, Iterator[Any]]:
         return stream.schema, iter(stream)
     file = ipc.open_file(source, options=options)
     return file.schema, map(file.get_batch, range(file.num_record_batches))
+
+
+def to_series(name: str, array: Any) -> pl.Series:
+    """Polars has fewer types: a time in a zone that it lacks becomes UTC, and other such values text."""
+    import pyarrow as pa
+
+    kind = array.type
+    if pa.types.is_timestamp(kind) and not _is_shared(kind):
+        array = array.cast(pa.timestamp(kind.unit, "UTC"))
+    elif not _is_shared(kind):
+        array = array.cast(kind.value_type) if pa.types.is_dictionary(kind) else array
+        # Only pandas can show its periods and intervals.
+        values = array.to_pandas() if "<pandas." in str(kind) else array.to_pylist()
+        gaps = array.is_null().to_pylist() if array.null_count else [False] * len(array)
+        return pl.Series(
+            name, [None if gap else str(v) for v, gap in zip(values, gaps, strict=True)], pl.String
+        )
+    return pl.Series(name, array)
+
+
+def _is_shared(kind: Any) -> bool:
+    import zoneinfo
+
+    import pyarrow as pa
+
+    types = pa.types
+    if types.is_timestamp(kind) and kind.tz not in (None, "UTC"):
+        try:
+            zoneinfo.ZoneInfo(kind.tz)
+        except (KeyError, ValueError, OSError):
+            return False
+    if types.is_struct(kind) and not kind.num_fields:
+        return False
+    if types.is_dictionary(kind):
+        return _is_shared(kind.value_type) and not kind.value_type.num_fields
+    lacking = (
+        *(types.is_decimal256, types.is_interval, types.is_union, types.is_run_end_encoded),
+        *(types.is_list_view, types.is_large_list_view),
+    )
+    if isinstance(kind, pa.BaseExtensionType) or any(is_kind(kind) for is_kind in lacking):
+        return False
+    return all(_is_shared(kind.field(index).type) for index in range(kind.num_fields))

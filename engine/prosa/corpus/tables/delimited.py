@@ -145,7 +145,7 @@ class _Trial:
 
     def _parse(self, lines: list[str]) -> None:
         self.rows: list[list[str]] = []
-        with contextlib.suppress(csv.Error):  # reported with its row, when the file is read
+        with contextlib.suppress(csv.Error):  # Reading the file reports it, with its row.
             self.rows.extend(itertools.islice(csv.reader(lines, **self.dialect), HEAD_ROWS))
         self.header = find_header(self.rows, self._hints)
         self.body = [cells for cells in self.rows[(self.header or 0) + 1 :] if filled(cells)]
@@ -153,7 +153,7 @@ class _Trial:
     def padded_width(self) -> int:
         """The number of cells in a row, which is not the header's when one of them ends in a separator."""
         names = self.rows[self.header or 0]
-        whole_rows = self.body[:-1] or self.body  # the last may be cut short
+        whole_rows = self.body[:-1] or self.body  # The last row may be cut short.
         widths = Counter(map(len, whole_rows))
         if len(widths) == 1 and (width := len(whole_rows[0])) > len(names):
             return width
@@ -193,7 +193,7 @@ def is_table(file: InputFile, hints: Hints, piped: bool) -> bool:
     """Whether plain text is a table rather than prose. A pipe may well be one; a .txt file seldom is."""
     try:
         trial = _best_trial(file, find_encoding(file), hints)
-    except InputError:  # which reading it will report
+    except InputError:  # Reading the file will report it.
         return piped
     merit = trial.merit()
     if trial.header is None or not trial.body:

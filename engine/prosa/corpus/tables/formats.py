@@ -61,7 +61,7 @@ def open_table(file: InputFile, hints: Hints) -> Table:
 
 
 def settle_plain_text(file: InputFile, hints: Hints, piped: bool) -> InputFile:
-    """Prose gets piped, and Excel saves tables as .txt."""
+    """Tell prose from a table in a lone file, since essays get piped and Excel saves tables as .txt."""
     if piped and file.suffix == ".csv" and file.size and not is_table(file, hints, piped):
         log.info("Standard input has no header of a table, and is read as one text.")
         return replace(file, name=file.name.removesuffix(".csv"), read_as=".txt")

@@ -121,7 +121,7 @@ def _load(file: InputFile) -> list[Any]:
         if not of_records:
             return [dict(zip(value, row, strict=True)) for row in zip(*members, strict=True)]
     elif members and all(isinstance(member, dict) for member in members):
-        if all(key.isdigit() for key in members[0]):  # by column, then by row number
+        if all(key.isdigit() for key in members[0]):  # pandas writes each column by row number.
             rows = dict.fromkeys(key for member in members for key in member)
             return [{name: column.get(row) for name, column in value.items()} for row in rows]
         return [{"id": key, **member} for key, member in value.items()]
@@ -141,7 +141,7 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str | None]:
             flat[prefix + key] = value
         elif isinstance(value, dict):
             flat.update(_flat(value, f"{prefix}{key}."))
-        elif key.lower() == "text" and isinstance(value, list):  # its paragraphs
+        elif key.lower() == "text" and isinstance(value, list):  # The items are its paragraphs.
             flat[prefix + key] = "\n\n".join(map(str, value))
         else:
             flat[prefix + key] = json.dumps(value, ensure_ascii=False)

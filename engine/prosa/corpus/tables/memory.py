@@ -8,7 +8,7 @@ import polars as pl
 
 from prosa.corpus.batches import place, row_numbers, slices, text_bytes
 from prosa.corpus.messages import first_line
-from prosa.corpus.tables.arrow_types import to_series
+from prosa.corpus.tables.arrow import to_series
 from prosa.corpus.tables.table import Table, text_series
 from prosa.errors import InputError
 

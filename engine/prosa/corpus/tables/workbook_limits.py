@@ -52,8 +52,10 @@ def _check_package(name: str, package: zipfile.ZipFile) -> None:
 
 def _check_extent(name: str, rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
+        from xlsxwriter.utility import xl_col_to_name
+
         raise InputError(
-            f"{name} has a sheet that reaches {_column_letters(columns)}{rows}, over the limit of "
+            f"{name} has a sheet that reaches {xl_col_to_name(columns - 1)}{rows}, over the limit of "
             f"{MAX_CELLS:,} cells: delete any stray cells, or {REMEDY}."
         )
 
@@ -121,8 +123,3 @@ class _OpenDocumentExtent:
 
 def _column_number(letters: bytes) -> int:
     return functools.reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
-
-
-def _column_letters(number: int) -> str:
-    before, last = divmod(number - 1, 26)
-    return (_column_letters(before) if before else "") + chr(ord("A") + last)

@@ -30,7 +30,11 @@ _MOST_LAYERS = 4
 
 
 def repair_texts(texts: pl.Series) -> pl.Series:
-    """The texts as their writers saw them. One without damage is left exactly as it is."""
+    """The texts as their writers saw them. One without damage is left exactly as it is.
+
+    >>> repair_texts(pl.Series(["<p>Fish &amp; chips</p>"])).to_list()
+    ['Fish & chips']
+    """
     suspects = texts.str.contains(_MAY_BE_MARKUP) | texts.str.contains(_MAY_BE_GARBLED)
     if not suspects.any():
         return texts

@@ -1,4 +1,7 @@
-"""Tables out, a batch at a time."""
+"""Writing a table a batch at a time, with a `Writer` for each format.
+
+`destination` makes a file appear whole or not at all, and `sparse_export` writes .npz and .mtx files.
+"""
 
 import contextlib
 import os
@@ -64,6 +67,7 @@ def write_table(
     inputs: Iterable[Location] = (),
     definitions: Mapping[str, str] | None = None,
 ) -> None:
+    """Write a whole frame, as `open_writer` does. A `path` that is one of `inputs` is refused."""
     with open_writer(path, frame.schema, inputs, definitions) as writer:
         for rows in frame.iter_slices():
             writer.write(rows)

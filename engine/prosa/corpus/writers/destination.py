@@ -57,7 +57,7 @@ def replacing(path: Location, inputs: Iterable[Location] = (), sweep: bool = Tru
     """
     check_output(path, inputs)
     target = os.path.expanduser(path)
-    if _is_stream(target):  # a pipe or a device, which a rename would destroy
+    if _is_stream(target):  # A rename would destroy a pipe or a device.
         with reporting_failure(path), open(target, "wb") as stream:
             yield stream
         return
@@ -67,7 +67,7 @@ def replacing(path: Location, inputs: Iterable[Location] = (), sweep: bool = Tru
         _remove_dead_drafts(folder, f".{name[:50]}.")
     with reporting_failure(path), _draft(os.path.join(folder, f".{name[:50]}.")) as draft:
         with open(draft, "wb") as file:
-            if os.path.exists(target):  # scores that were private stay so
+            if os.path.exists(target):  # Scores that were private stay so.
                 shutil.copymode(target, draft)
             yield file
             file.flush()
@@ -85,7 +85,7 @@ def _draft(prefix: str) -> Iterator[str]:
     path = draft_name(prefix)
     with open(path, "xb") as holder:
         try:
-            if sys.platform == "win32":  # which renames no open file, and removes none either
+            if sys.platform == "win32":  # Windows neither renames nor removes an open file.
                 holder.close()
             else:
                 with contextlib.suppress(OSError):  # Without locks, no run removes a draft.
@@ -115,7 +115,7 @@ def _remove_dead_drafts(folder: str, prefix: str) -> None:
 def reporting_failure(path: Location) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:  # as after `| head`, which is no failure
+    except BrokenPipeError:  # This follows `| head`, and is no failure.
         raise
     except OSError as error:
         raise ProsaError(f"{os.fspath(path)} could not be written: {first_line(error)}.") from error

@@ -168,12 +168,12 @@ class Comparison:
 
 
 def _is_renamed(old: Input, new: Input) -> bool:
-    """A file's name also changes with the other inputs that a run is given."""
+    """Whether the file itself was renamed. Its name also changes with the other inputs of a run."""
     return old.name != new.name and path_of(old) != path_of(new)
 
 
 def _is_readable(file: InputFile) -> bool:
-    """A document that is damaged for good should not cost each run a worker."""
+    """The driver tries a failed document first, so that one that is damaged for good starts no worker."""
     return not is_document(file) or next(Documents((file,)).frames(["text"], BATCH_BYTES))[FLAGS][0] != FAILED
 
 

@@ -35,7 +35,7 @@ def written_at(file: InputFile) -> int | None:
         return None
 
 
-def may_exist(old: Input) -> bool:
+def _may_exist(old: Input) -> bool:
     """False only if the file is surely gone."""
     try:
         if is_remote(old.location):
@@ -93,7 +93,7 @@ class Recognition:
 
     def has_left(self, old: Input) -> bool:
         """For an input that no file was matched with: whether its place is empty, or another file's."""
-        return (old.location, old.member) in self._places or not may_exist(old)
+        return (old.location, old.member) in self._places or not _may_exist(old)
 
     def _unmatched(self) -> list[InputFile]:
         return [file for file in self.files if file not in self.aliases]
@@ -136,7 +136,10 @@ class Recognition:
     def _clues(
         self, file: InputFile | Input, written: int | None, left: bool, lately: bool
     ) -> list[Hashable]:
-        """What a file may share with its former self, strongest first, given whether and when that left."""
+        """What a file may share with the input that it once was, the strongest clue first.
+
+        `left` says that the input is no longer in its place, and `lately` that the last run still had it.
+        """
         columns, base = tuple(folder_columns(file, self.named).items()), posixpath.basename(file.name)
         clues: list[Hashable] = [("name and columns", file.name, columns), *[("name", file.name)] * left]
         if not is_document(file):

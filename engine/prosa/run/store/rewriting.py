@@ -54,7 +54,7 @@ def _has_lasting_ids(old: Input, new: Input) -> bool:
 
 
 def _is_only_outdated(old: Input, new: Input) -> bool:
-    """Then nothing has left the file, however differently this release reads it."""
+    """Whether only the release has changed. Then no text has left the file, however it is read now."""
     return (
         old.outdated and old.finished and (old.digest, old.labels_digest) == (new.digest, new.labels_digest)
     )

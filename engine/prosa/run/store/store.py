@@ -54,7 +54,7 @@ class Store:
         return content or b""
 
     def load(self, name: str, columns: list[str] | None = None, part: Part | None = None) -> pl.DataFrame:
-        """Those of `columns` that a part has. One of format 1 gains the two that it lacks."""
+        """A part's rows, in those of `columns` that it has. Format 1 gains the columns that it lacks."""
         rows = pl.scan_parquet(self.read(name, part))
         if VERSION not in (stored := rows.collect_schema().names()):
             version = pl.lit(version_label(self.manifest.settings))
