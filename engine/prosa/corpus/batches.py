@@ -18,8 +18,10 @@ ORIGIN_SCHEMA = {FLAGS: pl.String(), FILE: pl.String(), ROW: pl.Int64()}
 
 #: Work that is done once per distinct word costs less in a larger batch, and memory grows with it.
 BATCH_BYTES = 2 << 20
-#: What a row counts for beside its text. Each gives 2 kB of indices, however short it is.
+#: What a row of a batch counts for beside its text. Each gives 2 kB of indices, however short it is.
 ROW_BYTES = 256
+#: The same while reading and in a shard. It is smaller, so that --shard-size mostly counts text.
+SHARD_ROW_BYTES = 64
 
 
 def place(file: str, row: int | None) -> str:
@@ -31,9 +33,9 @@ def text_bytes(column: pl.Series) -> int:
     return int(column.estimated_size()) if column.dtype == pl.String else 0
 
 
-def row_sizes(batch: pl.DataFrame) -> pl.Series:
+def row_sizes(batch: pl.DataFrame, row_bytes: int) -> pl.Series:
     """What each row counts for towards the size of a batch or a shard."""
-    return batch["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + ROW_BYTES
+    return batch["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + row_bytes
 
 
 def row_numbers(before: int, count: int) -> pl.Series:
@@ -70,7 +72,7 @@ def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataF
             held.append(frame)
             room -= size
             continue
-        ends = row_sizes(frame).cum_sum()
+        ends = row_sizes(frame, ROW_BYTES).cum_sum()
         start = taken = 0
         while start < len(frame):
             stop = max(ends.search_sorted(taken + room, side="right"), start + (not held))

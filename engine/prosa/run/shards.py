@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from prosa.corpus import BATCH_BYTES, InputFile, Piece
-from prosa.corpus.batches import ROW_BYTES, groups, rebatch, row_sizes
+from prosa.corpus.batches import SHARD_ROW_BYTES, groups, rebatch, row_sizes
 from prosa.corpus.discovery import find_file
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
@@ -88,7 +88,7 @@ def plan_shards(pieces: Sequence[Piece], shard_bytes: int, workers: int, travels
     for are_whole, alike in itertools.groupby(runs, is_whole):
         if are_whole:
             for group in groups(
-                (run[0] for run in alike), lambda piece: piece.size + ROW_BYTES, shard_bytes * 3 // 4
+                (run[0] for run in alike), lambda piece: piece.size + SHARD_ROW_BYTES, shard_bytes * 3 // 4
             ):
                 yield Shard(group, (), [file for piece in group for file in piece.files], True, travels)
         else:
@@ -112,10 +112,10 @@ def _slices(piece: Piece, shard_bytes: int) -> Iterator[list[pl.DataFrame]]:
     size = passed = 0
     for frame in piece.frames(min(shard_bytes, BATCH_BYTES)):
         held.append(frame)
-        size += int(row_sizes(frame).sum())
+        size += int(row_sizes(frame, SHARD_ROW_BYTES).sum())
         while size > shard_bytes * 5 // 4:
             rows = pl.concat(held)
-            ends = row_sizes(rows).cum_sum()
+            ends = row_sizes(rows, SHARD_ROW_BYTES).cum_sum()
             low, high = (max(1, ends.search_sorted(shard_bytes * n // 4, "right")) for n in (3, 5))
             count = _roundest(passed + low, passed + high) - passed
             yield [rows[:count]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from prosa.corpus.batches import FILE, FLAGS, ROW_BYTES, groups
+from prosa.corpus.batches import FILE, FLAGS, SHARD_ROW_BYTES, groups
 from prosa.corpus.documents import NoTextLayerError, document_text
 from prosa.corpus.storage import InputFile, TooLargeError
 from prosa.corpus.tables.table import Table, written_frame
@@ -38,14 +38,12 @@ class Documents(Table):
         self.size = sum(map(_text_size, files))
 
     def split(self, max_bytes: int) -> list["Documents"]:
-        return [
-            Documents(tuple(group))
-            for group in groups(self.files, lambda f: _text_size(f) + ROW_BYTES, max_bytes)
-        ]
+        parts = groups(self.files, lambda file: _text_size(file) + SHARD_ROW_BYTES, max_bytes)
+        return [Documents(tuple(files)) for files in parts]
 
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
         rows = ((file, *(_text_or_flag(file) if "text" in columns else (None, ""))) for file in self.files)
-        for group in groups(rows, lambda row: len(row[1] or "") + ROW_BYTES, max_bytes):
+        for group in groups(rows, lambda row: len(row[1] or "") + SHARD_ROW_BYTES, max_bytes):
             files, texts, flags = zip(*group, strict=True)
             names = [file.name for file in files]
             values = {"id": names, "text": texts, "folder": list(map(_folder, files))}

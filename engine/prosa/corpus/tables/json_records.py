@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from prosa.corpus.batches import ROW_BYTES, groups, place
+from prosa.corpus.batches import SHARD_ROW_BYTES, groups, place
 from prosa.corpus.columns import fold
 from prosa.corpus.storage import InputFile
 from prosa.corpus.tables.table import Hints, Table, written_frame
@@ -79,7 +79,7 @@ class JsonTable(Table):
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
         rows = ((number, [_member(record, name) for name in columns]) for number, record in self._records())
         for group in groups(
-            rows, lambda row: ROW_BYTES + sum(len(value) for value in row[1] if value), max_bytes
+            rows, lambda row: SHARD_ROW_BYTES + sum(len(value) for value in row[1] if value), max_bytes
         ):
             values = {name: [cells[at] for _, cells in group] for at, name in enumerate(columns)}
             yield written_frame(values, [number for number, _ in group])
