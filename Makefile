@@ -6,7 +6,7 @@ PIPELINES := en_core_web_sm pt_core_news_md
 extra = $(shell $(PYTHON) -c "import shlex, tomllib; \
 	print(shlex.join(tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)']))")
 
-.PHONY: demo test lint peers
+.PHONY: demo test lint docs refresh-docs peers
 
 demo: $(VENV)/.installed
 	$(BIN)/prosa score difficulty-en data/samples/en
@@ -22,6 +22,13 @@ lint: $(VENV)/.installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.installed-test
+	$(BIN)/sphinx-build -q -W -E -c docs . build/site
+
+# Rewrites the output that the manual shows, where it no longer is what the commands print.
+refresh-docs: $(VENV)/.installed-test
+	REFRESH_DOCS=1 $(BIN)/pytest -q tests/test_docs.py
+
 # The tools that bench/throughput compares with. spaCy's pipelines come from conda-forge.
 peers:
 	micromamba create -y -p ./.venv-peers -c conda-forge python=3.11 pip $(PIPELINES:%=spacy-model-%)
@@ -35,7 +42,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[test,lint]'
+	$(BIN)/python -m pip install -q -e '.[test,lint,docs]'
 	touch $@ $(VENV)/.installed
 
 # spaCy's trained pipelines are not on PyPI. They come from conda-forge if micromamba is there, and else from spaCy.
