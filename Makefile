@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+OLDEST_RAY := 2.52.0
 PIPELINES := en_core_web_sm pt_core_news_md
 # The requirements that pyproject.toml lists under an extra.
 extra = $(shell $(PYTHON) -c "import shlex, tomllib; \
 	print(shlex.join(tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)']))")
 
-.PHONY: demo test lint docs refresh-docs peers
+.PHONY: demo test test-oldest-ray lint docs refresh-docs peers
 
 demo: $(VENV)/.installed
 	$(BIN)/prosa score difficulty-en data/samples/en
@@ -15,6 +16,13 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-test $(VENV)/.pipelines
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadfile tests/kernels tests/annotation tests/language tests/indices
+
+# Prosa and the tests' own nodes turn off Ray's statistics and its queries to cloud metadata addresses.
+test-oldest-ray: $(VENV)/ray-$(OLDEST_RAY)
+	PYTHONPATH=$(abspath $<) $(BIN)/python -c "import ray; assert ray.__version__ == '$(OLDEST_RAY)'"
+	PYTHONPATH=$(abspath $<) $(BIN)/pytest -q -n 2 --dist loadfile \
+		tests/run/test_private_ray.py tests/run/test_interruptions.py tests/run/test_cluster.py \
+		-k "imported_ray or token or loopback or ray-term or killed_actor or connected_program"
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -55,3 +63,6 @@ $(VENV)/.pipelines: $(VENV)/.installed-test
 		for name in $(PIPELINES); do $(BIN)/python -m spacy download $$name || exit; done; \
 	fi
 	touch $@
+
+$(VENV)/ray-$(OLDEST_RAY): | $(VENV)/.installed-test
+	$(BIN)/python -m pip install -q --no-deps --target $@ ray==$(OLDEST_RAY)

@@ -42,6 +42,7 @@ DISTRIBUTIONS = {
     "docx": "python-docx",
     "markdown_it": "markdown-it-py",
     "sklearn": "scikit-learn",
+    "PIL": "pillow",
     "Stemmer": "pystemmer",
 }
 
