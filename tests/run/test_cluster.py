@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import os
 import secrets
 import subprocess
 import tempfile
@@ -91,6 +92,13 @@ def test_training_and_scoring_give_the_results_of_threads(cluster):
     assert model.score(essays(30), address=cluster.address).equals(expected)
 
 
+def test_nodes_are_told_where_the_users_language_packs_are(cluster, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PROSA_PACKS", "packs")
+    with open_mapper(RunOptions(address=cluster.address, workers=1)) as mapper:
+        assert list(mapper(os.getenv, ["PROSA_PACKS"])) == [str(tmp_path / "packs")]
+
+
 def test_nodes_read_and_write_s3(cluster, bucket, tmp_path):
     bucket.put("in/a.csv", essays(20).write_csv().encode())
     bucket.put("in/b.csv", essays(20, 20).write_csv().encode())
@@ -146,6 +154,10 @@ def test_a_connected_program_cannot_name_another_cluster(monkeypatch):
         extract(["A text."], address=f"127.0.0.1:{free_port()}")
 
 
+@pytest.mark.skipif(
+    ray.__version__.startswith(("2.52.", "2.53.")),
+    reason="with two nodes at one address, this Ray may attach the driver to the one that is killed",
+)
 def test_a_killed_nodes_work_goes_to_the_other(cluster, tmp_path):
     frame = essays(100).with_columns(pl.col("text") + " HANG ON SECOND")
     frame.write_parquet(table := tmp_path / "in.parquet", row_group_size=16)

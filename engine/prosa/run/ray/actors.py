@@ -18,6 +18,7 @@ import cloudpickle
 
 import prosa
 from prosa.errors import ProsaError
+from prosa.language.pack import packs_environment
 from prosa.run.pool import Item, Result, UnsharedInputError, WorkerLostError, submit_ahead
 from prosa.run.ray.cluster import connect
 from prosa.run.ray.worker import Reply
@@ -136,7 +137,7 @@ class ActorPool:
     def _feed(self) -> None:
         try:
             while not self._is_closed:
-                actor = next(self._numbers)
+                self._driver.start(actor := next(self._numbers), packs_environment())
                 try:
                     self._feed_one(actor)
                 except WorkerLostError as error:

@@ -155,8 +155,9 @@ class _Relay:
             self._requests.flush()
         futures.wait([answer, self._last_words], return_when=futures.FIRST_COMPLETED)
         if not answer.done():
-            event = "the connection to Ray was lost" if self.has_answered else f"could not {self._action}"
-            raise ProsaError(f"{event}: {self._last_words.result()}")
+            if self.has_answered:
+                raise ProsaError("the connection to Ray was lost: Ray has stopped here or on its head node")
+            raise ProsaError(f"could not {self._action}: {self._last_words.result()}")
         self.has_answered = True
         return answer.result()
 

@@ -1,4 +1,4 @@
-"""The requests that the pool makes of Ray. Only numbers, strings and bytes pass, so they can cross a pipe."""
+"""The requests that the pool makes of Ray. Only plain data passes, so they can cross a pipe."""
 
 from concurrent import futures
 from typing import Any
@@ -27,18 +27,18 @@ class Driver:
         """Put a pickled function where actors can fetch it, and free those that are no longer in use."""
         self._functions = {kept: self._functions[kept] for kept in in_use} | {number: ray.put(function)}
 
+    def start(self, actor: int, environment: dict[str, str]) -> None:
+        self._actors[actor] = self._actor_class.remote(environment)
+
     def version(self, actor: int) -> str:
-        """The release of Prosa in an actor, which is started if it is new."""
-        if actor not in self._actors:
-            self._actors[actor] = self._actor_class.remote()
+        """The release of Prosa in an actor, once that has started."""
         return self._fetch(self._actors[actor].version.remote())
 
     def call(self, actor: int, function: int, item: bytes) -> bytes:
         return self._fetch(self._actors[actor].call.remote([self._functions[function]], item))
 
     def stop(self, actor: int) -> None:
-        if actor in self._actors:
-            ray.kill(self._actors.pop(actor))
+        ray.kill(self._actors.pop(actor))
 
     def close(self) -> None:
         """End every request that is waiting for an actor."""

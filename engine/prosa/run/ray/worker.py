@@ -23,11 +23,11 @@ class Reply(NamedTuple):
 class Worker:
     """Calls a function on items. It keeps the function, and so its pack and model, between calls."""
 
-    def __init__(self) -> None:
+    def __init__(self, environment: dict[str, str]) -> None:
         from threadpoolctl import threadpool_limits
 
-        os.environ.update(thread_limits(1))
-        threadpool_limits(1)  # for the libraries that Ray has loaded already
+        os.environ.update(environment | thread_limits(1))
+        threadpool_limits(1)  # Ray has loaded some libraries already.
         self._function: tuple[Any, Callable[[Any], Any]] | None = None
 
     def version(self) -> str:
