@@ -53,6 +53,7 @@ def _recase_run(shape: Array, first: int, end: int, opens: bool, closes: bool) -
 
 @kernel
 def _recase(written: Written, shape: Array) -> None:
+    """Find each run of tokens in a sentence that has capitals and no lower case, and recase it in `shape`."""
     sentence_tokens = written.sentence_tokens
     sentence = after = 0
     for token in range(len(shape)):

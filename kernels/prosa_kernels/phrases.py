@@ -119,6 +119,7 @@ def _key_edges(parent: Array, symbol: Array, keys: Array) -> None:
 
 @kernel
 def _find_symbols(phrases: Phrases, types: Types, symbols: Array) -> None:
+    """Each type's symbol: that of the listed word, else that of its longest listed stem, else MISSING."""
     for row in range(len(symbols)):
         symbol = lookup(phrases.words, types.hash[row])
         if symbol == MISSING:

@@ -44,10 +44,8 @@ def estimates(language: str, sources: Sources) -> Array:
     by_word = dict(zip(headwords(language, sources).words, values, strict=True))
     table = np.array(vocabulary.inherited(by_word, np.full(len(GLASGOW_COLUMNS), np.nan)))
     fixed = {word: value for kind, value in _FUNCTION_WORDS.items() for word in own_lists(language)[kind]}
-    value, rated = (
-        np.array(vocabulary.inherited(fixed, np.nan)),
-        glasgow(sources) if language == PIVOT else {},
-    )
+    value = np.array(vocabulary.inherited(fixed, np.nan))
+    rated = glasgow(sources) if language == PIVOT else {}
     chosen = ~np.isnan(value + table[:, 0]) & [word not in rated for word in vocabulary.words]
     table[chosen, CONCRETENESS] = table[chosen, IMAGEABILITY] = value[chosen]
     table[[word not in vocabulary.frequency and "-" not in word for word in vocabulary.words]] = np.nan

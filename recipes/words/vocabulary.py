@@ -54,10 +54,8 @@ def word_list(language: str, sources: Sources) -> WordList:
     if not chosen.hunspell:
         paradigms, spelling = Paradigms(), _listed_spelling(language, sources)
     else:
-        paradigms, spelling = (
-            read_paradigms(sources.share / "hunspell" / chosen.hunspell, lists["additions"]),
-            {},
-        )
+        paradigms = read_paradigms(sources.share / "hunspell" / chosen.hunspell, lists["additions"])
+        spelling = {}
         for word in {*counted, *wordnet, *extra}:
             if found := paradigms.analyses(word):
                 spelling[word] = spelling_flags(all(stem.capitalised for stem in found))

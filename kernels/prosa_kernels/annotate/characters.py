@@ -196,6 +196,7 @@ def shape_of(characters: Characters, start: int, end: int) -> int:
 
 @kernel
 def count_letters(kinds: Array, text: Array, offsets: Array, letters: Array) -> None:
+    """The number of letters and digits in each string."""
     for row in range(len(letters)):
         at, count = wide(offsets[row]), 0
         while at < offsets[row + 1]:

@@ -53,6 +53,10 @@ def _line_breaks(text: Array, at: int, width: int, end: int) -> int:
 
 @kernel
 def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings, chunks: Chunks) -> None:
+    """Fill `chunks`. Each turn of the loop reads a run of white space, and then the run of text after it.
+
+    A chunk is interned only when the next has begun, because it may go on there, as a hyphenated word does.
+    """
     lines = chunks.lines
     count = line_count = 0
     for row in range(len(offsets) - 1):

@@ -40,6 +40,7 @@ class Layout(NamedTuple):
 
 @kernel
 def count_pieces(chunks: Chunks, pieces: Pieces) -> int:
+    """The most tokens that the batch can have."""
     total = 0
     for at in range(chunks.text_chunks[-1]):
         total += pieces.chunk_pieces[chunks.id[at] + 1] - pieces.chunk_pieces[chunks.id[at]]
@@ -71,6 +72,7 @@ def _after_marker(view: SplitText, chunk: int) -> int:
 
 @kernel
 def lay_out(view: SplitText, out: Layout) -> None:
+    """Write the pieces of each chunk where it occurs, and settle those that depend on their neighbours."""
     chunks, table = view.chunks, view.pieces.table
     token = word = 0
     out.text_tokens[0] = out.text_words[0] = 0

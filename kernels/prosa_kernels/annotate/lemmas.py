@@ -69,6 +69,7 @@ def _find_lemma(edits: Edits, types: Strings, form: int, lemma_class: int, scrat
 def read_kinds(
     kinds: Kinds, edits: Edits, types: Strings, memo: Array, scratch: Array, tokens: Readings
 ) -> None:
+    """Give each token the tag, morphology and lemma that the tagger's kind stands for."""
     for token in range(len(tokens.kind)):
         kind, form = tokens.kind[token], wide(tokens.form[token])
         tokens.tag[token], tokens.morphology[token] = kinds.tag[kind], kinds.morphology[kind]

@@ -157,8 +157,9 @@ def tag_and_parse(
     work: Scratch,
     types: Strings,
     batch: Sentences,
-    parses: bool,
+    with_trees: bool,
 ) -> None:
+    """Fill each token's kind and, if `with_trees`, its head and relation, a few sentences at a time."""
     token = sentence = root = wide(0)
     while token < len(batch.form):
         start, spans = token, wide(0)
@@ -173,8 +174,8 @@ def tag_and_parse(
         for span in range(spans):
             for node in range(FIRST, work.end[span]):
                 work.nodes[span, node, WORD_ROWS] = work.slots[work.offset[span] + node - start] * PLACES
-        _tag(network, cache, work, spans, batch.kind, PLACES if parses else view.TAGGER_PLACES)
-        if parses:
+        _tag(network, cache, work, spans, batch.kind, PLACES if with_trees else view.TAGGER_PLACES)
+        if with_trees:
             for span in range(spans):
                 top = _parse(network, cache, work, span, batch)
                 root = top if work.opens_sentence[span] else root

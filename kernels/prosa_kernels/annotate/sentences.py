@@ -233,6 +233,7 @@ def _ends_unfinished_line(view: _View, gap: _Gap, line_start: int, longest: int,
 
 @kernel
 def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable, out: Segments) -> None:
+    """Fill `out` with where each sentence and paragraph starts."""
     view = _View(
         tokens.form, tokens.shape, tokens.word_form, tokens.word_first,
         types.hash, types.offsets, types.text, roles, habits,

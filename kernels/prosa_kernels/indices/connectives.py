@@ -143,6 +143,7 @@ def _uses(tokens: Tokens, sentence: int, first_word: int, last_word: int) -> int
 
 @kernel
 def _count_connectives(tokens: Tokens, matches: Matches, entries: _Entries, out: Array) -> None:
+    """1000 × matches / words for each column. A match counts only in a use that its entry allows."""
     for text in range(len(out)):
         for column in range(AMBIGUOUS + 1):
             out[text, column] = 0

@@ -59,6 +59,7 @@ LONG_WORDS = LENGTHS.add(
 
 @kernel
 def _lengths(tokens: Tokens, out: Array) -> None:
+    """Counts, and the mean and standard deviation of the lengths of words, sentences and paragraphs."""
     for text in range(len(out)):
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         sentences = tokens.text_sentences[text + 1] - tokens.text_sentences[text]

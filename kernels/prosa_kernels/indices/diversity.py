@@ -205,6 +205,11 @@ def _fit_vocd(expected: Array) -> float:
 
 @kernel
 def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> None:
+    """Every measure over the items offsets[t] : offsets[t + 1] of each text, as declared above.
+
+    With at_least[f] the number of types that occur f times or more, V is at_least[1], and the number that
+    occur exactly f times is at_least[f] − at_least[f + 1].
+    """
     for text in range(len(out)):
         start, end = wide(offsets[text]), wide(offsets[text + 1])
         size = end - start

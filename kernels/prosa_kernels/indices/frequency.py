@@ -81,6 +81,7 @@ RARE = FREQUENCY.add(
 
 @kernel
 def _frequency(tokens: Tokens, data: WordData, out: Array) -> None:
+    """Means and sentence minima of Zipf values, and shares of rank bands, over the known words."""
     for text in range(len(out)):
         total = content_total = pronoun_total = minima = content_minima = 0.0
         known = content_known = pronouns = sentences = content_sentences = first = second = middle = rare = 0
@@ -145,6 +146,7 @@ DIFFICULT_WORDS = FAMILIAR.add(
 
 @kernel
 def _familiar(tokens: Tokens, flags: Array, out: Array) -> None:
+    """A word is simple if its form or lemma is listed, and otherwise difficult unless a name or number."""
     for text in range(len(out)):
         simple = difficult = 0
         for word in span(tokens.text_words, text):

@@ -82,6 +82,7 @@ def find_in_context(phrases: Phrases, pairs: Phrases, targets: Array, tokens: To
 
 @kernel
 def _tally(tokens: Tokens, matches: Matches, cells: Cells, content_only: bool, sums: Tally) -> None:
+    """Add each match to the columns of its entry. A word that several matches cover is covered once."""
     for text in range(len(sums.covered)):
         reached = 0
         for match in span(matches.text_matches, text):

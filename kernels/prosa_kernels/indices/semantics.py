@@ -59,6 +59,7 @@ ALL_HYPERNYMS = WORDNET.add(
 
 @kernel
 def _semantics(tokens: Tokens, data: WordData, class_of_tag: Array, sums: Array, out: Array) -> None:
+    """Mean senses and hypernym depth for each word class, over the words whose lemma WordNet has."""
     for text in range(len(out)):
         for word in span(tokens.text_words, text):
             word_class = class_of_tag[tokens.tag[tokens.word_head[word]]]

@@ -24,6 +24,7 @@ VALENCE_SD = SENTIMENT.add("valence_sd", "Sample SD of those valences: mixed fee
 
 @kernel
 def _sentiment(tokens: Tokens, data: WordData, out: Array) -> None:
+    """Sum each word's rating, which is that of its form or, if the form has none, that of its lemma."""
     for text in range(len(out)):
         positive = negative = rated = 0
         total = squares = 0.0

@@ -65,6 +65,7 @@ LENGTH_RATIO = RUNS.add(
 
 @kernel
 def _runs(tokens: Tokens, rows: Array, forms: Substrings, lemmas: Substrings, size: int, out: Array) -> None:
+    """Follow each text in `rows` through the source's substrings, by form and by lemma."""
     hashes = tokens.types.hash
     for text in rows:
         content_words = pairs = triples = new_words = new_pairs = new_triples = longest = copied = 0

@@ -42,6 +42,7 @@ def _add_move(moves: HashTable, edges: _Edges, edge: int, state: int, word: Hash
 
 @kernel
 def _build(words: Array, runs: Substrings, edges: _Edges) -> None:
+    """Build the suffix automaton of `words`, one word at a time, in time linear in their number."""
     moves, length, shorter = runs
     last, states, edge_count = wide(_ROOT), wide(1), wide(0)
     shorter[_ROOT] = MISSING

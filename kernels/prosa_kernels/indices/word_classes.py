@@ -119,6 +119,7 @@ def is_verb(tag: int) -> bool:
 
 @kernel
 def _classes(tokens: Tokens, by_word: Array, by_token: Array, out: Array) -> None:
+    """Count the tags of words and of tokens, with `by_word` and `by_token` as scratch space."""
     for text in range(len(out)):
         for tag in range(_TAG_COUNT):
             by_word[tag] = by_token[tag] = 0

@@ -25,6 +25,7 @@ def _by_letters(tokens: Tokens, initialism: Array, recased: Array, token: int) -
 
 @kernel
 def _count(tokens: Tokens, syllables: Array, initialism: Array, recased: Array, out: Array) -> None:
+    """Each word has its type's syllables, but a token that is read by letters has those of its letters."""
     for word in range(len(out)):
         out[word] = syllables[tokens.word_form[word]]
     word = 0

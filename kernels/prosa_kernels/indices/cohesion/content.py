@@ -30,6 +30,7 @@ class Content(NamedTuple):
 
 @kernel
 def _collect(tokens: Tokens, form: Array, lemma: Array, is_noun: Array, offsets: Array) -> None:
+    """List the content words. `offsets` tells where those of each sentence start."""
     found = 0
     for sentence in range(len(offsets) - 1):
         for word in span(tokens.sentence_words, sentence):

@@ -159,6 +159,7 @@ def _pair_marks(tokens: Tokens, type_flags: Array, role: int, word: int, opens_s
 def _mark_surface(
     tokens: Tokens, type_flags: Array, type_roles: Array, named_in: Array, marks: Array
 ) -> None:
+    """Set a bit of `marks` on each token for each kind of error that shows without a tree."""
     for text in range(len(tokens.text_sentences) - 1):
         has_doubts = False
         for sentence in span(tokens.text_sentences, text):

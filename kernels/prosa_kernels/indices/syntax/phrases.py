@@ -128,6 +128,7 @@ _GENDER = morphology.MASCULINE | morphology.FEMININE
 
 @kernel
 def _phrases(tokens: Tokens, facts: Array, out: Array) -> None:
+    """Count phrases, modifiers and kinds of clause, from the relations and the `clause_facts` of tokens."""
     for text in range(len(out)):
         phrases = pronouns = modifiers = postmodifiers = prepositions = verbs = 0
         clause_count = conjuncts = appositives = adverbial = complements = relative = propositions = 0

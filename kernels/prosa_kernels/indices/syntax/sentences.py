@@ -145,6 +145,7 @@ _JOINED_MAIN = clauses.MAIN | clauses.COORDINATOR
 
 @kernel
 def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array) -> None:
+    """Count the clauses, T-units and passives of each sentence, from the `clause_facts` of its tokens."""
     for text in range(len(out)):
         before_verb = with_verb = passives = agentless = coordinate = longest = 0
         total = finite = dependent = t_units = joined = coordinators = adjuncts = 0

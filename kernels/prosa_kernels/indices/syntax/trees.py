@@ -101,6 +101,7 @@ def _find_path(scratch: _Scratch, sentence: int, path: int) -> int:
 
 @kernel
 def _shapes(tokens: Tokens, scratch: _Scratch, out: Array) -> None:
+    """Dependency distance, depth, and the similarity of adjacent trees. Punctuation is left out."""
     for text in range(len(out)):
         first_sentence, end_sentence = tokens.text_sentences[text], tokens.text_sentences[text + 1]
         dependencies = distances = longest = deepest = depths = previous_nodes = 0
