@@ -5,10 +5,17 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
+
 import prosa
 from prosa import progress
 
 _IDLE_SECONDS = 3
+
+
+def _cpu_seconds() -> float:
+    """Of this process and of the child that holds its connection to Ray."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
 def measure_driver(corpus: Path, output: Path) -> tuple[float, float]:
@@ -22,10 +29,10 @@ def measure_driver(corpus: Path, output: Path) -> tuple[float, float]:
     @contextlib.contextmanager
     def mark_results(*_: object) -> Iterator[progress.Advance]:
         nonlocal idle_share
-        yield lambda size: marks.append((time.process_time(), time.perf_counter(), size))
-        before = time.process_time()
+        yield lambda size: marks.append((_cpu_seconds(), time.perf_counter(), size))
+        before = _cpu_seconds()
         time.sleep(_IDLE_SECONDS)
-        idle_share = (time.process_time() - before) / _IDLE_SECONDS
+        idle_share = (_cpu_seconds() - before) / _IDLE_SECONDS
 
     progress.display = mark_results
     try:
