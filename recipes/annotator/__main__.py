@@ -1,13 +1,16 @@
 """Train a pack's annotator: python -m recipes.annotator LANGUAGE --data ... [--silver FOLDER]"""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from prosa.annotation.weights import Weights, save_weights
+from prosa.annotation.weights import Weights
 from prosa.language.pack import load_pack
 from prosa_kernels.annotate.lemmas import Kinds
+from prosa_kernels.jit import Array
 from recipes.annotator.examples import Examples, load_examples
 from recipes.annotator.habits import learn_habits
 from recipes.annotator.inventory import VOCABULARY_SIZE, take_inventory
@@ -31,6 +34,19 @@ def train(dictionary: Dictionary, sources: Sources, examples: Examples, settings
         learn_edits(dictionary, examples),
         learn_habits(examples.tokens),
     )
+
+
+def save_weights(weights: Weights, folder: Path) -> None:
+    def arrays(value: Any, name: str) -> Iterator[tuple[str, Array]]:
+        if isinstance(value, np.ndarray):
+            yield name, value
+        else:
+            for field, part in value._asdict().items():
+                yield from arrays(part, f"{name}.{field}".lstrip("."))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, array in arrays(weights, ""):
+        np.save(folder / f"{name}.npy", np.ascontiguousarray(array))
 
 
 def build(language: str, sources: Sources, silver: Path | None, holds_out: bool = False) -> None:

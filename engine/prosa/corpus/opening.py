@@ -53,10 +53,10 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> Corpus:
     return Corpus([], FrameTable(to_frame(inputs)), labels, options)
 
 
-def read_table(path: Location, sheet: str | None = None, header: bool = True) -> pl.DataFrame:
+def read_table(path: Location, header: bool = True) -> pl.DataFrame:
     """A whole table, with its columns of numbers parsed. Without a header they are column_1, column_2..."""
     refuse_forked()
-    table = open_table(find_file(path), Hints(sheet=sheet, header=header))
+    table = open_table(find_file(path), Hints(header=header))
     rows = table.read(table.columns)
     return with_numbers(table, rows, {name: name for name in table.columns}, None).drop(ROW)
 

@@ -27,6 +27,7 @@ from prosa_kernels.model.tokens import Tokens
 
 _SOUND, _EMPTY, _TOO_LONG, _WRONG_LANGUAGE = range(4)
 _FLAGS = np.array(["", EMPTY, TOO_LONG, WRONG_LANGUAGE], object)
+_NO_TEXTS = frozen(np.zeros(0, np.int64))
 
 
 class Extractor:
@@ -78,19 +79,16 @@ class Extractor:
     def __call__(self, texts: pl.Series, sources: pl.Series | None = None) -> Extraction:
         """Annotate and measure `texts`. `sources` has one for each text, under `source_per_text`."""
         texts = texts if texts.dtype == pl.String else texts.cast(pl.String)
-        too_long = np.zeros(0, np.int64)
+        too_long = _NO_TEXTS
         if texts.estimated_size() > MAX_TEXT_BYTES:
             too_long = (texts.str.len_bytes() > MAX_TEXT_BYTES).arg_true().to_numpy()
             texts = texts.clone().scatter(too_long, None)
-        return self._extract(self.annotator.annotate(texts, self.stage), texts, sources, too_long)
+        return self.from_tokens(self.annotator.annotate(texts, self.stage), texts, sources, too_long)
 
-    def from_tokens(self, tokens: Tokens, texts: pl.Series, sources: pl.Series | None = None) -> Extraction:
-        """Measure texts that are annotated already: spaCy's Docs, or a treebank."""
-        return self._extract(tokens, texts, sources, np.zeros(0, np.int64))
-
-    def _extract(
-        self, tokens: Tokens, texts: pl.Series, sources: pl.Series | None, too_long: Array
+    def from_tokens(
+        self, tokens: Tokens, texts: pl.Series, sources: pl.Series | None = None, too_long: Array = _NO_TEXTS
     ) -> Extraction:
+        """Measure texts that are annotated already. `too_long` has the positions of those left out."""
         states = np.where(tokens.text_words[1:] == tokens.text_words[:-1], _EMPTY, _SOUND)
         states[too_long] = _TOO_LONG
         if self._pack:

@@ -24,14 +24,10 @@ _log = logging.getLogger("prosa")
 
 def read_lexicon(path: str | os.PathLike[str]) -> Lexicon:
     """Word norms, a list of words and phrases, information units with synonyms, or a LIWC dictionary."""
-    lexicon = _read(path, PurePath(path).name)
-    _log.info(
-        "%s: read as %s (entries: %d).", PurePath(path).name, _KINDS[lexicon.kind], len(lexicon.entries)
-    )
+    lexicon = _read(path, file := PurePath(path).name)
+    _log.info("%s: read as %s (entries: %d).", file, _KINDS[lexicon.kind], len(lexicon.entries))
     if signs := unmatchable(lexicon, open_annotator()):
-        _log.warning(
-            "%s: only words are measured, so these are left out: %s.", PurePath(path).name, listing(signs)
-        )
+        _log.warning("%s: only words are measured, so these are left out: %s.", file, listing(signs))
     return lexicon
 
 

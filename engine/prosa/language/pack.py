@@ -10,7 +10,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,15 +38,7 @@ class Settings(NamedTuple):
     digest: str = ""
 
 
-_JSON_TYPES: dict[str, Any] = {
-    "name": str,
-    "default": bool,
-    "splits_hyphens": bool,
-    "flesch_intercept": int | float,
-    "optional_indices": list,
-    "version": str,
-    "digest": str,
-}
+_JSON_TYPES = Settings.__annotations__ | {"flesch_intercept": int | float, "optional_indices": list}
 
 
 def map_array(file: Path) -> Array:

@@ -24,18 +24,32 @@ def word_data(pack: Pack, types: Types) -> WordData:
     >>> word_data(load_pack("en"), types_of(["idea", "well-known"])).syllables.tolist()
     [3, 2]
     """
-    vocabulary, ranks, vectors = _load(pack)
-    data = _allocate(len(types.hash), vectors)
-    describe_types(vocabulary, ranks, types, data)
-    if "initialisms" in pack.parts:
-        find_initialisms(vocabulary, _load_initialisms(pack), types, data.initialism)
-    return WordData(*map(frozen, data))
+    initialisms = _load_initialisms(pack) if "initialisms" in pack.parts else None
+    return described(*_load(pack), types, initialisms)
 
 
-def described(vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types) -> WordData:
-    """`word_data` from arrays, without initialisms, for a pack that is still being built."""
-    data = _allocate(len(types.hash), vectors)
+def described(
+    vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types, initialisms: Initialisms | None = None
+) -> WordData:
+    """`word_data` from arrays, which also serves a pack that is still being built."""
+    count = len(types.hash)
+    data = WordData(
+        flags=np.empty(count, np.uint8),
+        frequency=np.empty(count, np.float32),
+        rank=np.empty(count, np.int32),
+        syllables=np.empty(count, np.int32),
+        initialism=np.zeros((count, 2), np.int8),
+        stem=np.empty(count, np.uint64),
+        valence=np.empty(count, np.float32),
+        norms=np.empty((count, 4), np.float32),
+        senses=np.empty((count, 4), np.uint8),
+        hypernyms=np.empty((count, 2), np.float32),
+        vector_row=np.empty(count, np.int32),
+        vectors=vectors,
+    )
     describe_types(vocabulary, ranks, types, data)
+    if initialisms is not None:
+        find_initialisms(vocabulary, initialisms, types, data.initialism)
     return WordData(*map(frozen, data))
 
 
@@ -79,20 +93,3 @@ def _load_initialisms(pack: Pack) -> Initialisms:
     roles = pack.roles("initialisms", (*ROLES, "doubtful_up_to"))
     longest = max(map(int, roles.pop("doubtful_up_to")), default=0)
     return Initialisms(role_table(roles.values()), longest)
-
-
-def _allocate(count: int, vectors: Array) -> WordData:
-    return WordData(
-        flags=np.empty(count, np.uint8),
-        frequency=np.empty(count, np.float32),
-        rank=np.empty(count, np.int32),
-        syllables=np.empty(count, np.int32),
-        initialism=np.zeros((count, 2), np.int8),
-        stem=np.empty(count, np.uint64),
-        valence=np.empty(count, np.float32),
-        norms=np.empty((count, 4), np.float32),
-        senses=np.empty((count, 4), np.uint8),
-        hypernyms=np.empty((count, 2), np.float32),
-        vector_row=np.empty(count, np.int32),
-        vectors=vectors,
-    )

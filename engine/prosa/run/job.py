@@ -33,14 +33,11 @@ class Job:
     #: The pack, indices and annotator.
     versions: Mapping[str, Any]
 
-    def core_seconds(self, size: int) -> float:
-        is_builtin = self.versions.get("annotator", "builtin") == "builtin"
-        return size / _BYTES_PER_SECOND["builtin" if is_builtin else "spacy"]
-
     @contextlib.contextmanager
     def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
         """Workers for about `size` bytes of text."""
-        with open_pool(self.options, self.core_seconds(size)) as pool:
+        kind = "builtin" if self.versions.get("annotator", "builtin") == "builtin" else "spacy"
+        with open_pool(self.options, size / _BYTES_PER_SECOND[kind]) as pool:
             try:
                 yield pool
             finally:

@@ -98,9 +98,7 @@ class ReadyDocs:
         ]
 
 
-@functools.cache
-def open_pipeline(pipeline: str) -> SpacyAnnotator:
-    return SpacyAnnotator(pipeline)
+open_pipeline = functools.cache(SpacyAnnotator)
 
 
 def _load(pipeline: str) -> "Language":

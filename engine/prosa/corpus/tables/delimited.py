@@ -203,15 +203,13 @@ def is_table(file: InputFile, hints: Hints, piped: bool) -> bool:
         # A title is capitalised or has a blank line below it, unlike the name of a column.
         is_name = bool(re.fullmatch(r"[a-z_]\w*", names[0]) and trial.rows[trial.header + 1])
         return piped and (merit.expected or is_name)
-    if merit.expected and merit.plausible:
+    if merit.expected and (merit.plausible or separator != "\t"):
         return piped or merit.regular
     if separator == "\t":
         # In prose, a tab indents a paragraph or follows a label such as "Name:".
         is_prose = any(not cells[0] or cells[0].endswith(":") for cells in [*trial.body, filled(names)])
         is_headed = merit.expected or (merit.plausible and not trial.header)
         return not is_prose and merit.share == 1 and (piped or is_headed)
-    if merit.expected:
-        return piped or merit.regular
     # In prose, a space or a closing quote follows each comma.
     spaced = [any(cell.startswith((" ", "”", "’")) for cell in cells[1:]) for cells in (names, *trial.body)]
     is_prose = spaced[0] or "skipinitialspace" in trial.dialect

@@ -61,7 +61,6 @@ def _text_or_flag(file: InputFile) -> tuple[str | None, str]:
     try:
         return document_text(file), ""
     except InputError as error:
-        flags = {TooLargeError: TOO_LONG, NoTextLayerError: NO_TEXT_LAYER}
-        flag = next((flag for kind, flag in flags.items() if isinstance(error, kind)), FAILED)
+        flag = {TooLargeError: TOO_LONG, NoTextLayerError: NO_TEXT_LAYER}.get(type(error), FAILED)
         log.warning(f"{error} Its row is flagged {flag}.")
         return None, flag

@@ -32,7 +32,7 @@ class Worksheet(Table):
     def __init__(self, file: InputFile, hints: Hints) -> None:
         self.name, self.files = file.name, (file,)
         self.sheet = _choose_sheet(file, hints)
-        cells = _Workbook.of(file).cells(self.sheet)
+        cells = _open_workbook(file).cells(self.sheet)
         head = cells.head(HEAD_ROWS).rows()
         header = find_header(head, hints)
         if header is None:
@@ -42,7 +42,7 @@ class Worksheet(Table):
         self.size = int(cells.estimated_size())
 
     def frames(self, columns: Sequence[str], max_bytes: int) -> Iterator[pl.DataFrame]:
-        book = _Workbook.of(self.files[0])
+        book = _open_workbook(self.files[0])
         cells = book.cells(self.sheet)
         used = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False))).to_series()
         if self._header:  # It comes again where lists were pasted together.
@@ -61,8 +61,7 @@ class _Workbook:
 
         self._name = file.name
         self._content = file.read(MAX_WORKBOOK_BYTES, REMEDY)
-        self._cells: dict[str, pl.DataFrame] = {}
-        self._numbers: dict[str, pl.DataFrame] = {}
+        self._cells: dict[tuple[str, str], pl.DataFrame] = {}
         self.hidden: set[str] = set()
         try:
             check_workbook(file.name, self._content)
@@ -70,25 +69,18 @@ class _Workbook:
         except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ExpatError) as error:
             raise InputError(f"{file.name} is damaged, has a password or is not a workbook.") from error
 
-    @staticmethod
-    @functools.lru_cache(maxsize=1)
-    def of(file: InputFile) -> "_Workbook":
-        return _Workbook(file)
-
-    def cells(self, sheet: str) -> pl.DataFrame:
-        """Every cell as text, from the sheet's first row."""
-        if sheet not in self._cells:
-            self._cells[sheet] = self._load(sheet, "string")
-        return self._cells[sheet]
+    def cells(self, sheet: str, dtype: Literal["string", "float"] = "string") -> pl.DataFrame:
+        """Every cell as text or as a number, from the sheet's first row."""
+        if (sheet, dtype) not in self._cells:
+            self._cells[sheet, dtype] = self._load(sheet, dtype)
+        return self._cells[sheet, dtype]
 
     def column(self, sheet: str, index: int) -> pl.Series:
         """One column of `cells`, with the 15 digits that a spreadsheet keeps of each number."""
         written = self.cells(sheet).to_series(index)
         if not (suspect := written.str.contains(_ROUNDED)).any():
             return written
-        if sheet not in self._numbers:
-            self._numbers[sheet] = self._load(sheet, "float")
-        numbers = self._numbers[sheet].to_series(index)
+        numbers = self.cells(sheet, "float").to_series(index)
         rounded = (suspect & (numbers != written.cast(pl.Float64, strict=False))).arg_true()
         exact = pl.Series([f"{number:.15g}" for number in numbers[rounded]], dtype=pl.String)
         return written.clone().scatter(rounded, exact)
@@ -106,9 +98,12 @@ class _Workbook:
             raise InputError(f"{self._name}, sheet {quoted(sheet)}: {first_line(error)}.") from error
 
 
+_open_workbook = functools.lru_cache(maxsize=1)(_Workbook)
+
+
 def _choose_sheet(file: InputFile, hints: Hints) -> str:
     """The sheet that was named, or else the only one that has the columns that are needed."""
-    book = _Workbook.of(file)
+    book = _open_workbook(file)
     if hints.sheet is not None:
         wanted = str(hints.sheet)
         for name in book.sheets:

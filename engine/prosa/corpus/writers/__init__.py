@@ -14,7 +14,7 @@ import polars as pl
 from prosa.corpus.writers.arff import ArffWriter
 from prosa.corpus.writers.destination import replacing, reporting_failure
 from prosa.corpus.writers.parquet import ParquetWriter
-from prosa.corpus.writers.text import CsvWriter, JsonLinesWriter, PipedCsvWriter, TsvWriter
+from prosa.corpus.writers.text import DelimitedWriter, JsonLinesWriter
 from prosa.corpus.writers.workbook import WorkbookWriter
 from prosa.corpus.writers.writer import Writer
 from prosa.errors import InputError
@@ -22,8 +22,8 @@ from prosa.options import Location
 
 _WRITERS: dict[str, type[Writer]] = {
     ".parquet": ParquetWriter,
-    ".csv": CsvWriter,
-    ".tsv": TsvWriter,
+    ".csv": DelimitedWriter,
+    ".tsv": DelimitedWriter,
     ".jsonl": JsonLinesWriter,
     ".xlsx": WorkbookWriter,
     ".arff": ArffWriter,
@@ -46,7 +46,7 @@ def open_writer(
         file: IO[bytes]
         if path is None or path == "-":
             name, file = "Standard output", sys.stdout.buffer
-            writer_type: type[Writer] = PipedCsvWriter
+            writer_type: type[Writer] = DelimitedWriter
             stack.enter_context(reporting_failure(name))
             sys.stdout.flush()
         else:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 
 import polars as pl
 
@@ -11,18 +12,21 @@ from prosa.corpus.writers.writer import Writer
 from prosa.errors import InputError
 
 
-class PipedCsvWriter(Writer):
-    separator = ","
-    signature = b""
+class DelimitedWriter(Writer):
+    """TSV or CSV, as the name's suffix says. Standard output has none, and gets CSV."""
 
     def start(self) -> None:
         self.refuse_nested_columns()
+        suffix = os.path.splitext(self.name)[1].lower()
+        self._separator = "\t" if suffix == ".tsv" else ","
+        # Without it, Excel reads a UTF-8 file as the system's code page.
+        signature = codecs.BOM_UTF8 if suffix else b""
         self._texts = [
             name for name, dtype in self.schema.items() if dtype in (pl.String, pl.Categorical, pl.Enum)
         ]
         names = with_apostrophe(pl.Series(self.schema.names(), dtype=pl.String))
         # Held back, so that a run that fails at once prints nothing.
-        self._header = self.signature + self._encode(pl.DataFrame([[name] for name in names]))
+        self._header = signature + self._encode(pl.DataFrame([[name] for name in names]))
 
     def append(self, frame: pl.DataFrame) -> None:
         frame = frame.clone()
@@ -38,17 +42,8 @@ class PipedCsvWriter(Writer):
     def _encode(self, frame: pl.DataFrame) -> bytes:
         # Through memory: on a real file, Polars would go round Python's buffer and errors.
         buffer = io.BytesIO()
-        frame.write_csv(buffer, include_header=False, separator=self.separator)
+        frame.write_csv(buffer, include_header=False, separator=self._separator)
         return buffer.getvalue()
-
-
-class CsvWriter(PipedCsvWriter):
-    #: Without it, Excel reads UTF-8 as the system's code page.
-    signature = codecs.BOM_UTF8
-
-
-class TsvWriter(CsvWriter):
-    separator = "\t"
 
 
 class JsonLinesWriter(Writer):

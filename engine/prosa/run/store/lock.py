@@ -28,7 +28,7 @@ Confirm = Callable[[], None]
 
 
 def lock(folder: Folder) -> AbstractContextManager[Confirm]:
-    return _Lease(folder).held() if folder.is_remote else _lock_file(folder)
+    return _lease(folder) if folder.is_remote else _lock_file(folder)
 
 
 def _in_use(folder: Folder, by: str = "") -> ProsaError:
@@ -38,60 +38,52 @@ def _in_use(folder: Folder, by: str = "") -> ProsaError:
 @contextlib.contextmanager
 def _lock_file(folder: Folder) -> Iterator[Confirm]:
     """The operating system releases this lock when the process dies, however it does."""
-    file = filelock.FileLock(f"{folder.location}/{LOCK}", blocking=False)
     try:
-        file.acquire()
+        held = filelock.FileLock(f"{folder.location}/{LOCK}", blocking=False).acquire()
     except filelock.Timeout:
         raise _in_use(folder) from None
-    try:
+    with held:
         yield lambda: None
-    finally:
-        file.release()
 
 
-class _Lease:
+@contextlib.contextmanager
+def _lease(folder: Folder) -> Iterator[Confirm]:
     """S3 has no locks, and PyArrow no conditional writes: the holder keeps renewing an object."""
+    holder = {"host": socket.gethostname(), "process": os.getpid(), "run": secrets.token_hex(16)}
+    released = threading.Event()
 
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
-        self._holder = {"host": socket.gethostname(), "process": os.getpid(), "run": secrets.token_hex(16)}
+    def write() -> None:
+        folder.write(LOCK, json.dumps({**holder, "renewed": time.time()}).encode())
 
-    @contextlib.contextmanager
-    def held(self) -> Iterator[Confirm]:
-        if (other := self._read()) and _is_alive(other):
-            raise _in_use(
-                self._folder, f" from {other['host']} (a dead run's lease lasts {LEASE_SECONDS:.0f} s)"
-            )
-        self._write()
-        time.sleep(_SETTLE_SECONDS)
-        self._confirm()
-        released = threading.Event()
-        renewer = threading.Thread(target=self._renew, args=(released,), name="prosa-lease", daemon=True)
-        renewer.start()
-        try:
-            yield self._confirm
-        finally:
-            released.set()
-            renewer.join()
-            with contextlib.suppress(OSError, ProsaError):
-                self._confirm()
-                self._folder.delete(LOCK)
+    def confirm() -> None:
+        if _read_lease(folder).get("run") != holder["run"]:
+            raise ProsaError(f"another run has taken over {folder.location}/: this one stops")
 
-    def _read(self) -> dict[str, Any] | None:
-        return json.loads(self._folder.read(LOCK) or "null")
-
-    def _write(self) -> None:
-        self._folder.write(LOCK, json.dumps({**self._holder, "renewed": time.time()}).encode())
-
-    def _confirm(self) -> None:
-        if (self._read() or {}).get("run") != self._holder["run"]:
-            raise ProsaError(f"another run has taken over {self._folder.location}/: this one stops")
-
-    def _renew(self, released: threading.Event) -> None:
+    def renew() -> None:
         while not released.wait(LEASE_SECONDS / 6):
             with contextlib.suppress(OSError, ProsaError):  # The next commit finds out.
-                self._confirm()
-                self._write()
+                confirm()
+                write()
+
+    if (other := _read_lease(folder)) and _is_alive(other):
+        raise _in_use(folder, f" from {other['host']} (a dead run's lease lasts {LEASE_SECONDS:.0f} s)")
+    write()
+    time.sleep(_SETTLE_SECONDS)
+    confirm()
+    renewer = threading.Thread(target=renew, name="prosa-lease", daemon=True)
+    renewer.start()
+    try:
+        yield confirm
+    finally:
+        released.set()
+        renewer.join()
+        with contextlib.suppress(OSError, ProsaError):
+            confirm()
+            folder.delete(LOCK)
+
+
+def _read_lease(folder: Folder) -> dict[str, Any]:
+    return json.loads(folder.read(LOCK) or "{}")
 
 
 def _is_alive(lease: dict[str, Any]) -> bool:
