@@ -3,11 +3,10 @@
 from prosa.extraction.extraction import Extraction
 from prosa.extraction.extractor import Extractor
 from prosa.extraction.listing import describe_catalogue
-from prosa.extraction.registry import CATALOGUE_VERSION, FAMILIES, catalogue
+from prosa.extraction.registry import FAMILIES, catalogue
 from prosa.extraction.spec import UNITS, ExtractionSpec, Lexicon
 
 __all__ = [
-    "CATALOGUE_VERSION",
     "FAMILIES",
     "UNITS",
     "Extraction",

@@ -121,9 +121,7 @@ class _Rules:
         return found
 
 
-@functools.cache
-def _rules(pack: Pack) -> _Rules:
-    return _Rules(pack)
+_rules = functools.cache(_Rules)
 
 
 def _table(owners: dict[str, set[int]]) -> HashTable:
