@@ -40,6 +40,13 @@ def test_every_form_can_be_explained():
     assert set(forms.Predictor.__subclasses__()) <= set(slopes.registry)
 
 
+def test_the_count_of_letters_is_named_like_any_other_index(fit, essays):
+    model = fit(learner="ridge", features="linguistic", indices="letters,words", folds=2)
+    explanation = prosa.explain(model, essays[:1], top=EVERYTHING)
+    assert "letters" in [each["feature"] for each in explanation.drivers[0]["indices"]]
+    assert "letters" in [each["feature"] for each in explanation.texts[0]["contributions"]]
+
+
 def test_ties_count_half_in_a_percentile():
     quantiles = (QUANTILES > 0.4).astype(np.float32)[:, None]
     assert percentiles(quantiles, np.array([-1, 0, 0.5, 1, 2])).tolist() == [0, 20, 40, 70, 100]

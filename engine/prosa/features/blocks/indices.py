@@ -30,10 +30,6 @@ class Linguistic(Block):
         index = _catalogued().get(column)
         return index.family.replace("_", " ") if index else "your lexicons"
 
-    def is_nameable(self, column: str) -> bool:
-        """The count of letters is given only with its group, as sequences of letters are."""
-        return column != "letters"
-
     def describe(self, column: str) -> str:
         index = _catalogued().get(column)
         return index.definition if index else f"Your lexicon's index {column}."
