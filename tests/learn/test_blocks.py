@@ -9,8 +9,8 @@ from polars.testing import assert_frame_equal
 
 import prosa
 from prosa.features import BLOCKS, Block, Dense, block_of
-from prosa.model import Scorer
 from prosa.model.predictors import Similarities
+from prosa.model.scorer import Scorer
 from prosa.options.declare import declarations
 from prosa.options.groups import LearningOptions
 

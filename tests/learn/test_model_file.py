@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import prosa
-from prosa.model import Head
 from prosa.model import file as model_file
 from prosa.model.file import read_model
 from prosa.model.scorer import Scorer
+from prosa.model.trained import Head
 from prosa.stored import Stored
 
 

@@ -9,7 +9,7 @@ from prosa.errors import InputError
 from prosa.learners import auto, linear, network, rules, stacking, svm, trees
 from prosa.learners.problem import Fit, Problem, fit_any, fit_constant, on_common_ngrams
 
-__all__ = ["LEARNERS", "Learner", "Problem", "fit_any", "learner_name"]
+__all__ = ["LEARNERS", "learner_name"]
 
 
 class Learner(NamedTuple):

@@ -7,18 +7,12 @@
 """
 
 from prosa.training.assembly import assemble
-from prosa.training.candidates import Candidate, candidate_grid, one_candidate
-from prosa.training.cross_validation import Outcome, Training, cross_validate
-from prosa.training.examples import Examples
+from prosa.training.candidates import candidate_grid, one_candidate
+from prosa.training.cross_validation import Training, cross_validate
 from prosa.training.reading import open_labelled, read_examples
-from prosa.training.targets import Target
 from prosa.training.validation import assign_folds
 
 __all__ = [
-    "Candidate",
-    "Examples",
-    "Outcome",
-    "Target",
     "Training",
     "assemble",
     "assign_folds",
