@@ -22,7 +22,7 @@ from prosa.run.store.recognition import written_at
 from prosa.run.store.settings import SOURCE_WRITTEN
 
 if TYPE_CHECKING:
-    from prosa.model.loading import LoadedModel
+    from prosa.api.model import Model
 
 #: Datasets of format 1 know a ready-made model only by the digest that it had then, and not by its name.
 _READY_MADE_IN_FORMAT_1 = {
@@ -50,7 +50,7 @@ def pin_extraction(
 
 
 def pin_scoring(
-    model: "LoadedModel",
+    model: "Model",
     options: ExtractionSpec,
     per_text: bool,
     source: Location | None,

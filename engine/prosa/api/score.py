@@ -6,10 +6,10 @@ import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
 from prosa.api.delivery import Delivery, RowReport
+from prosa.api.model import Model, load
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
 from prosa.flags import ALL_FLAGS
-from prosa.model.loading import LoadedModel, load_model
 from prosa.model.scorer import open_scorer
 from prosa.options import Location, takes_model_and
 from prosa.options.commands import ScoreOptions
@@ -19,7 +19,7 @@ from prosa.run.work import Work, copied_columns
 
 
 @takes_model_and(ScoreOptions)
-def score(model: LoadedModel | Location, inputs: Any, options: ScoreOptions) -> pl.DataFrame | Summary:
+def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.DataFrame | Summary:
     """Score texts with a trained or ready-made model.
 
     Parameters
@@ -43,7 +43,7 @@ def score(model: LoadedModel | Location, inputs: Any, options: ScoreOptions) -> 
     delivery, withheld = Delivery(options), sorted(options.withhold)
     if unknown := [name for name in withheld if name not in ALL_FLAGS]:
         raise InputError(f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(ALL_FLAGS)}")
-    model = load_model(model, LoadedModel)
+    model = load(model)
     source, source_column = options.source, options.source_column
     scorer = open_scorer(model.trained, options, options.unit, options.per_text)
     reading = ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys, typed=not options.is_dataset)

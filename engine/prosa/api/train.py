@@ -50,7 +50,7 @@ def train(inputs: Any, options: TrainOptions) -> Model:
     model = Model(
         assemble(training),
         training=training,
-        evaluation=functools.partial(out_of_fold, training, questions, list(options.subgroup)),
+        evaluate_folds=functools.partial(out_of_fold, training, questions, list(options.subgroup)),
         inputs=(*corpus.inputs, *options.files),
     )
     if options.output is not None:

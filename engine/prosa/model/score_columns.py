@@ -47,8 +47,8 @@ class ScoreColumns:
     def fill(
         self,
         table: Array,
-        rows: Array,
         scale: Scale,
+        rows: Array,
         prediction: Prediction,
         below: float | Array,
         above: float | Array,

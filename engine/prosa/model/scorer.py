@@ -26,7 +26,7 @@ from prosa.model.per_text import per_text_schema, sum_units
 from prosa.model.score_columns import ScoreColumns, joined_schema
 from prosa.model.screen import repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals
-from prosa.model.trained import Head, TrainedModel, fingerprint_sources
+from prosa.model.trained import TrainedModel, fingerprint_sources
 from prosa.options.commands import EvaluateOptions, ExplainOptions, ScoreOptions
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
@@ -41,17 +41,9 @@ class Scores(NamedTuple):
     frame: pl.DataFrame
 
 
-class Predicted(NamedTuple):
-    """What one head predicts for its `rows`, which are positions among the batch's units."""
-
-    head: Head
-    rows: Array
-    prediction: Prediction
-
-
 class Predictions(NamedTuple):
-    #: For each label, its heads that have any rows in the batch.
-    by_label: dict[str, list[Predicted]]
+    #: By label and --by value: the positions of the units that a head scored, if any, and their scores.
+    scores: dict[tuple[str, str | None], tuple[Array, Prediction]]
     flags: pl.Series  # One for each unit.
 
 
@@ -218,25 +210,24 @@ class Scorer:
     def predict(self, measured: Measured) -> Predictions:
         """The scores and flags of a measured batch, before they become columns."""
         flags = self._add_doubts(measured.extraction.flags, measured)
-        by_label, unknown = {}, np.zeros(len(flags), bool)
+        scores, unknown = {}, np.zeros(len(flags), bool)
         for label, heads in self.model.labels.items():
-            by_label[label] = [
-                Predicted(head, rows, head.predict(measured.features, rows))
-                for head in heads
-                if len(rows := measured.rows_of(head.by))
-            ]
+            for head in heads:
+                if len(rows := measured.rows_of(head.by)):
+                    scores[label, head.by] = rows, head.predict(measured.features, rows)
             if measured.by is not None:
                 unknown |= ~measured.by.is_in([head.by for head in heads]).fill_null(False).to_numpy()
         flags = _add_flag(_add_flag(flags, UNKNOWN_BY_VALUE, unknown), IN_TRAINING, measured.in_training)
-        return Predictions(by_label, flags)
+        return Predictions(scores, flags)
 
     def to_frame(self, predictions: Predictions) -> pl.DataFrame:
         """One row per unit: the columns of each label, then `flags`."""
         columns = []
-        for output in self._outputs:
+        for output, heads in zip(self._outputs, self.model.labels.values(), strict=True):
             table = output.blank(len(predictions.flags))
-            for head, rows, prediction in predictions.by_label[output.label]:
-                output.fill(table, rows, head.scale, prediction, head.below, head.above)
+            for head in heads:
+                if scored := predictions.scores.get((output.label, head.by)):
+                    output.fill(table, head.scale, *scored, head.below, head.above)
             columns += output.series(table)
         return pl.DataFrame([*columns, predictions.flags])
 

@@ -144,7 +144,7 @@ def _label_predictions(outcomes: list[Outcome], repeat: int, size: int, fold_nam
         target, tested = outcome.target, outcome.target.tested
         rows, places = target.rows[tested], np.array([*map(columns.classes.index, target.scale.classes)])
         margins = (0, 0) if columns.classes else intervals.held_out_margins(outcome, repeat)
-        columns.fill(table, rows, target.scale, outcome.predictions[repeat], *margins)
+        columns.fill(table, target.scale, rows, outcome.predictions[repeat], *margins)
         truth[rows] = places[target.values[tested].astype(int)] if columns.classes else target.values[tested]
         folds[rows] = outcome.target.folds[repeat, tested] + 1
     fold = pl.Series(fold_name, folds, nan_to_null=True).cast(pl.Int64)

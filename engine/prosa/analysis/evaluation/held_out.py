@@ -81,9 +81,7 @@ class _Scored(NamedTuple):
 
 def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
     measured = scorer.measure(batch)
-    by_label, flags = scorer.predict(measured)
-    # The heads stay behind, since a worker would otherwise send a copy of the model with every batch.
-    scores = {(label, head.by): (rows, own) for label in by_label for head, rows, own in by_label[label]}
+    scores, flags = scorer.predict(measured)
     flags = batch[FLAGS].zip_with(batch[FLAGS] != "", flags).alias("flags")
     return _Scored(
         batch.drop("text"), scores, flags, measured.signals.words, measured.identities, measured.shingles
