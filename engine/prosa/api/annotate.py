@@ -39,10 +39,7 @@ _log = logging.getLogger("prosa")
 def annotate(inputs: Any, options: AnnotateOptions) -> str | None:
     """Write tags, lemmas and dependency trees as CoNLL-U.
 
-    Parameters
-    ----------
-    inputs : texts, a table or a location
-        As for `prosa.extract`. A .conllu file keeps its tokens and sentences, and is annotated afresh.
+    A .conllu file keeps its tokens and sentences, and is annotated afresh.
 
     Returns
     -------

@@ -53,11 +53,6 @@ def compare(inputs: Any, options: LearningOptions) -> Comparison:
 
     `learner`, `features`, `select` and `hierarchy` take lists, whose combinations form the grid.
 
-    Parameters
-    ----------
-    inputs : a table or a location
-        Texts with their labels, as for `prosa.extract`.
-
     Returns
     -------
     Comparison

@@ -18,11 +18,6 @@ from prosa.training.presets import find_preset
 def describe(inputs: Any, options: DescribeOptions) -> pl.DataFrame:
     """Each index's mean and SD per class, and its relation to `label`, raw and with length held equal.
 
-    Parameters
-    ----------
-    inputs : a table or a location
-        Texts with their labels, as for `prosa.extract`.
-
     Returns
     -------
     polars.DataFrame

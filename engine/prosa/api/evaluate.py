@@ -20,13 +20,6 @@ def evaluate(model: Model | Location, inputs: Any, options: EvaluateOptions) -> 
 
     Each row is scored whole. Rows that the model was trained on are left out.
 
-    Parameters
-    ----------
-    model : Model, path or name
-        A model, its file, or the name of a ready-made model.
-    inputs : a table or a location
-        Texts with their labels, as for `prosa.train`.
-
     Returns
     -------
     Evaluation

@@ -23,13 +23,6 @@ _DEFAULTS = ExplainOptions()
 def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions = _DEFAULTS) -> Explanation:
     """Show what drives a model and what its file holds; with `inputs`, what drives each text's score.
 
-    Parameters
-    ----------
-    model : Model, path or name
-        A model, its file, or the name of a ready-made model.
-    inputs : texts, a table or a location, optional
-        As for `prosa.score`.
-
     Returns
     -------
     Explanation

@@ -37,11 +37,7 @@ class _Measure:
 def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
     """Compute linguistic indices, one row per text or smaller unit.
 
-    Parameters
-    ----------
-    inputs : texts, a table or a location
-        A list of texts or spaCy Docs; a Polars, pandas or Arrow table or column; or a file, folder, glob or
-        s3:// URL. Give several locations as a list of `Path` objects.
+    `inputs` may also be spaCy Docs, whose own annotation is then measured.
 
     Returns
     -------

@@ -31,11 +31,6 @@ class NgramMatrix(NamedTuple):
 def count_ngrams(inputs: Any, options: NgramOptions) -> NgramMatrix:
     """Count how often each text has each n-gram of lower-cased words.
 
-    Parameters
-    ----------
-    inputs : texts, a table or a location
-        As for `prosa.extract`.
-
     Returns
     -------
     (matrix, columns, ids)

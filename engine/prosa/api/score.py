@@ -22,13 +22,6 @@ from prosa.run.work import Work, copied_columns
 def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.DataFrame | Summary:
     """Score texts with a trained or ready-made model.
 
-    Parameters
-    ----------
-    model : Model, path or name
-        A model, its file, or the name of a ready-made model.
-    inputs : texts, a table or a location
-        As for `prosa.extract`.
-
     Returns
     -------
     polars.DataFrame or Summary

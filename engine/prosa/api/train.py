@@ -19,11 +19,6 @@ _USUAL_FOLDS = 5
 def train(inputs: Any, options: TrainOptions) -> Model:
     """Learn to predict `label`, and estimate by cross-validation how well that works.
 
-    Parameters
-    ----------
-    inputs : a table or a location
-        Texts with their labels, as for `prosa.extract`.
-
     Returns
     -------
     Model

@@ -9,6 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
+#: The docstring's entry for each parameter that public functions have before their options.
+_LEADING = {
+    "model": "model : Model, path or name\n    A model, its file, or the name of a ready-made model.",
+    "inputs": """inputs : texts, a table or a location
+    A list of texts; a Polars, pandas or Arrow table or column; or a file, folder, glob or
+    s3:// URL. Give several locations as a list of `Path` objects. Labels are columns beside the texts.""",
+}
+
 Location = str | os.PathLike[str]
 #: One name, several, or several joined by commas.
 Names = str | Iterable[str] | None
@@ -130,11 +138,11 @@ def _with_keywords(group: Any, function: Any) -> Any:
         arguments = [given.pop(parameter.name, parameter.default) for parameter in own]
         return function(*arguments, options=group(**given))
 
-    entries = [
+    entries = [_LEADING[parameter.name] for parameter in own] + [
         f"{field.name} : {each.metavar or 'bool'}\n{textwrap.indent(textwrap.fill(each.help, 96), '    ')}"
         for field, each in declared
     ]
     before, heading, after = (inspect.getdoc(function) or "").partition("\n\nReturns\n")
-    call.__doc__ = "\n".join([before, *entries]) + heading + after
+    call.__doc__ = "\n".join([before, "\nParameters\n----------", *entries]) + heading + after
     call.__signature__ = signature  # type: ignore[attr-defined]
     return call
