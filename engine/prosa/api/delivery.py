@@ -4,8 +4,7 @@ import contextlib
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -18,8 +17,10 @@ from prosa.run.job import Job, stream_rows
 from prosa.run.summary import FlaggedError, Summary, describe_flags
 
 if TYPE_CHECKING:
-    from prosa.report.digest import Digest
-    from prosa.report.page import Page
+    from prosa.report.extraction import ExtractionReport
+    from prosa.report.scores import ScoreReport
+
+    RowReport = ExtractionReport | ScoreReport
 
 _log = logging.getLogger("prosa")
 
@@ -28,90 +29,79 @@ Write = Callable[[pl.DataFrame], object]
 Export = Callable[[list[Location]], contextlib.AbstractContextManager[Write]]
 
 
-class RowReport(Protocol):
-    digest: "Digest"
+def check_destination(output: Output) -> None:
+    """Refuse a URL that is no store's, before any work is done."""
+    if isinstance(output, str | os.PathLike):
+        is_remote(os.fspath(output))
 
-    def page(self) -> "Page": ...
 
+def deliver(
+    job: Job,
+    options: DeliveryOptions,
+    settings: Callable[[], Mapping[str, Any]],
+    other_inputs: Iterable[Location | None],
+    definitions: Callable[[], Mapping[str, str]],
+    start_report: Callable[[], "RowReport"],
+    export: Export | None = None,
+) -> pl.DataFrame | Summary:
+    """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
+    summary, output = Summary(job.command, job.versions), options.output
+    if job.corpus.keep:
+        job.corpus.check_keep(job.work.measured)
+    inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
+    frames: list[pl.DataFrame] = []
+    with _reporting(options, start_report, inputs) as note:
+        if options.is_dataset:
+            from prosa.run.store import update_dataset
 
-@dataclass(frozen=True)
-class Delivery:
-    options: DeliveryOptions
-
-    def __post_init__(self) -> None:
-        if isinstance(self.options.output, str | os.PathLike):
-            is_remote(os.fspath(self.options.output))  # This refuses other URLs before any work is done.
-
-    def pinned_language(self) -> str | None:
-        from prosa.run.store import pinned_language
-
-        return pinned_language(self.options)
-
-    def deliver(
-        self,
-        job: Job,
-        settings: Callable[[], Mapping[str, Any]],
-        other_inputs: Iterable[Location | None],
-        definitions: Callable[[], Mapping[str, str]],
-        start_report: Callable[[], RowReport],
-        export: Export | None = None,
-    ) -> pl.DataFrame | Summary:
-        """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
-        summary, output = Summary(job.command, job.versions), self.options.output
-        if job.corpus.keep:
-            job.corpus.check_keep(job.work.measured)
-        inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
-        frames: list[pl.DataFrame] = []
-        with self._reporting(start_report, inputs) as note:
-            if self.options.is_dataset:
-                from prosa.run.store import update_dataset
-
-                update_dataset(job, self.options, settings(), summary)
-            else:
-                with summary.recording():
-                    with export(inputs) if export else self._opened(job, inputs, definitions) as write:
-                        write = write or frames.append
-                        stream_rows(job, lambda rows: (note(rows), write(rows)), summary)
-                    summary.check(self.options.max_flagged)
-        if output is None:
-            return (
-                frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
-            )
-        _log_outcome(summary, output)
-        return summary
-
-    @contextlib.contextmanager
-    def _opened(
-        self, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
-    ) -> Iterator[Write | None]:
-        if isinstance(self.options.output, str | os.PathLike):
-            with open_writer(self.options.output, job.work.schema, inputs, definitions()) as writer:
-                yield writer.write
+            update_dataset(job, options, settings(), summary)
         else:
-            yield self.options.output
+            with summary.recording():
+                with export(inputs) if export else _opened(output, job, inputs, definitions) as write:
+                    write = write or frames.append
+                    stream_rows(job, lambda rows: (note(rows), write(rows)), summary)
+                summary.check(options.max_flagged)
+    if output is None:
+        return frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
+    _log_outcome(summary, output)
+    return summary
 
-    @contextlib.contextmanager
-    def _reporting(self, start: Callable[[], RowReport], inputs: list[Location]) -> Iterator[Write]:
-        """Gives what takes note of each batch. The page is written whenever the rows are."""
-        if self.options.report is None:
-            yield lambda rows: None
-            return
-        from prosa.report.page import check_report, write_page
 
-        check_report(self.options.report, inputs, [self.options.output])
-        report, too_many_flags = start(), None
-        try:
-            yield report.digest.add
-        except FlaggedError as error:
-            too_many_flags = error
-        if self.options.is_dataset:  # Its page is of all its rows, not only the new ones.
-            from prosa.run.store import dataset_rows
+@contextlib.contextmanager
+def _opened(
+    output: Output, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
+) -> Iterator[Write | None]:
+    if isinstance(output, str | os.PathLike):
+        with open_writer(output, job.work.schema, inputs, definitions()) as writer:
+            yield writer.write
+    else:
+        yield output
 
-            for rows in dataset_rows(self.options):
-                report.digest.add(rows)
-        write_page(report.page(), self.options.report)
-        if too_many_flags:
-            raise too_many_flags
+
+@contextlib.contextmanager
+def _reporting(
+    options: DeliveryOptions, start: Callable[[], "RowReport"], inputs: list[Location]
+) -> Iterator[Write]:
+    """Gives what takes note of each batch. The page is written whenever the rows are."""
+    if options.report is None:
+        yield lambda rows: None
+        return
+    from prosa.report.page import check_report, write_page
+
+    check_report(options.report, inputs, [options.output])
+    report, too_many_flags = start(), None
+    try:
+        yield report.digest.add
+    except FlaggedError as error:
+        too_many_flags = error
+    if options.is_dataset:  # Its page is of all its rows, not only the new ones.
+        from prosa.run.store import dataset_rows
+
+        for rows in dataset_rows(options):
+            report.digest.add(rows)
+    write_page(report.page(), options.report)
+    if too_many_flags:
+        raise too_many_flags
 
 
 def _log_outcome(summary: Summary, output: Output) -> None:

@@ -1,13 +1,13 @@
 """`prosa.extract`."""
 
-import functools
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 import polars as pl
 
-from prosa.api.delivery import Delivery, RowReport
-from prosa.api.ready_docs import MeasureDocs, open_docs
+from prosa.api.delivery import check_destination, deliver
+from prosa.api.ready_docs import measure_docs, open_docs
 from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.extraction import Extractor
@@ -19,18 +19,12 @@ from prosa.run.summary import Summary
 from prosa.run.work import Work, copied_columns
 from prosa_kernels.jit import Array
 
-_extractor = functools.lru_cache(maxsize=8)(Extractor)
+_extractor = lru_cache(maxsize=8)(Extractor)
 
 
-@dataclass(frozen=True)
-class _Measure:
-    extractor: Extractor
-    source_column: str | None
-
-    def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
-        sources = batch[self.source_column].cast(pl.String) if self.source_column else None
-        extraction = self.extractor(batch["text"], sources)
-        return extraction.rows, extraction.frame
+def _measure(source: str | None, extractor: Extractor, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
+    extraction = extractor(batch["text"], batch[source].cast(pl.String) if source else None)
+    return extraction.rows, extraction.frame
 
 
 @takes(ExtractOptions)
@@ -53,17 +47,19 @@ def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
     export = sparse_export(options)
     if docs := open_docs(inputs, options, bool(export)):
         inputs, options = docs.texts, replace(options, lang=docs.language, workers=1)
-    delivery = Delivery(options)
+    check_destination(options.output)
     reading = ReadOptions.of(options, columns=options.source_column, typed=not options.is_dataset)
     corpus = open_corpus(inputs, reading)
     if not options.lang and options.is_dataset:
-        options = replace(options, lang=delivery.pinned_language())
+        from prosa.run.store import pinned_language
+
+        options = replace(options, lang=pinned_language(options))
     settings = index_options(corpus, options)
     extractor = Extractor(settings, docs) if docs else _extractor(settings)
-    measure = MeasureDocs(docs, extractor) if docs else _Measure(extractor, options.source_column)
-    work = Work(measure, extractor.schema, copied_columns(corpus))
+    measure = partial(measure_docs, docs) if docs else partial(_measure, options.source_column)
+    work = Work(partial(measure, extractor), extractor.schema, copied_columns(corpus))
 
-    def start_report() -> RowReport:
+    def start_report() -> Any:
         from prosa.report.extraction import ExtractionReport
 
         return ExtractionReport(extractor, work.schema, corpus.inputs)
@@ -73,11 +69,12 @@ def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
 
         return pin_extraction(settings, options.source, options.source_column, listed(options.lexicon))
 
-    return delivery.deliver(
+    return deliver(
         Job("extract", corpus, work, options, extractor.versions),
+        options,
         settings=pin,
         other_inputs=options.files,
         definitions=lambda: {index.name: index.definition for index in extractor.indices},
         start_report=start_report,
-        export=functools.partial(export.open, corpus, extractor, options.workers) if export else None,
+        export=partial(export.open, corpus, extractor, options.workers) if export else None,
     )

@@ -1,6 +1,5 @@
 """spaCy `Doc`s as input: their own annotation is measured."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -28,17 +27,12 @@ def open_docs(inputs: Any, options: ExtractOptions, exports: bool) -> ReadyDocs 
     return docs
 
 
-@dataclass(frozen=True)
-class MeasureDocs:
-    docs: ReadyDocs
-    extractor: Extractor
-
-    def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
-        first, texts = batch[ROW][0] - 1, batch["text"]
-        if batch[FLAGS][0]:  # A Doc that has failed comes back alone, without its text.
-            tokens = self.docs.annotate(texts, Stage.WORDS)
-        else:
-            tokens = self.docs.tokens(first, first + len(batch))
-            texts = self.docs.texts[first : first + len(batch)]  # Their spans are not in repaired texts.
-        extraction = self.extractor.from_tokens(tokens, texts)
-        return extraction.rows, extraction.frame
+def measure_docs(docs: ReadyDocs, extractor: Extractor, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
+    first, texts = batch[ROW][0] - 1, batch["text"]
+    if batch[FLAGS][0]:  # A Doc that has failed comes back alone, without its text.
+        tokens = docs.annotate(texts, Stage.WORDS)
+    else:
+        tokens = docs.tokens(first, first + len(batch))
+        texts = docs.texts[first : first + len(batch)]  # Their spans are not in repaired texts.
+    extraction = extractor.from_tokens(tokens, texts)
+    return extraction.rows, extraction.frame

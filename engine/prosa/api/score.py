@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
-from prosa.api.delivery import Delivery, RowReport
+from prosa.api.delivery import check_destination, deliver
 from prosa.api.model import Model, load
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
@@ -33,7 +33,8 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     >>> score("difficulty-en", "data/samples/en/the-lost-ball.txt")["predicted_level"].item()
     'elementary'
     """
-    delivery, withheld = Delivery(options), sorted(options.withhold)
+    check_destination(options.output)
+    withheld = sorted(options.withhold)
     if unknown := [name for name in withheld if name not in ALL_FLAGS]:
         raise InputError(f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(ALL_FLAGS)}")
     model = load(model)
@@ -44,7 +45,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)
     work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
 
-    def start_report() -> RowReport:
+    def start_report() -> Any:
         from prosa.report.scores import ScoreReport
 
         return ScoreReport(scorer, model.path, work.schema, corpus.inputs)
@@ -55,8 +56,9 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         pinned = pin_scoring(model, scorer.extractor.spec, options.per_text, source, source_column)
         return {**pinned, "withhold": withheld}
 
-    return delivery.deliver(
+    return deliver(
         Job("score", corpus, work, options, scorer.versions),
+        options,
         settings=pin,
         other_inputs=[model.path, source],
         definitions=dict,

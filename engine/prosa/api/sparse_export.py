@@ -51,14 +51,11 @@ class SparseExport:
         yield frames.append
         if not frames:
             raise InputError("there are no texts to make a matrix of")
-        self._write(pl.concat(frames), corpus, extractor, workers)
-
-    def _write(self, rows: pl.DataFrame, corpus: Corpus, extractor: Extractor, workers: int | None) -> None:
         from scipy import sparse
 
         from prosa.api.ngrams import count_ngrams
 
-        options = extractor.spec
+        rows, options = pl.concat(frames), extractor.spec
         counts = count_ngrams(
             corpus if options.unit == "text" else rows["unit_text"],
             ngrams=self.lengths,

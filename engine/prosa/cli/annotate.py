@@ -11,6 +11,5 @@ def command(inputs: Inputs, **keywords: Any) -> None:
 
     A .conllu INPUT keeps its tokens and sentences, and is annotated afresh.
     """
-    from prosa.corpus import Paths
 
-    prosa.annotate(Paths(inputs), **{"output": "-", **keywords})
+    prosa.annotate(inputs, **{"output": "-", **keywords})

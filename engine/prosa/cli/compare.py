@@ -13,6 +13,5 @@ def command(inputs: Inputs, json: Json = False, **keywords: Any) -> None:
     Repeat --learner, --features, --select and --hierarchy to form the grid.
     """
     from prosa.cli.figures import print_comparison
-    from prosa.corpus import Paths
 
-    (print_json if json else print_comparison)(prosa.compare(Paths(inputs), **keywords).results)
+    (print_json if json else print_comparison)(prosa.compare(inputs, **keywords).results)

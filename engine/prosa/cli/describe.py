@@ -13,8 +13,7 @@ _ONLY_IN_FILES = r"^(mean_.*|sd_.*|p|p_controlled|rows)$"
 @with_options(DescribeOptions)
 def command(inputs: Inputs, json: Json = False, **keywords: Any) -> None:
     """Each index's mean and SD per class, and its correlation with the label, raw and length-controlled."""
-    from prosa.corpus import Paths
 
-    table = prosa.describe(Paths(inputs), **keywords)
+    table = prosa.describe(inputs, **keywords)
     if json or "output" not in keywords:
         print_frame(table.drop(_ONLY_IN_FILES) if sys.stdout.isatty() and not json else table, json)

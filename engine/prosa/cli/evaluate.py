@@ -13,6 +13,5 @@ def command(model: ModelName, inputs: Inputs, json: Json = False, **keywords: An
     Rows that it was trained on are left out. A figure that is past its usual limit is marked with "!".
     """
     from prosa.cli.figures import print_evaluation
-    from prosa.corpus import Paths
 
-    (print_json if json else print_evaluation)(prosa.evaluate(model, Paths(inputs), **keywords).results)
+    (print_json if json else print_evaluation)(prosa.evaluate(model, inputs, **keywords).results)

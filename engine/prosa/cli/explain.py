@@ -16,9 +16,8 @@ Inputs = Annotated[
 def command(model: ModelName, inputs: Inputs = None, json: Json = False, **keywords: Any) -> None:
     """Show what drives a model and what its file holds; with INPUT, what drives each text's score."""
     from prosa.cli.explanation import print_overview, print_text
-    from prosa.corpus import Paths
 
-    explanation = prosa.explain(model, Paths(inputs) if inputs else None, **keywords)
+    explanation = prosa.explain(model, inputs, **keywords)
     if json:
         print_json(vars(explanation))
     elif inputs:

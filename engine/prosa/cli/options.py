@@ -53,6 +53,10 @@ def with_options(group: type, required: str | None = None) -> Callable[[Command]
         shown = [each.replace(kind=each.KEYWORD_ONLY) for each in shown]
 
         def call(**given: Any) -> None:
+            from prosa.corpus import Paths
+
+            # To the public functions, a plain list of strings is a list of texts.
+            given["inputs"] = Paths(given["inputs"]) if given["inputs"] else None
             command(**{name: value for name, value in given.items() if name in names or value is not None})
 
         call.__doc__ = command.__doc__

@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from prosa.cli.printing import print_json, print_table
-from prosa.corpus import Paths
 from prosa.run.summary import FlaggedError
 
 _MOST_ROWS = 500
@@ -24,7 +23,7 @@ def deliver_rows(function: Callable[..., Any], inputs: list[str], json: bool, **
         screen = _JsonList() if json else _Table() if sys.stdout.isatty() else None
     failure = None
     try:
-        summary = function(Paths(inputs), output=screen or output or "-", **options)
+        summary = function(inputs, output=screen or output or "-", **options)
     except FlaggedError as error:
         summary, failure = error.summary, error
     if screen:

@@ -10,9 +10,8 @@ from prosa.options.commands import TrainOptions
 def command(inputs: Inputs, json: Json = False, **keywords: Any) -> None:
     """Learn to predict a label, estimate by cross-validation how well that works, and save the model."""
     from prosa.cli.figures import print_estimates, print_evaluation
-    from prosa.corpus import Paths
 
-    model = prosa.train(Paths(inputs), **keywords)
+    model = prosa.train(inputs, **keywords)
     evaluated = model.evaluation.results if keywords.keys() & {"second_rater", "subgroup"} else []
     if json:
         added = {result["label"]: {"evaluation": result} for result in evaluated}
