@@ -10,16 +10,12 @@ from prosa_kernels.jit import Array
 _ROWS_AT_ONCE = 4096
 
 
-def similarities_to(rows: Array, stretch: Array) -> Similarities:
-    return Similarities(rows.T, stretch)
-
-
 def fit_landmarks(table: Array, stretch: Array, most: int, seed: int) -> tuple[Similarities, Array, Array]:
     """Similarities to some rows; the matrix that turns those into features whose dot products approximate the
     kernel; and those features of `table`."""
     # Rounding the landmarks to quarters costs no accuracy, and they compress to a quarter of the size.
     chosen = np.round(table[np.random.default_rng(seed).permutation(len(table))[:most]] * 4) / 4
-    landmarks = similarities_to(chosen, stretch)
+    landmarks = Similarities(chosen.T, stretch)
     root = scipy.linalg.cholesky(landmarks(Matrix.of(chosen)) + 1e-3 * np.eye(len(chosen)))
     whitening = scipy.linalg.solve_triangular(root, np.eye(len(chosen))).astype(np.float32)
     mapped = np.empty((len(table), len(chosen)), np.float32)

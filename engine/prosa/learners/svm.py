@@ -9,9 +9,9 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from prosa.features import Matrix
 from prosa.learners.calibration import calibrated
-from prosa.learners.landmarks import fit_landmarks, similarities_to
+from prosa.learners.landmarks import fit_landmarks
 from prosa.learners.problem import Fit, Problem
-from prosa.model.predictors import Chain, Function, Linear, Predictor, Sum, linear
+from prosa.model.predictors import Chain, Function, Linear, Predictor, Similarities, Sum, linear
 from prosa_kernels.jit import Array
 
 _LINEAR_COST = 0.1
@@ -64,7 +64,7 @@ def linear_machine(one_vs_all: bool) -> Fit:
 
 def _exact_machines(problem: Problem, table: Array, stretch: Array, one_vs_all: bool) -> Predictor:
     # One matrix product gives the kernel several times faster than libsvm's own loop.
-    kernel = similarities_to(table, stretch)(Matrix.of(table))
+    kernel = Similarities(table.T, stretch)(Matrix.of(table))
     weights, bias = [], []
     for rows, responses in _contests(problem, one_vs_all):
         machine = (SVC if problem.classes else SVR)(kernel="precomputed")
@@ -74,7 +74,7 @@ def _exact_machines(problem: Problem, table: Array, stretch: Array, one_vs_all: 
         bias.append(machine.intercept_[0])
     support = np.flatnonzero(np.any(weights, axis=0))
     return Chain(
-        similarities_to(table[support], stretch), Linear(np.column_stack(weights)[support], np.array(bias))
+        Similarities(table[support].T, stretch), Linear(np.column_stack(weights)[support], np.array(bias))
     )
 
 

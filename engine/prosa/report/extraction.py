@@ -43,7 +43,8 @@ class ExtractionReport:
         tiles["Indices"] = Cell(len(digest.names), f"in {len(families)} families" * (len(families) > 1))
         tiles["Flagged"] = Cell(digest.flagged, f"{show_share(digest.flagged, digest.rows)} of {unit}s")
         overview: list[Block] = [Tiles(tiles)]
-        defined = [name for name in dict.fromkeys([*_HEADLINES, *digest.names]) if self._has_values(name)]
+        names = dict.fromkeys([*_HEADLINES, *digest.names])
+        defined = [name for name in names if name in digest.names and len(digest.sample(name))]
         if headlines := {name: digest.sample(name) for name in defined[:6]}:
             overview.append(
                 Plot(plots.histograms(headlines), f"The share of {unit}s at each value.", wide=True)
@@ -67,9 +68,6 @@ class ExtractionReport:
                 methods_section(methods, extractor.versions, extractor.indices),
             ],
         )
-
-    def _has_values(self, name: str) -> bool:
-        return name in self.digest.names and len(self.digest.sample(name)) > 0
 
     def _family(self, name: str, indices: Sequence[Any]) -> Table:
         rows = []

@@ -10,14 +10,13 @@ import prosa
 from prosa.corpus.messages import counted
 from prosa.extraction import ExtractionSpec
 from prosa.language.pack import languages, load_pack
-from prosa.report.page import Section, Table
+from prosa.report.page import Block, Section, Table
 
-_UNITS = {"text": "text", "paragraph": "paragraph", "sentence": "sentence", "idea": "idea unit"}
 _LIBRARIES = ("numba", "numpy", "polars", "scikit-learn", "lightgbm")
 
 
 def unit_name(unit: str) -> str:
-    return _UNITS[unit]
+    return "idea unit" if unit == "idea" else unit
 
 
 def joined(names: Iterable[str]) -> str:
@@ -72,15 +71,10 @@ def methods_section(
         for family, found in sources.items()
         if found
     ]
-    return Section(
-        "Methods",
-        [
-            " ".join(filter(None, paragraph)),
-            "Versions: " + ", ".join(f"{name} {version}" for name, version in used.items() if version) + ".",
-            *(
-                [Table(["family of indices", "defined after"], rows, folded="Sources of the indices")]
-                if rows
-                else []
-            ),
-        ],
-    )
+    blocks: list[Block] = [
+        " ".join(filter(None, paragraph)),
+        "Versions: " + ", ".join(f"{name} {version}" for name, version in used.items() if version) + ".",
+    ]
+    if rows:
+        blocks.append(Table(["family of indices", "defined after"], rows, folded="Sources of the indices"))
+    return Section("Methods", blocks)

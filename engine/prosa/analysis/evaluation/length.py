@@ -1,6 +1,6 @@
 """What the number of words alone would achieve. It is fitted to the evaluated rows, which flatters it."""
 
-import dataclasses
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,23 +10,19 @@ from prosa_kernels.jit import Array
 
 def scored_by_length(paired: Paired, words: Array) -> Paired:
     """Put scores that are predicted from the logarithm of `words` in the place of the model's."""
-    predicted, raw = _predict(paired, words)
-    return dataclasses.replace(paired, predicted=predicted, raw=raw)
-
-
-def _predict(paired: Paired, words: Array) -> tuple[Array, Array]:
     length, human = np.log(words), paired.human
     length = (length - length.mean()) / length.std() if words.min() < words.max() else np.zeros(len(words))
     if not paired.is_ordered:
         likeliest = _likeliest_class(length, human)
-        return likeliest, likeliest
+        return replace(paired, predicted=likeliest, raw=likeliest)
     slope = length @ human / len(human)
     raw = human.mean() + slope * length
     if not paired.step:
-        return raw, raw
+        return replace(paired, predicted=raw, raw=raw)
     # Least squares shrinks towards the mean. Scores that spread like people's reach a higher QWK.
     spread = np.clip(human.mean() + np.sign(slope) * human.std() * length, human.min(), human.max())
-    return paired.origin + paired.step * np.floor((spread - paired.origin) / paired.step + 0.5), raw
+    steps = np.floor((spread - paired.origin) / paired.step + 0.5)
+    return replace(paired, predicted=paired.origin + paired.step * steps, raw=raw)
 
 
 def _likeliest_class(length: Array, human: Array) -> Array:

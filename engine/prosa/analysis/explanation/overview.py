@@ -89,12 +89,8 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     yield "labels", len(model.labels), f"{sample([*model.labels])}, with their scales or classes."
     values = list(dict.fromkeys(head.by for head in heads if head.by is not None))
     yield f"values of {model.columns.by}", len(values), f"{sample(values)}."
-    names = {name for head in heads for name in head.design.dense_names}
-    yield (
-        "indices and other measures",
-        len(names),
-        f"The mean, deviation and {len(QUANTILES)} quantiles of each.",
-    )
+    statistics = f"The mean, deviation and {len(QUANTILES)} quantiles of each."
+    yield "indices and other measures", len(model.dense_names), statistics
     extras = [title for extra in model.columns.extras for title in extra.titles]
     yield "of your columns or their categories", len(extras), f"{sample(extras)}."
     for name, kind in all_kinds().items():
