@@ -19,12 +19,7 @@ class GreetOptions(RunOptions):
 
 @takes(GreetOptions)
 def greet(inputs, options):
-    """Greet.
-
-    Parameters
-    ----------
-    inputs : str
-    """
+    """Greet."""
     return inputs * options.times, options.people, options.workers
 
 
@@ -32,6 +27,7 @@ def test_one_declaration_gives_the_keyword_and_its_help():
     assert greet("hi", times=2, people="Ann, Bia") == ("hihi", ("Ann", "Bia"), None)
     assert list(inspect.signature(greet).parameters)[:3] == ["inputs", "times", "people"]
     assert "times : N\n    How often to greet." in greet.__doc__
+    assert greet.__doc__.startswith("Greet.\n\nParameters\n----------\ninputs : texts")
 
 
 def test_one_declaration_gives_the_option():

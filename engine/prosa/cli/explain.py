@@ -17,7 +17,7 @@ def command(model: ModelName, inputs: Inputs = None, json: Json = False, **keywo
     """Show what drives a model and what its file holds; with INPUT, what drives each text's score."""
     from prosa.cli.explanation import print_overview, print_text
 
-    explanation = prosa.explain(model, inputs, **keywords)
+    explanation = prosa.explain(model, inputs or None, **keywords)
     if json:
         print_json(vars(explanation))
     elif inputs:

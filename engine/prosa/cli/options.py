@@ -55,8 +55,8 @@ def with_options(group: type, required: str | None = None) -> Callable[[Command]
         def call(**given: Any) -> None:
             from prosa.corpus import Paths
 
-            # To the public functions, a plain list of strings is a list of texts.
-            given["inputs"] = Paths(given["inputs"]) if given["inputs"] else None
+            if given.get("inputs"):  # The public functions would take a plain list for texts.
+                given["inputs"] = Paths(given["inputs"])
             command(**{name: value for name, value in given.items() if name in names or value is not None})
 
         call.__doc__ = command.__doc__

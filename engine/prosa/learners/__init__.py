@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from prosa.errors import InputError
 from prosa.learners import auto, linear, network, rules, stacking, svm, trees
-from prosa.learners.problem import Fit, Problem, fit_any, fit_constant, on_common_ngrams
+from prosa.learners.problem import Fit, fit_constant, on_common_ngrams
 
 __all__ = ["LEARNERS", "learner_name"]
 
