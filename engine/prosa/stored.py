@@ -41,9 +41,15 @@ def _read_hints(kind: Any) -> dict[str, Any]:
 field_types: Callable[[type], dict[str, Any]] = functools.cache(_read_hints)
 
 
+@typing.dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(dataclasses.field,))
 class Stored:
-    """Base of the frozen dataclasses in a model. Arrays take their stored type at once, so that a model in
-    memory scores exactly as its file does."""
+    """Each subclass is a frozen dataclass, which is compared by value only if it is declared with `eq=True`.
+
+    Arrays take their stored type at once, so that a model in memory scores exactly as its file does.
+    """
+
+    def __init_subclass__(cls, eq: bool = False) -> None:
+        dataclasses.dataclass(frozen=True, eq=eq)(cls)
 
     def __post_init__(self) -> None:
         for name, hint in field_types(type(self)).items():

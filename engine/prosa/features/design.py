@@ -1,7 +1,6 @@
 """From features to a learner's matrix: the vocabulary, null filling and scaling of one training set."""
 
 import functools
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +18,6 @@ MOST_NGRAMS = 20_000  # Of each kind.
 _CLIP = 5.0  # Standard deviations.
 
 
-@dataclass(frozen=True, eq=False)
 class Vocabulary(Stored):
     """The n-grams of one kind. A count c becomes weight * (1 + ln c)."""
 
@@ -49,7 +47,6 @@ class Vocabulary(Stored):
         require((self.weights > 0).all(), "wrong n-gram weights")
 
 
-@dataclass(frozen=True, eq=False)
 class Design(Stored):
     """A dense value becomes (value - centre) / spread within ±5, and a null becomes `fill` first."""
 

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +28,7 @@ _MOST_INFERRED_LEVELS = 101
 _TOLERANCE = 1e-3  # Of a step.
 
 
-@dataclass(frozen=True)
-class LabelSpec(Stored):
+class LabelSpec(Stored, eq=True):
     """Where a label comes from, and what the user said of it."""
 
     name: str

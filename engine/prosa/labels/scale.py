@@ -1,7 +1,7 @@
 """A label's scale, and how a predictor's outputs become scores on it."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +23,7 @@ class Prediction(NamedTuple):
         return Prediction(self.predicted[rows], self.raw[rows], probabilities)
 
 
-@dataclass(frozen=True)
-class Scale(Stored):
+class Scale(Stored, eq=True):
     """Named classes, whose values are their numbers from 0; or numbers from `low` to `high`."""
 
     task: str  # "class", "ordinal" (ordered classes, or numbers in steps) or "regression"

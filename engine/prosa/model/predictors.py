@@ -1,7 +1,6 @@
 """The few forms that every trained learner is reduced to. They are data, applied with NumPy and kernels."""
 
 import functools
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,7 +28,6 @@ def _check_columns(columns: Array, width: int) -> None:
     require((np.diff(columns.astype(np.int64), prepend=-1, append=width) > 0).all(), "wrong column numbers")
 
 
-@dataclass(frozen=True, eq=False)
 class Linear(Predictor):
     weights: FloatTable  # (inputs, outputs)
     bias: Doubles
@@ -42,7 +40,6 @@ class Linear(Predictor):
         return len(self.bias)
 
 
-@dataclass(frozen=True, eq=False)
 class Constant(Predictor):
     values: Doubles
 
@@ -53,7 +50,6 @@ class Constant(Predictor):
         return len(self.values)
 
 
-@dataclass(frozen=True, eq=False)
 class Trees(Predictor):
     """The sum of one leaf from each tree. A rule list is one tree whose failed tests link onward."""
 
@@ -81,7 +77,6 @@ class Trees(Predictor):
         return self.leaves.shape[1]
 
 
-@dataclass(frozen=True, eq=False)
 class Similarities(Predictor):
     """exp(-|(row - centre) * stretch|²) for each centre: an RBF kernel. Centres are training rows."""
 
@@ -105,7 +100,6 @@ class Similarities(Predictor):
         return self.centres.shape[1]
 
 
-@dataclass(frozen=True, eq=False)
 class Squared(Predictor):
     """`inner` of the squared inputs."""
 
@@ -118,7 +112,6 @@ class Squared(Predictor):
         return self.inner.check(width)
 
 
-@dataclass(frozen=True, eq=False)
 class Narrowed(Predictor):
     """`inner` of some columns."""
 
@@ -148,7 +141,6 @@ _FUNCTIONS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
 class Function(Predictor):
     """A named function of `inner`'s outputs."""
 
@@ -171,7 +163,6 @@ def _bounded(width: int) -> int:
     return width
 
 
-@dataclass(frozen=True, eq=False)
 class Chain(Predictor):
     """`second` of `first`'s outputs."""
 
@@ -185,7 +176,6 @@ class Chain(Predictor):
         return self.second.check(_bounded(self.first.check(width)))
 
 
-@dataclass(frozen=True, eq=False)
 class Beside(Predictor):
     """The outputs of all parts, side by side."""
 
@@ -198,7 +188,6 @@ class Beside(Predictor):
         return _bounded(sum(part.check(width) for part in self.parts))
 
 
-@dataclass(frozen=True, eq=False)
 class Sum(Predictor):
     parts: list[Predictor]
 

@@ -1,7 +1,5 @@
 """What a model file keeps of its training texts in order to explain itself."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from prosa.stored import Floats, FloatTable, Ints, Stored, require
@@ -11,7 +9,6 @@ from prosa_kernels.jit import Array
 QUANTILES = np.arange(1, 100, 2) / 100
 
 
-@dataclass(frozen=True, eq=False)
 class Drivers(Stored):
     """What most moves the score, or one class's probability, over a sample of the training texts."""
 
@@ -21,7 +18,6 @@ class Drivers(Stored):
     groups: dict[str, float]  # The mean absolute sum of each group's contributions.
 
 
-@dataclass(frozen=True, eq=False)
 class Profile(Stored):
     #: The mean of each column of the design's matrix: the average text, which others are compared with.
     reference: Floats

@@ -1,7 +1,6 @@
 """What the training texts of one --by value were like, and the flags of texts that are not like that."""
 
 import functools
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -32,7 +31,6 @@ def repeated_units(rows: Array, hashes: Array, signals: Signals) -> Array:
     return ~first & (signals.words >= _SHORTEST_REPEAT) & np.isfinite(signals.repeated)
 
 
-@dataclass(frozen=True, eq=False)
 class Topic(Stored):
     """The content words that several writers used, each weighted by how much commoner it was than usual."""
 
@@ -48,7 +46,6 @@ class Topic(Stored):
         return build_table(self.keys)
 
 
-@dataclass(frozen=True, eq=False)
 class Centre(Stored):
     """The mean and deviation of each index that the model reads."""
 
@@ -63,7 +60,6 @@ class Centre(Stored):
         return mean_squares(features.dense, rows, columns, self.means, self.deviations, _LARGEST_SQUARE)
 
 
-@dataclass(frozen=True, eq=False)
 class Screen(Stored):
     """The limits past which a text is flagged."""
 

@@ -7,7 +7,6 @@ words. Only several hashes of one sketch together mean anything.
 
 import functools
 import hashlib
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,7 +28,6 @@ def _salted(contexts: Array, salt: str) -> Array:
     return contexts + np.frombuffer(hashlib.blake2b(salt.encode(), digest_size=8).digest(), "<u8")
 
 
-@dataclass(frozen=True, eq=False)
 class Sketches(Stored):
     #: Each text's hashes in turn, ascending within it.
     hashes: Ints

@@ -1,7 +1,7 @@
 """A trained model as data, and its file."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,7 @@ BLOCK_SETTINGS = "blocks"
 _ROWS_AT_ONCE = 2048  # Bounds the memory of a kernel's similarities.
 
 
-@dataclass(frozen=True)
-class Columns(Stored):
+class Columns(Stored, eq=True):
     """What a model reads from each row besides its text."""
 
     by: str | None = None
@@ -89,7 +88,6 @@ def fingerprint_sources(
     return np.broadcast_to(fingerprint(hashes, salt)[rows], len(frame))
 
 
-@dataclass(frozen=True, eq=False)
 class Head(Stored):
     """What predicts one label, for one --by value."""
 
@@ -120,7 +118,6 @@ class Head(Stored):
         require(outputs in ((len(self.scale.classes),) if self.scale.classes else (1, 2)), "wrong outputs")
 
 
-@dataclass(frozen=True, eq=False)
 class Section(Stored):
     """Named room for what other parts of Prosa keep with a model. Its reader checks its content."""
 
@@ -128,7 +125,6 @@ class Section(Stored):
     arrays: dict[str, AnyArray] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
 class TrainedModel(Stored):
     """Everything that a model file holds."""
 

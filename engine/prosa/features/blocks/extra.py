@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -56,8 +56,7 @@ def _bounds(values: Array, column: str, place: Place) -> tuple[float | None, flo
     )
 
 
-@dataclass(frozen=True)
-class Extra(Stored):
+class Extra(Stored, eq=True):
     """A user's column: a number, or one yes/no feature for each of `levels`."""
 
     column: str
