@@ -4,7 +4,7 @@ import contextlib
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import polars as pl
 
@@ -17,10 +17,8 @@ from prosa.run.job import Job, stream_rows
 from prosa.run.summary import FlaggedError, Summary, describe_flags
 
 if TYPE_CHECKING:
-    from prosa.report.extraction import ExtractionReport
-    from prosa.report.scores import ScoreReport
-
-    RowReport = ExtractionReport | ScoreReport
+    from prosa.report.digest import Digest
+    from prosa.report.page import Page
 
 _log = logging.getLogger("prosa")
 
@@ -29,7 +27,13 @@ Write = Callable[[pl.DataFrame], object]
 Export = Callable[[list[Location]], contextlib.AbstractContextManager[Write]]
 
 
-def check_destination(output: Output) -> None:
+class RowReport(Protocol):
+    digest: "Digest"
+
+    def page(self) -> "Page": ...
+
+
+def check_destination(output: Output | None) -> None:
     """Refuse a URL that is no store's, before any work is done."""
     if isinstance(output, str | os.PathLike):
         is_remote(os.fspath(output))
@@ -41,7 +45,7 @@ def deliver(
     settings: Callable[[], Mapping[str, Any]],
     other_inputs: Iterable[Location | None],
     definitions: Callable[[], Mapping[str, str]],
-    start_report: Callable[[], "RowReport"],
+    start_report: Callable[[], RowReport],
     export: Export | None = None,
 ) -> pl.DataFrame | Summary:
     """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
@@ -69,7 +73,7 @@ def deliver(
 
 @contextlib.contextmanager
 def _opened(
-    output: Output, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
+    output: Output | None, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
 ) -> Iterator[Write | None]:
     if isinstance(output, str | os.PathLike):
         with open_writer(output, job.work.schema, inputs, definitions()) as writer:
@@ -80,7 +84,7 @@ def _opened(
 
 @contextlib.contextmanager
 def _reporting(
-    options: DeliveryOptions, start: Callable[[], "RowReport"], inputs: list[Location]
+    options: DeliveryOptions, start: Callable[[], RowReport], inputs: list[Location]
 ) -> Iterator[Write]:
     """Gives what takes note of each batch. The page is written whenever the rows are."""
     if options.report is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from prosa.api.delivery import check_destination, deliver
+from prosa.api.delivery import RowReport, check_destination, deliver
 from prosa.api.ready_docs import measure_docs, open_docs
 from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, open_corpus
@@ -59,7 +59,7 @@ def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
     measure = partial(measure_docs, docs) if docs else partial(_measure, options.source_column)
     work = Work(partial(measure, extractor), extractor.schema, copied_columns(corpus))
 
-    def start_report() -> Any:
+    def start_report() -> RowReport:
         from prosa.report.extraction import ExtractionReport
 
         return ExtractionReport(extractor, work.schema, corpus.inputs)

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
-from prosa.api.delivery import check_destination, deliver
+from prosa.api.delivery import RowReport, check_destination, deliver
 from prosa.api.model import Model, load
 from prosa.corpus import ReadOptions, open_corpus
 from prosa.errors import InputError
@@ -45,7 +45,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)
     work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
 
-    def start_report() -> Any:
+    def start_report() -> RowReport:
         from prosa.report.scores import ScoreReport
 
         return ScoreReport(scorer, model.path, work.schema, corpus.inputs)
