@@ -52,7 +52,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[test,lint,docs]'
+	$(BIN)/python -m pip install -q -e '.[test,lint,docs,encoder]'
 	touch $@ $(VENV)/.installed
 
 # spaCy's trained pipelines are not on PyPI. They come from conda-forge if micromamba is there, and else from spaCy.

@@ -59,11 +59,11 @@ def imported(folder):
 @pytest.mark.parametrize(
     ("folder", "extras"),
     [
-        ("engine", ["spacy", "pandas"]),
+        ("engine", ["spacy", "pandas", "encoder"]),
         ("kernels", []),
         ("recipes", ["recipes", "docs"]),
-        ("bench", ["bench", "peers", "elfen"]),
-        ("tests", ["test"]),
+        ("bench", ["bench", "peers", "elfen", "encoder"]),
+        ("tests", ["test", "encoder"]),
     ],
 )
 def test_every_import_is_declared(folder, extras):

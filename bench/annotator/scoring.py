@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
-from prosa.annotation.from_spacy.plain import plain_form
+from prosa.annotation.plain import plain_form
 from prosa.annotation.rows import Parse, encode_features
 
 _PASSIVE = ("nsubj:pass", "csubj:pass", "aux:pass", "obl:agent")

@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from prosa.annotation import Stage
 from prosa.annotation.from_spacy.annotator import open_pipeline
 from prosa.annotation.from_spacy.docs import Placed, to_parse
-from prosa.annotation.from_spacy.plain import Outline, builtin_for, plain_form
 from prosa.annotation.parses import to_parses
+from prosa.annotation.plain import Outline, builtin_for, plain_form
 from prosa.annotation.rows import Parse, Sentence
 from prosa.language.pack import load_pack
 

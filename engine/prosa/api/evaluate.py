@@ -52,7 +52,9 @@ def evaluate(model: Model | Location, inputs: Any, options: EvaluateOptions) -> 
     if options.report is not None:
         check_report(options.report, [*corpus.inputs, *listed(model.path), *listed(options.source)])
     with open_mapper(options) as mapper:
-        evaluation = on_new_rows(scorer, corpus.batches(), questions, options.subgroup, options.group, mapper)
+        evaluation = on_new_rows(
+            scorer, corpus.batches(scorer.batch_bytes), questions, options.subgroup, options.group, mapper
+        )
     if options.report is not None:
         from prosa.report.evaluation import evaluation_page
 

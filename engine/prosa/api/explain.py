@@ -50,7 +50,7 @@ def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions
         writer = None if output is None else stack.enter_context(open_writer(output, schema, protected))
         mapper = stack.enter_context(open_mapper(options))
         advance = stack.enter_context(progress.task("Explaining", None, "scores"))
-        for texts in mapper(explain_texts, corpus.batches()):
+        for texts in mapper(explain_texts, corpus.batches(scorer.batch_bytes)):
             if writer:
                 writer.write(contribution_table(texts, schema))
             else:

@@ -57,7 +57,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         return {**pinned, "withhold": withheld}
 
     return deliver(
-        Job("score", corpus, work, options, scorer.versions),
+        Job("score", corpus, work, options, scorer.versions, scorer.batch_bytes),
         options,
         settings=pin,
         other_inputs=[model.path, source],

@@ -1,10 +1,11 @@
 """The features of texts before any fitting: nothing here depends on a label or on another row."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from prosa.corpus import BATCH_BYTES
 from prosa.features.blocks import BLOCKS
 from prosa.features.blocks.protocol import Batch, Dense
 from prosa.features.ngrams import Ngrams
@@ -22,8 +23,18 @@ class Features(NamedTuple):
     ngrams: dict[str, Ngrams]  # By kind.
 
 
-def compute_features(blocks: BlockSettings, batch: Batch) -> Features:
-    """The dense features of a batch, for training and for scoring alike.
+def prepare_blocks(blocks: BlockSettings, place: str | None = None) -> dict[str, Any]:
+    """Each block with what `Block.prepare` makes of its setting."""
+    return {name: BLOCKS[name].prepare(setting, place) for name, setting in blocks.items()}
+
+
+def batch_bytes(blocks: Iterable[str]) -> int:
+    """How much text to measure at a time with these blocks."""
+    return min([BATCH_BYTES, *(BLOCKS[name].batch_bytes for name in blocks)])
+
+
+def compute_features(blocks: Mapping[str, Any], batch: Batch) -> Features:
+    """The dense features of a batch, for training and for scoring alike, by `prepare_blocks`' result.
 
     Every index that was extracted is among them. The caller adds the n-grams, since training counts all of
     them (`Kind.count_all`) and scoring only those that the model knows (`Kind.count_known`).

@@ -33,6 +33,9 @@ class Settings(NamedTuple):
     flesch_intercept: float = 206.835
     #: The indices declared as `optional` that make sense in this language.
     optional_indices: Sequence[str] = ()
+    #: What `--encoder auto` means: a name on the hub, and how many of its layers to run.
+    encoder: str = ""
+    encoder_layers: int = 0
     #: Written by recipes.stamp, for Prosa's own packs: their version, and the contents that it stands for.
     version: str = ""
     digest: str = ""

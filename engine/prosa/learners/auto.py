@@ -15,7 +15,7 @@ from prosa.features import BLOCKS
 from prosa.learners.landmarks import fit_landmarks
 from prosa.learners.linear import class_weights
 from prosa.learners.problem import Problem
-from prosa.learners.ridges import dense_ridge, sparse_ridge
+from prosa.learners.ridges import dense_ridge, sparse_ridge, wide_ridge
 from prosa.learners.trees import Tree, booster_settings, join_trees, load_lightgbm, read_booster
 from prosa.model.predictors import Chain, Function, Narrowed, Predictor, Similarities, Sum, linear
 from prosa_kernels.jit import Array
@@ -23,6 +23,7 @@ from prosa_kernels.jit import Array
 _LINEAR_PENALTIES = (0.3, 3, 10, 30, 100, 300, 1000, 3000)
 _KERNEL_PENALTIES = (0.03, 0.1, 0.3, 1, 3)
 _NGRAM_PENALTY = 0.7  # Times the mean squared length of a row.
+_WIDE_PENALTIES = (0.3, 1, 3, 10)  # Times the number of columns.
 _LANDMARKS = 1000
 _ROUNDS = 150
 _MANY_ROWS = 20_000
@@ -64,6 +65,12 @@ def _kernel_member(
     similarities, whitening, mapped = fit_landmarks(table, stretch, _LANDMARKS, problem.seed)
     ridge = dense_ridge(mapped, problem.responses, fold_of, _KERNEL_PENALTIES)
     return _Member(ridge.held_out, columns, ridge.bias, whitening @ ridge.weights, similarities)
+
+
+def _wide_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
+    table, penalties = problem.matrix.dense[:, columns], [each * len(columns) for each in _WIDE_PENALTIES]
+    ridge = wide_ridge(table, problem.responses, fold_of, penalties)
+    return _Member(ridge.held_out, columns, ridge.bias, ridge.weights)
 
 
 def _ngram_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
@@ -116,6 +123,8 @@ def _members(problem: Problem) -> Iterator[_Member]:
             yield _kernel_member(problem, columns, np.ones(len(columns)), 1.0, fold_of)
         elif block.own_member == "linear":
             yield _linear_member(problem, columns, relevance[columns], fold_of)
+        elif block.own_member == "wide":
+            yield _wide_member(problem, columns, fold_of)
     for kind in np.unique(owners[edge:]):
         yield _ngram_member(problem, np.flatnonzero(owners == kind), fold_of)
 

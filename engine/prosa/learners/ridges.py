@@ -48,10 +48,15 @@ def dense_ridge(table: Array, responses: Array, fold_of: Array, penalties: Seque
     return Ridge(best[2], weights[:-1], weights[-1] - mean @ weights[:-1])
 
 
-def sparse_ridge(table: Any, responses: Array, fold_of: Array, penalty: float) -> Ridge:
-    """By conjugate gradients on the dual, with a lane for each fold and output: one pass serves them all."""
+def sparse_ridge(table: Any, responses: Array, fold_of: Array, penalty: float | Array) -> Ridge:
+    """By conjugate gradients on the dual, with a lane for each fold and output: one pass serves them all.
+
+    `table` may be dense too, and `penalty` may have an entry for each output.
+    """
     folds, outputs = np.unique(fold_of), responses.shape[1]
     trained = np.repeat(fold_of[:, None] != np.append(folds, -1), outputs, axis=1).astype(np.float32)
+
+    penalty = np.resize(np.asarray(penalty, np.float32), trained.shape[1])
 
     def mean(lanes: Array) -> Array:
         return (lanes * trained).sum(axis=0) / trained.sum(axis=0)
@@ -77,3 +82,12 @@ def sparse_ridge(table: Any, responses: Array, fold_of: Array, penalty: float) -
     by_fold = (fitted + bias).reshape(len(responses), -1, outputs)
     held_out = by_fold[np.arange(len(responses)), np.searchsorted(folds, fold_of)]
     return Ridge(held_out, weights[:, -outputs:], bias[-outputs:])
+
+
+def wide_ridge(table: Array, responses: Array, fold_of: Array, penalties: Sequence[float]) -> Ridge:
+    """For thousands of dense columns, whose normal equations are slow to solve. Each penalty adds lanes."""
+    outputs = responses.shape[1]
+    tiled = np.tile(responses, len(penalties))
+    ridge = sparse_ridge(table, tiled, fold_of, np.repeat(penalties, outputs))
+    best = np.square(ridge.held_out - tiled).sum(axis=0).reshape(-1, outputs).sum(axis=1).argmin()
+    return Ridge(*(part[..., best * outputs : (best + 1) * outputs] for part in ridge))

@@ -5,19 +5,21 @@ import functools
 import hashlib
 import json
 import logging
+import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from prosa.annotation.annotator import Stage
 from prosa.corpus import FILE, ROW, place
 from prosa.errors import InputError
 from prosa.extraction import Extraction, Extractor
 from prosa.extraction.from_options import read_source
 from prosa.extraction.units import UNIT_SCHEMA
 from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
+from prosa.features.blocks.encoder import Encoded
+from prosa.features.features import batch_bytes, prepare_blocks
 from prosa.features.ngrams import Kind, Ngrams
 from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.labels.scale import Prediction
@@ -25,7 +27,7 @@ from prosa.model import file as model_file
 from prosa.model.per_text import per_text_schema, sum_units
 from prosa.model.score_columns import ScoreColumns, joined_schema
 from prosa.model.screen import repeated_units
-from prosa.model.signals import Signals, needed_indices, read_signals
+from prosa.model.signals import Signals, needed_indices, read_signals, with_tags
 from prosa.model.trained import TrainedModel, fingerprint_sources
 from prosa.options.commands import EvaluateOptions, ExplainOptions, ScoreOptions
 from prosa_kernels.hashing import HashTable, build_table
@@ -91,6 +93,8 @@ class Scorer:
         annotator: str | None = None,
         source: str | None = None,
         source_column: str | None = None,
+        encoder: str | None = None,
+        prepared: dict[str, Any] | None = None,
         quiet: bool = False,
     ) -> None:
         self.model = model
@@ -114,17 +118,21 @@ class Scorer:
         #: Those of `columns` that are to be read as they were written.
         self.keys = [model.columns.by] if model.columns.by else []
 
-        self._blocks = model.blocks
+        if encoder and Encoded.name not in model.blocks:
+            raise InputError("the model was trained without an encoder: drop --encoder")
+        self._blocks = prepared or prepare_blocks(model.blocks, encoder)
+        self.batch_bytes = batch_bytes(self._blocks)
         indices = [name for name in model.dense_names if block_of(name).holds_indices]
         self.extractor = Extractor(
-            dataclasses.replace(
-                trained,
-                indices=tuple(dict.fromkeys(["words", *indices, *needed_indices(trained)])),
-                unit=self.unit,
-                annotator=annotator or trained.annotator,
-                source=source,
-                source_per_text=source_column is not None,
-                stage=Stage.TAGS,
+            with_tags(
+                dataclasses.replace(
+                    trained,
+                    indices=tuple(dict.fromkeys(["words", *indices, *needed_indices(trained)])),
+                    unit=self.unit,
+                    annotator=annotator or trained.annotator,
+                    source=source,
+                    source_per_text=source_column is not None,
+                )
             )
         )
         if missing := set(indices).difference(self.extractor.names):
@@ -152,7 +160,9 @@ class Scorer:
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(type(self), **self._settings, quiet=True), (self.model,)
+        return functools.partial(type(self), **self._settings, prepared=self._blocks, quiet=True), (
+            self.model,
+        )
 
     @functools.cached_property
     def digest(self) -> str:
@@ -260,6 +270,7 @@ def open_scorer(
         annotator=options.annotator,
         source=read_source(options.source),
         source_column=options.source_column,
+        encoder=os.fspath(options.encoder) if options.encoder else None,
     )
 
 

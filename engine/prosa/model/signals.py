@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from prosa.annotation import Stage, open_annotator
 from prosa.extraction import Extraction, ExtractionSpec, Extractor
 from prosa.language.pack import find_pack, load_pack
 from prosa_kernels.hashing import HashTable, build_table, hash_strings, lookup_all
@@ -30,6 +31,12 @@ class Signals(NamedTuple):
 
     def take(self, rows: Array) -> "Signals":
         return Signals(*(values[rows] for values in self))
+
+
+def with_tags(spec: ExtractionSpec) -> ExtractionSpec:
+    """Models read tags where the annotator gives them. Without, they have words, letters and any encoder."""
+    reached = open_annotator(spec.annotator, spec.lang).stage
+    return dataclasses.replace(spec, stage=max(spec.stage, min(Stage.TAGS, reached)))
 
 
 def needed_indices(spec: ExtractionSpec) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from prosa.options.groups import (
     AuditOptions,
     CoreOptions,
     DeliveryOptions,
+    EncoderOptions,
     ExampleOptions,
     IndexOptions,
     InputOptions,
@@ -31,7 +32,9 @@ class ExtractOptions(DeliveryOptions, InputOptions, IndexOptions, RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreOptions(DeliveryOptions, InputOptions, LanguageOptions, UnitOptions, SourceOptions, RunOptions):
+class ScoreOptions(
+    DeliveryOptions, InputOptions, LanguageOptions, UnitOptions, SourceOptions, EncoderOptions, RunOptions
+):
     per_text: bool = switch("Sum the classes of each text's units.")
     withhold: Sequence[str] = names("FLAG,...", "Give no score to rows with these flags.")
 
@@ -55,7 +58,14 @@ class DescribeOptions(ExampleOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(
-    RatingOptions, AuditOptions, InputOptions, LanguageOptions, SourceOptions, ReportOptions, RunOptions
+    RatingOptions,
+    AuditOptions,
+    InputOptions,
+    LanguageOptions,
+    SourceOptions,
+    EncoderOptions,
+    ReportOptions,
+    RunOptions,
 ):
     label: Sequence[str] = repeatable(
         "COL", "People's labels, if not in the column that the model was trained on; or LABEL=COL."
@@ -64,7 +74,7 @@ class EvaluateOptions(
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExplainOptions(InputOptions, LanguageOptions, UnitOptions, SourceOptions, RunOptions):
+class ExplainOptions(InputOptions, LanguageOptions, UnitOptions, SourceOptions, EncoderOptions, RunOptions):
     label: Sequence[str] = repeatable("NAME", "Only this label.")
     top: int | None = option("N", "Features to list. Default: 10 of a model, 5 of a text.", parsed_as=int)
     output: Location | None = option("OUT", "A table with a row for each text's contribution.")

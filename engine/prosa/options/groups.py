@@ -81,6 +81,13 @@ class IndexOptions(LanguageOptions, UnitOptions, SourceOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class EncoderOptions(OptionGroup):
+    encoder: Location | None = option(
+        "FOLDER", "Where the model's encoder is, if not where training found it."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class CoreOptions(OptionGroup):
     workers: int | None = option("N", "Cores to use in all. Default: every one.", parsed_as=int)
 
@@ -217,11 +224,17 @@ class FoldOptions(OptionGroup):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearningOptions(FoldOptions, ExampleOptions, KeepOptions, ReportOptions):
+class LearningOptions(EncoderOptions, FoldOptions, ExampleOptions, KeepOptions, ReportOptions):
     """What `train` and `compare` fit, and how they validate it."""
 
     features: Sequence[str] = repeatable(
-        "BLOCK,...", "One set, from unigrams, linguistic, elaborative, ngrams, vectors, extra."
+        "BLOCK,...", "One set, from unigrams, linguistic, elaborative, ngrams, vectors, extra, encoder."
+    )
+    encoder: Location | None = option(
+        "auto|NAME|FOLDER", "Add the features of a pretrained encoder. auto picks one for the language."
+    )
+    encoder_layers: int | None = option(
+        "N", "How many of its layers to run. Default: a little over half.", parsed_as=int
     )
     learner: Sequence[str] = names(
         "NAME",
@@ -240,5 +253,7 @@ class LearningOptions(FoldOptions, ExampleOptions, KeepOptions, ReportOptions):
     predictions: Location | None = option("OUT", "Write out-of-fold scores and their folds.")
 
     def check(self) -> None:
+        if self.encoder_layers is not None and (self.encoder_layers < 1 or not self.encoder):
+            raise InputError("--encoder-layers takes a number from 1, and goes with --encoder")
         if self.min_count < 1:
             raise InputError(f"--min-count must be 1 or more, not {self.min_count}")

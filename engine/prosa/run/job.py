@@ -32,6 +32,8 @@ class Job:
     options: RunOptions
     #: The pack, indices and annotator.
     versions: Mapping[str, Any]
+    #: The text that a worker is given at a time, which is less when the work is slow.
+    batch_bytes: int = BATCH_BYTES
 
     @contextlib.contextmanager
     def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
@@ -58,12 +60,12 @@ def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summ
         progress.task(job.command.capitalize(), corpus.size, "bytes") as advance,
     ):
         # Threads gain nothing by reading for themselves, and small batches keep them all busy.
-        pieces = corpus.pieces(2 * BATCH_BYTES) if pool.name == "ray" else []
+        pieces = corpus.pieces(2 * job.batch_bytes) if pool.name == "ray" else []
         repeated = RepeatedIds() if pieces else None
         shards = (
-            plan_shards(pieces, 2 * BATCH_BYTES, pool.workers, pool.is_cluster)
+            plan_shards(pieces, 2 * job.batch_bytes, pool.workers, pool.is_cluster)
             if pieces
-            else (Shard(frames=[batch]) for batch in corpus.batches())
+            else (Shard(frames=[batch]) for batch in corpus.batches(job.batch_bytes))
         )
         for frames, tally, ids in pool.map(
             functools.partial(_do_shard, job.work), shards, functools.partial(isolate, job.work)

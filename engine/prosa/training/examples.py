@@ -10,8 +10,7 @@ import numpy as np
 import polars as pl
 
 from prosa import progress
-from prosa.annotation.annotator import Stage
-from prosa.corpus import BATCH_BYTES, FLAGS, ROW_BYTES
+from prosa.corpus import FLAGS, ROW_BYTES
 from prosa.extraction import ExtractionSpec, Extractor
 from prosa.features import (
     BLOCKS,
@@ -25,9 +24,10 @@ from prosa.features import (
     read_extras,
 )
 from prosa.features.blocks.counts import CONTENT_WORDS
+from prosa.features.features import batch_bytes, prepare_blocks
 from prosa.features.ngrams import Collector, Counted, Ngrams, content_words
 from prosa.labels.cells import places
-from prosa.model.signals import Signals, measure_signals
+from prosa.model.signals import Signals, measure_signals, with_tags
 from prosa.model.trained import Columns
 from prosa.training.copies import Copies, find_copies, source_shingles
 from prosa_kernels.jit import Array
@@ -92,9 +92,9 @@ def _measure(
     )
 
 
-def _slices(texts: pl.Series) -> list[slice]:
+def _slices(texts: pl.Series, most_bytes: int) -> list[slice]:
     sizes = texts.str.len_bytes().fill_null(0).to_numpy() + ROW_BYTES
-    batches = np.cumsum(sizes, dtype=np.int64) // BATCH_BYTES
+    batches = np.cumsum(sizes, dtype=np.int64) // most_bytes
     edges = [0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(texts)]
     return list(map(slice, edges[:-1], edges[1:]))
 
@@ -103,18 +103,20 @@ def measure_texts(
     frame: pl.DataFrame, spec: ExtractionSpec, columns: Columns, blocks: BlockSettings, mapper: Mapper = map
 ) -> Examples:
     """Annotate and measure the texts of `frame`. Each row is taken whole, whatever `spec.unit` calls it."""
-    extractor = Extractor(dataclasses.replace(spec, unit="text", stage=max(spec.stage, Stage.TAGS)))
+    extractor = Extractor(with_tags(dataclasses.replace(spec, unit="text")))
     texts, sources = frame["text"], columns.sources(frame)
     extras, _ = read_extras(columns.extras, frame, places(frame))
     parts = (
         (texts[rows], None if sources is None else sources[rows], Dense(extras.names, extras.values[rows]))
-        for rows in _slices(texts)
+        for rows in _slices(texts, batch_bytes(blocks))
     )
     kinds = [kind for block in blocks for kind in BLOCKS[block].kinds]
     collectors = {kind: Collector(all_kinds()[kind]) for kind in (*kinds, CONTENT_WORDS)}
     batches: list[_MeasuredBatch] = []
     with progress.task("Annotating", len(frame)) as advance:
-        for batch in mapper(functools.partial(_measure, extractor, blocks, list(collectors)), parts):
+        for batch in mapper(
+            functools.partial(_measure, extractor, prepare_blocks(blocks), list(collectors)), parts
+        ):
             for kind, collector in collectors.items():
                 collector.add(batch.counted.pop(kind))
             batches.append(batch)

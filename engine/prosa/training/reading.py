@@ -52,7 +52,7 @@ def read_examples(
     columns = Columns(options.by, options.source_column, extras, names_as_written=True)
     needed = {name for candidate in candidates for name in candidate.blocks}
     blocks = {
-        name: block.setting(options)
+        name: block.setting(dataclasses.replace(options, lang=spec.lang))
         for name, block in BLOCKS.items()
         if name in needed or (block.joins_every_set and not block.lacks(options))
     }

@@ -11,7 +11,7 @@ import polars as pl
 
 from prosa.annotation.annotator import Stage, require_stage
 from prosa.annotation.from_spacy.docs import reached_stage, to_parse
-from prosa.annotation.from_spacy.plain import builtin_for, outlines, passages
+from prosa.annotation.plain import builtin_for, outlines, passages
 from prosa.annotation.rows import Parse, build_tokens
 from prosa.errors import InputError
 from prosa.language.pack import find_pack

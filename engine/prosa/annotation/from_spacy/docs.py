@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from prosa.annotation.annotator import Stage
 from prosa.annotation.from_spacy import clearnlp, fused_words, penn
-from prosa.annotation.from_spacy.plain import Outline, plain_form
 from prosa.annotation.from_spacy.tree import Node, to_rows, top_down
+from prosa.annotation.plain import Outline, plain_form
 from prosa.annotation.rows import Parse, Sentence
 from prosa.errors import InputError
 from prosa.language.pack import Pack, find_pack

@@ -2,6 +2,7 @@
 
 from prosa.errors import InputError
 from prosa.features.blocks.counts import MixedNgrams, Unigrams
+from prosa.features.blocks.encoder import Encoded
 from prosa.features.blocks.extra import ExtraColumns
 from prosa.features.blocks.indices import Elaborative, Linguistic
 from prosa.features.blocks.protocol import Block
@@ -13,7 +14,15 @@ __all__ = ["BLOCKS", "all_kinds", "block_of", "parse_blocks"]
 #: By name, in the order in which results list them and their columns follow the indices.
 BLOCKS: dict[str, Block] = {
     block.name: block
-    for block in (Unigrams(), Linguistic(), Elaborative(), MixedNgrams(), Vectors(), ExtraColumns())
+    for block in (
+        Unigrams(),
+        Linguistic(),
+        Elaborative(),
+        MixedNgrams(),
+        Vectors(),
+        ExtraColumns(),
+        Encoded(),
+    )
 }
 
 

@@ -32,7 +32,7 @@ class ExtraColumns(Block):
     def lacks(self, options: ExampleOptions) -> str | None:
         return None if options.extra else "--features extra needs columns: name them with --extra COL"
 
-    def measure(self, batch: Batch, setting: Any) -> Dense:
+    def measure(self, batch: Batch, prepared: Any) -> Dense:
         return Dense(batch.extras.names, batch.extras.values[batch.extraction.rows])
 
     def describe(self, column: str) -> str:

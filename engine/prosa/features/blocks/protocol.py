@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
+from prosa.corpus import BATCH_BYTES
 from prosa.extraction import Extraction
 from prosa.features.ngrams import Kind
 from prosa.options.groups import ExampleOptions
@@ -65,10 +66,13 @@ class Block:
     joins_every_set = False
 
     #: The member of its own that the learner auto fits to its dense columns. With None they are fitted
-    #: together with the indices.
-    own_member: Literal["linear", "kernel"] | None = None
+    #: together with the indices. "wide" is a linear one for thousands of columns.
+    own_member: Literal["linear", "kernel", "wide"] | None = None
     #: Their weight in that learner's kernel over all dense columns. At 0 they are left out of it.
     kernel_weight = 1.0
+
+    #: The bytes of text that a worker is given at a time. Less for a slow block, so that all cores get work.
+    batch_bytes = BATCH_BYTES
 
     #: What explanations call its columns together.
     title: str
@@ -82,10 +86,14 @@ class Block:
         return None
 
     def setting(self, options: ExampleOptions) -> Any:
-        """What `measure` needs to know, in JSON's types. The model file keeps it for scoring."""
+        """What the model file keeps for scoring, in JSON's types. `options.lang` is settled."""
         return None
 
-    def measure(self, batch: Batch, setting: Any) -> Dense:
+    def prepare(self, setting: Any, place: str | None) -> Any:
+        """What `measure` is given, which is pickled for workers. `place` is --encoder, when scoring."""
+        return setting
+
+    def measure(self, batch: Batch, prepared: Any) -> Dense:
         """Its dense columns, with a row for each unit. Several threads may call this at once."""
         return NO_COLUMNS
 

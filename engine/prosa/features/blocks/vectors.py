@@ -20,7 +20,7 @@ class Vectors(Block):
     kernel_weight = 1.5
     title = "word meanings"
 
-    def measure(self, batch: Batch, setting: Any) -> Dense:
+    def measure(self, batch: Batch, prepared: Any) -> Dense:
         if (word_data := batch.extraction.word_data) is None:
             return NO_COLUMNS
         content = content_words(batch.extraction.tokens)

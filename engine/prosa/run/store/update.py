@@ -12,11 +12,11 @@ from typing import Any
 import polars as pl
 
 from prosa import progress
-from prosa.corpus import Corpus, Piece, RepeatedIds
+from prosa.corpus import BATCH_BYTES, Corpus, Piece, RepeatedIds
 from prosa.corpus.discovery import find_file, is_spooled
 from prosa.errors import InputError, ProsaError
 from prosa.flags import FAILED
-from prosa.options.groups import DeliveryOptions
+from prosa.options.groups import SHARD_MEGABYTES, DeliveryOptions
 from prosa.run.cores import available_cores, count_workers
 from prosa.run.isolation import isolate
 from prosa.run.job import Job
@@ -118,7 +118,9 @@ class _Update:
 
     @property
     def shard_bytes(self) -> int:
-        return max(1024, round(self.options.shard_size * 1e6))
+        """By default, slow work gets smaller parts, so that each still takes under a minute."""
+        share = self.job.batch_bytes / BATCH_BYTES if self.options.shard_size == SHARD_MEGABYTES else 1
+        return max(1024, round(self.options.shard_size * share * 1e6))
 
     def run(self) -> None:
         store, options = self.store, self.options

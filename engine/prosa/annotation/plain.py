@@ -1,4 +1,4 @@
-"""The text that a pipeline reads: normalised as the built-in annotator does, with the way back."""
+"""The text that a pipeline or an encoder reads: normalised as the built-in annotator does."""
 
 import functools
 import itertools
@@ -144,6 +144,16 @@ def passages(text: str, outline: Outline) -> Iterator[Passage]:
                 run = 0 if part == " " else run + 1
     if characters:
         yield Passage("".join(characters).rstrip(), starts, ends)
+
+
+def plain_texts(texts: pl.Series, language: str) -> Iterator[str]:
+    """Each text with a line for each paragraph, the same however it was laid out.
+
+    >>> list(plain_texts(pl.Series(["1. The govern-\\nment  acts.[4]\\n\\n2. It is late."]), "en"))
+    ['The government acts.\\nIt is late.']
+    """
+    for text, outline in zip(texts, outlines(texts, language), strict=True):
+        yield "\n".join(part.text for part in passages(text, outline._replace(word_edges=frozenset())))
 
 
 def _is_unspaced_script(character: str) -> bool:

@@ -1,0 +1,154 @@
+"""Running an encoder over whole texts, one window at a time."""
+
+import functools
+import os
+import threading
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from prosa.encoding.checkpoint import Checkpoint, find_folder
+from prosa.encoding.graph import INPUT, build_graph
+from prosa.errors import InputError
+from prosa_kernels.jit import Array
+
+#: Tokens. Attention's cost grows with the window, and a longer one gains next to nothing.
+_WINDOW = 384
+#: The share of its layers that is run, for an encoder that no pack names. Higher ones serve its own task.
+_USUAL_DEPTH = 0.6
+#: Characters that are tokenised at once, which bounds the memory that a book takes.
+_PASSAGE = 100_000
+_GPU = "CUDAExecutionProvider"
+
+
+class EncoderSpec(NamedTuple):
+    """What a model file says of its encoder."""
+
+    name: str  # On the hub, or a folder.
+    revision: str | None  # The hub's commit.
+    layers: int
+    #: Integers are three times as fast on a CPU, but a GPU has no such operators. The two give other values.
+    in_integers: bool
+    digest: str  # Of the vocabulary and of the weights that are used.
+
+
+class Encoder:
+    """Threads can share it. Pickled, it carries its weights, so a worker needs no file and no network."""
+
+    def __init__(
+        self, spec: EncoderSpec, tokenizer: Tokenizer, words: Array, positions: Array, graph: bytes
+    ) -> None:
+        self.spec, self._tokenizer, self._words, self._positions, self._graph = (
+            spec,
+            tokenizer,
+            words,
+            positions,
+            graph,
+        )
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # A pupil's "[SEP]" is text.
+        self._marks = tokenizer.encode("").ids
+        if len(self._marks) != 2 or tokenizer.get_vocab_size() > len(words):
+            raise InputError(
+                f"the tokenizer of the encoder {spec.name} is not one of BERT's family, or not its own"
+            )
+        self._session: Any = None
+        self._starting = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.spec, self._tokenizer, self._words, self._positions, self._graph)
+
+    def _started(self) -> Any:
+        with self._starting:
+            if self._session is None:
+                onnxruntime.disable_telemetry_events()  # In case the user's program loaded it first.
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = 1  # Batches are the parallelism.
+                options.enable_mem_pattern = False  # It would keep a plan for every length.
+                self._session = onnxruntime.InferenceSession(
+                    self._graph,
+                    options,
+                    providers=[_GPU] * (_has_gpu() and not self.spec.in_integers) + ["CPUExecutionProvider"],
+                    disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is ten times as slow.
+                )
+        return self._session
+
+    @functools.cached_property
+    def width(self) -> int:
+        return int(self._activations(np.empty(0, np.int64)).shape[1])
+
+    def _activations(self, window: Array) -> Array:
+        """(tokens, width). One window a call, since integer arithmetic is scaled by all that a call holds."""
+        ids = np.concatenate([self._marks[:1], window, self._marks[1:]])
+        embedded = self._words[ids] + self._positions[: len(ids)]
+        return self._started().run(None, {INPUT: embedded[None]})[0][0, 1:-1]
+
+    def _tokens(self, text: str) -> Array:
+        parts, start = [np.empty(0, np.int64)], 0
+        while start < len(text):
+            space = text.rfind(" ", start + 1, start + _PASSAGE) if len(text) - start > _PASSAGE else -1
+            end = space if space > 0 else start + _PASSAGE
+            # Unlike `encode`, this releases the GIL.
+            [encoded] = self._tokenizer.encode_batch_fast([text[start:end]], add_special_tokens=False)
+            parts.append(np.array(encoded.ids, np.int64))
+            start = end
+        return np.concatenate(parts)
+
+    def encode(self, texts: Iterable[str]) -> Array:
+        """float32 (texts, width): each text's mean activations, or NaN if it has no token.
+
+        A text is read whole, in windows of equal length. Vocabularies list common tokens first, so a token's
+        number tells how rare it is, and rare ones are given more weight.
+        """
+        rows, most = [], min(_WINDOW, len(self._positions)) - len(self._marks)
+        for ids in map(self._tokens, texts):
+            total, weight = np.zeros(self.width), 0.0
+            for window in np.array_split(ids, -(-len(ids) // most)) if len(ids) else ():
+                weights = np.log(window + 10.0).astype(np.float32) ** 3
+                total += np.einsum("t,tw->w", weights, self._activations(window))
+                weight += float(weights.sum())
+            rows.append(total / weight if weight else np.full(self.width, np.nan))
+        return np.array(rows, np.float32).reshape(-1, self.width)
+
+
+def _has_gpu() -> bool:
+    return _GPU in onnxruntime.get_available_providers() and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
+
+
+@functools.lru_cache(maxsize=2)
+def _read(name: str, folder: Any, layers: int | None, in_integers: bool) -> Encoder:
+    checkpoint = Checkpoint(folder, name)
+    layers = min(layers or max(1, round(_USUAL_DEPTH * checkpoint.shape.layers)), checkpoint.shape.layers)
+    parts = checkpoint.words(), checkpoint.positions(), build_graph(checkpoint, layers, in_integers)
+    is_local = os.path.isdir(os.path.expanduser(name))
+    spec = EncoderSpec(
+        str(folder) if is_local else name,
+        None if is_local else folder.name,
+        layers,
+        in_integers,
+        checkpoint.digest.hexdigest(),
+    )
+    return Encoder(spec, checkpoint.tokenizer, *parts)
+
+
+def choose_encoder(name: str, layers: int | None = None) -> Encoder:
+    """An encoder to train with, by its name on the hub or its folder."""
+    return _read(name, find_folder(name), layers, not _has_gpu())
+
+
+def open_encoder(spec: EncoderSpec, place: str | None = None) -> Encoder:
+    """The encoder that a model was trained with. `place` is a folder or a name to take its files from."""
+    name = spec.name if place in (None, "auto") else str(place)
+    encoder = _read(
+        name, find_folder(name, spec.revision if name == spec.name else None), spec.layers, spec.in_integers
+    )
+    if encoder.spec.digest != spec.digest:
+        raise InputError(
+            f"{name} has other weights than the model was trained with: give --encoder FOLDER, a copy of "
+            f"{spec.name}{f' at revision {spec.revision}' if spec.revision else ''}"
+        )
+    return encoder

@@ -1,0 +1,76 @@
+"""The block of a pretrained encoder, which --encoder names. Its libraries load only when it is used."""
+
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import polars as pl
+
+from prosa.annotation.plain import plain_texts
+from prosa.errors import InputError
+from prosa.features.blocks.protocol import Batch, Block, Dense
+from prosa.language.pack import find_pack
+from prosa.options.groups import EncoderOptions, ExampleOptions
+
+if TYPE_CHECKING:
+    from prosa.encoding import Encoder
+
+#: What `auto` means for a language whose pack names no encoder: a name on the hub, and the layers to run.
+_MULTILINGUAL = ("FacebookAI/xlm-roberta-base", 8)
+_STORED_TYPES: dict[str, Any] = {
+    "name": str, "revision": str | None, "layers": int, "in_integers": bool, "digest": str, "lang": str,
+}  # fmt: skip
+
+
+class _Reader(NamedTuple):
+    encoder: "Encoder"
+    lang: str
+
+
+class Encoded(Block):
+    """What a frozen encoder makes of the whole text."""
+
+    name = prefix = "encoder"
+    joins_every_set = True
+    own_member = "wide"
+    kernel_weight = 0
+    batch_bytes = 64_000  # About two seconds of one core.
+    title = "wording, as the encoder reads it"
+
+    def lacks(self, options: ExampleOptions) -> str | None:
+        if isinstance(options, EncoderOptions) and options.encoder:
+            return None
+        return "--features encoder needs a model: give --encoder auto"
+
+    def setting(self, options: Any) -> dict[str, Any]:
+        from prosa.encoding import choose_encoder
+
+        name, layers = os.fspath(options.encoder), None
+        pack = find_pack(options.lang)
+        usual = (
+            (pack.settings.encoder, pack.settings.encoder_layers)
+            if pack and pack.settings.encoder
+            else _MULTILINGUAL
+        )
+        if name in ("auto", usual[0]):
+            name, layers = usual
+        return choose_encoder(name, options.encoder_layers or layers).spec._asdict() | {"lang": options.lang}
+
+    def prepare(self, setting: Any, place: str | None) -> _Reader:
+        from prosa.encoding import EncoderSpec, open_encoder
+
+        if not isinstance(setting, dict) or not all(
+            isinstance(setting.get(key), kind) for key, kind in _STORED_TYPES.items()
+        ):
+            raise InputError("the model is damaged: it does not say which encoder it needs")
+        spec = EncoderSpec(*(setting[key] for key in EncoderSpec._fields))
+        return _Reader(open_encoder(spec, place), setting["lang"])
+
+    def measure(self, batch: Batch, prepared: _Reader) -> Dense:
+        # A flagged text gets no score, and one that is too long would take hours.
+        texts = batch.unit_texts.cast(pl.String).zip_with(batch.extraction.flags == "", pl.Series([""]))
+        values = prepared.encoder.encode(plain_texts(texts.fill_null(""), prepared.lang))
+        return Dense([f"{self.prefix}:{axis}" for axis in range(values.shape[1])], values)
+
+    def is_nameable(self, column: str) -> bool:
+        """One of its axes tells a reader nothing."""
+        return False
