@@ -50,6 +50,9 @@ IN_TRAINING = _declare(
 UNKNOWN_BY_VALUE = _declare(
     "unknown_by_value", "The model has no part for its prompt or group.", has_values=False
 )
+REVIEW = _declare(
+    "review", "Its score is among the most doubtful, by the limit of --review.", has_values=True
+)
 
 #: The flags that come from comparing a text with the training texts, in their order within a cell.
 DOUBTS = (TOO_SHORT, REPETITIVE, COPIED_SOURCE, OFF_TOPIC, UNLIKE_TRAINING)

@@ -46,7 +46,8 @@ def test_held_out_rows_have_no_influence_on_the_fit(levels, learner, select):
     )
     options = {"learner": learner, "select": select, "balance": True, "split": "part", "lang": "en"}
     first, second = (prosa.train(each, "level", **options).score(levels) for each in (frame, changed))
-    assert_frame_equal(first, second, check_exact=True)
+    # Doubts are set by the errors on the held-out rows.
+    assert_frame_equal(first.drop("doubt_level"), second.drop("doubt_level"), check_exact=True)
 
 
 def test_units_of_one_essay_stay_in_one_fold(levels, quick):

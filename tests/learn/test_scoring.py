@@ -27,11 +27,11 @@ def test_columns_and_flags(model, levels):
     new = "The dog saw the cat. The teacher liked the house. It was near a mud."
     frame = scores(model, pl.DataFrame({"text": [levels["text"][2].upper(), new, None]}))
     assert frame.columns == [
-        *("predicted_level", "p_level_high", "p_level_low", "p_level_middle"),
+        *("predicted_level", "p_level_high", "p_level_low", "p_level_middle", "doubt_level"),
         *(
             f"{kind}_{label}"
             for label in ("grade", "mark")
-            for kind in ("predicted", "raw", "lower", "upper")
+            for kind in ("predicted", "raw", "lower", "upper", "doubt")
         ),
         "flags",
     ]
@@ -39,7 +39,7 @@ def test_columns_and_flags(model, levels):
     assert frame["predicted_level"].to_list() == ["high", "low", None]
     assert frame["predicted_grade"].to_list() == [3, 1, None]
     assert frame["flags"].to_list() == ["in_training", "", "empty"]
-    assert frame.row(2)[:-1] == (None,) * 12
+    assert frame.row(2)[:-1] == (None,) * 15
     assert (frame["lower_mark"] <= frame["raw_mark"]).all() and (
         frame["raw_mark"] <= frame["upper_mark"]
     ).all()

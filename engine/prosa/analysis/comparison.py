@@ -7,8 +7,9 @@ import numpy as np
 
 from prosa import metrics
 from prosa.learners.folds import number
-from prosa.training.cross_validation import Outcome
+from prosa.training.cross_validation import Outcome, Training
 from prosa.training.estimates import estimate, group_outcomes
+from prosa.training.examples import Examples
 from prosa_kernels.jit import Array
 
 
@@ -35,8 +36,8 @@ def _p_value(outcomes: list[Outcome], best: list[Outcome]) -> float:
     return metrics.corrected_t_test(samples)
 
 
-def _rank_label(candidates: list[list[Outcome]]) -> list[dict[str, Any]]:
-    results = [estimate(outcomes) for outcomes in candidates]
+def _rank_label(examples: Examples, candidates: list[list[Outcome]]) -> list[dict[str, Any]]:
+    results = [estimate(examples, outcomes) for outcomes in candidates]
     key = metrics.ranking_figure(results[0])
     order = np.argsort([result[key] if key == "rmse" else -result[key] for result in results], kind="stable")
     p_values = np.array([math.nan, *(_p_value(candidates[at], candidates[order[0]]) for at in order[1:])])
@@ -47,9 +48,11 @@ def _rank_label(candidates: list[list[Outcome]]) -> list[dict[str, Any]]:
     ]
 
 
-def rank(outcomes: list[Outcome]) -> list[dict[str, Any]]:
+def rank(training: Training) -> list[dict[str, Any]]:
     """Estimates, best first within each label: by accuracy for classes and by RMSE for numbers."""
     by_label: dict[str, list[list[Outcome]]] = {}
-    for group in group_outcomes(outcomes):
+    for group in group_outcomes(training.outcomes):
         by_label.setdefault(group[0].target.label.name, []).append(group)
-    return [result for candidates in by_label.values() for result in _rank_label(candidates)]
+    return [
+        result for candidates in by_label.values() for result in _rank_label(training.examples, candidates)
+    ]

@@ -71,7 +71,7 @@ def compare(inputs: Any, options: LearningOptions) -> Comparison:
         targets = assign_folds(examples, targets, options, _USUAL_FOLDS)
         training = cross_validate(examples, targets, candidates, mapper)
     write_predictions(training, corpus, options)
-    results = rank(training.outcomes)
+    results = rank(training)
     if options.report is not None:
         from prosa.report.page import write_page
         from prosa.report.training import comparison_page

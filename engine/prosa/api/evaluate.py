@@ -35,7 +35,7 @@ def evaluate(model: Model | Location, inputs: Any, options: EvaluateOptions) -> 
     ['qwk', 'exact', 'adjacent']
     """
     model = load(model)
-    scorer = open_scorer(model.trained, options, unit="text")
+    scorer = open_scorer(model.trained, options, unit="text", cut=options.cuts)
     inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
     input_columns = (
         None if _is_piped(inputs) else lambda: open_corpus(inputs, ReadOptions.of(options)).columns

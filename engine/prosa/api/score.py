@@ -39,7 +39,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         raise InputError(f"--withhold: there is no flag '{unknown[0]}'. The flags are {', '.join(ALL_FLAGS)}")
     model = load(model)
     source, source_column = options.source, options.source_column
-    scorer = open_scorer(model.trained, options, options.unit, options.per_text)
+    scorer = open_scorer(model.trained, options, options.unit, options.per_text, options.cuts, options.review)
     reading = ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys, typed=not options.is_dataset)
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
     corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)
@@ -54,7 +54,13 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         from prosa.api.pins import pin_scoring
 
         pinned = pin_scoring(model, scorer.extractor.spec, options.per_text, source, source_column)
-        return {**pinned, "withhold": withheld}
+        cuts = sorted([label, by or "", cut] for (label, by), cut in scorer.cuts.items())
+        return {
+            **pinned,
+            "withhold": withheld,
+            "cut": cuts,
+            "review": options.review and float(options.review),
+        }
 
     return deliver(
         Job("score", corpus, work, options, scorer.versions, scorer.batch_bytes),

@@ -113,5 +113,8 @@ def print_evaluation(results: Sequence[Result], with_confusion: bool = True) -> 
             print_titled_table(tables.breakdown_table([""], groups), "Subgroups")
         for part in result["parts"] if with_confusion else ():
             _print_confusion(part, per_class=False)
+        if result["review"]:
+            table = tables.review_table(result["review"])
+            print_titled_table(table, f"If people review the most doubtful rows. {table.caption}")
         for note in result["notes"]:
             print_paragraph(f"! {note}")

@@ -53,6 +53,15 @@ class LabelSpec(Stored, eq=True):
             )
 
     @property
+    def class_names(self) -> list[str]:
+        """Those that --classes lists, in its order."""
+        return (
+            list(dict.fromkeys(member.name for member in _parse_classes(self.classes)))
+            if self.classes
+            else []
+        )
+
+    @property
     def columns(self) -> list[str]:
         return self.raters or [self.name]
 

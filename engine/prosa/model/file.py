@@ -22,11 +22,11 @@ from prosa.features import Design, Extra
 from prosa.features.design import Vocabulary
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Scale
-from prosa.model import predictors
+from prosa.model import calibration, predictors
 from prosa.model.profile import Drivers, Profile
 from prosa.model.screen import Centre, Screen, Topic
 from prosa.model.sketches import Sketches
-from prosa.model.trained import Columns, Head, Section, TrainedModel
+from prosa.model.trained import Columns, Head, HeldOut, Section, TrainedModel
 from prosa.stored import Stored, field_types, require
 from prosa_kernels.jit import Array
 
@@ -48,6 +48,11 @@ FORMS: dict[str, type[Stored]] = {
     "Vocabulary": Vocabulary,
     "Profile": Profile,
     "Drivers": Drivers,
+    "Spread": calibration.Spread,
+    "Tempering": calibration.Tempering,
+    "Factor": calibration.Factor,
+    "Curve": calibration.Curve,
+    "HeldOut": HeldOut,
     "Screen": Screen,
     "Centre": Centre,
     "Topic": Topic,

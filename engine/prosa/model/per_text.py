@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from prosa.flags import DOUBTS
+from prosa.flags import DOUBTS, REVIEW
 from prosa.model.score_columns import ScoreColumns
 from prosa_kernels.jit import Array
 
@@ -11,14 +11,15 @@ _COMMON = 1 / 3
 
 def _sums(output: ScoreColumns) -> list[pl.Expr]:
     label, predicted = output.label, pl.col(f"predicted_{output.label}")
+    above = [pl.col(f"p_above_{label}").mean().alias(f"share_above_{label}")] * output.has_cut
     if not output.classes:
-        return [pl.col(f"raw_{label}").mean().alias(f"mean_{label}")]
+        return [pl.col(f"raw_{label}").mean().alias(f"mean_{label}"), *above]
     hits = {name: predicted == value for name, value in zip(output.classes, output.values, strict=True)}
     counts = [
         pl.when(predicted.count() > 0).then(hit.sum().cast(pl.Int64)).alias(f"count_{label}_{name}")
         for name, hit in hits.items()
     ]
-    return counts + [hit.mean().alias(f"share_{label}_{name}") for name, hit in hits.items()]
+    return counts + [hit.mean().alias(f"share_{label}_{name}") for name, hit in hits.items()] + above
 
 
 def per_text_schema(outputs: list[ScoreColumns]) -> list[pl.Schema]:
@@ -38,7 +39,7 @@ def sum_units(predictions: pl.DataFrame, rows: Array, outputs: list[ScoreColumns
     )
     sums = [expression for output in outputs for expression in _sums(output)]
     predictions, own = predictions.with_columns(_text=rows), pl.col("flags")
-    for doubt in DOUBTS:
+    for doubt in (*DOUBTS, REVIEW):
         is_common = own.str.contains(doubt, literal=True).mean().over("_text") > _COMMON
         predictions = predictions.with_columns(
             pl.when(is_common).then(own).otherwise(own.str.replace(doubt, "", literal=True))

@@ -1,6 +1,7 @@
 """Predictions as the columns that users get."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,23 +10,26 @@ from prosa.corpus.numbers import to_number
 from prosa.errors import InputError
 from prosa.labels.cells import value_key
 from prosa.labels.scale import Prediction, Scale
+from prosa.model.calibration import Uncertainty
 from prosa_kernels.jit import Array
 
 
-def bounds(
-    scale: Scale, prediction: Prediction, below: float | Array, above: float | Array
-) -> tuple[Array, Array]:
-    """An interval around the raw estimate that stays on the scale and holds the score itself."""
-    lower = np.minimum(np.maximum(prediction.raw + below, scale.low), prediction.predicted)
-    upper = np.maximum(np.minimum(prediction.raw + above, scale.high), prediction.predicted)
-    return scale.rounded(lower), scale.rounded(upper)
+class Scored(NamedTuple):
+    """What one head says of its `rows`, which are positions among all the units."""
+
+    rows: Array
+    prediction: Prediction
+    uncertainty: Uncertainty
+
+    def take(self, kept: Array) -> "Scored":
+        return Scored(self.rows[kept], self.prediction.take(kept), self.uncertainty.take(kept))
 
 
 class ScoreColumns:
     """The columns of one label, whose --by values may each have their own scale."""
 
-    def __init__(self, label: str, scales: Sequence[Scale]) -> None:
-        self.label = label
+    def __init__(self, label: str, scales: Sequence[Scale], has_cut: bool = False) -> None:
+        self.label, self.has_cut = label, has_cut
         self.classes = list(dict.fromkeys(name for scale in scales for name in scale.classes))
         numbers = [to_number(name) for name in self.classes]
         dtype: type[pl.DataType] = pl.Int64 if all(scale.whole_numbers for scale in scales) else pl.Float64
@@ -39,29 +43,21 @@ class ScoreColumns:
         others = [f"p_{label}_{name}" for name in self.classes] or [
             f"{kind}_{label}" for kind in ("raw", "lower", "upper")
         ]
-        self.schema = pl.Schema({f"predicted_{label}": dtype} | dict.fromkeys(others, pl.Float64))
+        others += [f"doubt_{label}", *[f"p_above_{label}"] * has_cut]
+        self.schema = joined_schema({f"predicted_{label}": dtype}, *({name: pl.Float64} for name in others))
 
     def blank(self, rows: int) -> Array:
         return np.full((rows, len(self.schema)), np.nan)
 
-    def fill(
-        self,
-        table: Array,
-        scale: Scale,
-        rows: Array,
-        prediction: Prediction,
-        below: float | Array,
-        above: float | Array,
-    ) -> None:
+    def fill(self, table: Array, scale: Scale, scored: Scored) -> None:
+        rows, prediction, (lower, upper, doubt, above) = scored
         if prediction.probabilities is None:
-            table[rows] = np.column_stack(
-                [prediction.predicted, prediction.raw, *bounds(scale, prediction, below, above)]
-            )
-            return
-        places = np.array([self.classes.index(name) for name in scale.classes])
-        table[rows, 1:] = 0
-        table[rows[:, None], places + 1] = prediction.probabilities
-        table[rows, 0] = places[prediction.predicted]
+            scores = [prediction.predicted, prediction.raw, lower, upper]
+        else:
+            places = np.array([self.classes.index(name) for name in scale.classes])
+            scores = [places[prediction.predicted], np.zeros((len(rows), len(self.classes)))]
+            scores[1][:, places] = prediction.probabilities
+        table[rows] = np.column_stack([*scores, doubt, *[above] * self.has_cut])
 
     def as_label(self, numbers: Array, name: str) -> pl.Series:
         """Values, or positions in `classes`, in the label's own type."""

@@ -21,11 +21,11 @@ from prosa.features import Batch, Features, all_kinds, block_of, compute_feature
 from prosa.features.blocks.encoder import Encoded
 from prosa.features.features import batch_bytes, prepare_blocks
 from prosa.features.ngrams import Kind, Ngrams
-from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
-from prosa.labels.scale import Prediction
+from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, REVIEW, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.model import file as model_file
 from prosa.model.per_text import per_text_schema, sum_units
-from prosa.model.score_columns import ScoreColumns, joined_schema
+from prosa.model.review import HeadKey, read_cuts, review_limits
+from prosa.model.score_columns import ScoreColumns, Scored, joined_schema
 from prosa.model.screen import repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals, with_tags
 from prosa.model.trained import TrainedModel, fingerprint_sources
@@ -44,8 +44,7 @@ class Scores(NamedTuple):
 
 
 class Predictions(NamedTuple):
-    #: By label and --by value: the positions of the units that a head scored, if any, and their scores.
-    scores: dict[tuple[str, str | None], tuple[Array, Prediction]]
+    scores: dict[HeadKey, Scored]  # Of each head that scored any unit.
     flags: pl.Series  # One for each unit.
 
 
@@ -95,11 +94,13 @@ class Scorer:
         source_column: str | None = None,
         encoder: str | None = None,
         prepared: dict[str, Any] | None = None,
+        cut: tuple[str, ...] = (),
+        review: float | None = None,
         quiet: bool = False,
     ) -> None:
         self.model = model
         self._settings: dict[str, Any] = {"unit": unit, "per_text": per_text, "annotator": annotator}
-        self._settings |= {"source": source, "source_column": source_column}
+        self._settings |= {"source": source, "source_column": source_column, "cut": cut, "review": review}
         trained = model.spec
         if lang not in (None, trained.lang):
             raise InputError(f"the model is for --lang {trained.lang}, and cannot score texts in '{lang}'")
@@ -148,8 +149,13 @@ class Scorer:
         if changes and not quiet:
             _say_changes(model.salt, "; ".join(changes))
         self._known = _known_ngrams(model)
+        self.cut, self.review = cut, review
+        #: Each head's cut, as a number.
+        self.cuts = read_cuts(model, cut)
+        self._limits = {} if review is None else review_limits(model, self.cuts, review)
         self._outputs = [
-            ScoreColumns(label, [head.scale for head in heads]) for label, heads in model.labels.items()
+            ScoreColumns(label, [head.scale for head in heads], any(head.key in self.cuts for head in heads))
+            for label, heads in model.labels.items()
         ]
         if per_text:
             self.schema = joined_schema(*per_text_schema(self._outputs), {"flags": pl.String})
@@ -169,6 +175,7 @@ class Scorer:
         """Changes with the model and with any setting that changes a score."""
         spec = self.extractor.spec
         settings = [spec.unit, self._per_text, spec.annotator, spec.source, self.reads.source]
+        settings += [[*self.cuts.items()], self.review] * bool(self.cuts or self._limits)
         return hashlib.sha256(json.dumps([model_file.digest(self.model), settings]).encode()).hexdigest()
 
     def measure(self, batch: pl.DataFrame) -> Measured:
@@ -220,15 +227,20 @@ class Scorer:
     def predict(self, measured: Measured) -> Predictions:
         """The scores and flags of a measured batch, before they become columns."""
         flags = self._add_doubts(measured.extraction.flags, measured)
-        scores, unknown = {}, np.zeros(len(flags), bool)
-        for label, heads in self.model.labels.items():
+        scores, (unknown, doubtful) = {}, np.zeros((2, len(flags)), bool)
+        for heads in self.model.labels.values():
             for head in heads:
                 if len(rows := measured.rows_of(head.by)):
-                    scores[label, head.by] = rows, head.predict(measured.features, rows)
+                    prediction = head.predict(measured.features, rows)
+                    uncertainty = head.assess(
+                        prediction, measured.signals.words[rows], self.cuts.get(head.key)
+                    )
+                    scores[head.key] = Scored(rows, prediction, uncertainty)
+                    doubtful[rows] |= uncertainty.doubt > self._limits.get(head.key, np.inf)
             if measured.by is not None:
                 unknown |= ~measured.by.is_in([head.by for head in heads]).fill_null(False).to_numpy()
         flags = _add_flag(_add_flag(flags, UNKNOWN_BY_VALUE, unknown), IN_TRAINING, measured.in_training)
-        return Predictions(scores, flags)
+        return Predictions(scores, _add_flag(flags, REVIEW, doubtful))
 
     def to_frame(self, predictions: Predictions) -> pl.DataFrame:
         """One row per unit: the columns of each label, then `flags`."""
@@ -236,8 +248,8 @@ class Scorer:
         for output, heads in zip(self._outputs, self.model.labels.values(), strict=True):
             table = output.blank(len(predictions.flags))
             for head in heads:
-                if scored := predictions.scores.get((output.label, head.by)):
-                    output.fill(table, head.scale, *scored, head.below, head.above)
+                if scored := predictions.scores.get(head.key):
+                    output.fill(table, head.scale, scored)
             columns += output.series(table)
         return pl.DataFrame([*columns, predictions.flags])
 
@@ -260,6 +272,8 @@ def open_scorer(
     options: ScoreOptions | EvaluateOptions | ExplainOptions,
     unit: str | None,
     per_text: bool = False,
+    cut: tuple[str, ...] = (),
+    review: float | None = None,
 ) -> Scorer:
     """The scorer that a command's options ask for. The last few are kept for the next call."""
     return _kept_scorer(
@@ -271,6 +285,8 @@ def open_scorer(
         source=read_source(options.source),
         source_column=options.source_column,
         encoder=os.fspath(options.encoder) if options.encoder else None,
+        cut=cut,
+        review=review,
     )
 
 

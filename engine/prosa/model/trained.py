@@ -13,11 +13,12 @@ from prosa.features import BlockSettings, Design, Extra, Features, block_of, che
 from prosa.labels.cells import read_keys, value_key
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Prediction, Scale
+from prosa.model.calibration import Calibration, Spread, Tempering, Uncertainty
 from prosa.model.predictors import Predictor
 from prosa.model.profile import Profile
 from prosa.model.screen import Screen
 from prosa.model.sketches import Sketches
-from prosa.stored import AnyArray, Hashes, Stored, require
+from prosa.stored import AnyArray, FloatTable, Hashes, Ints, Stored, require
 from prosa_kernels.hashing import hash_strings
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows
@@ -88,6 +89,21 @@ def fingerprint_sources(
     return np.broadcast_to(fingerprint(hashes, salt)[rows], len(frame))
 
 
+class HeldOut(Stored):
+    """The out-of-fold outputs and lengths of some training texts, which give their doubts under any cut."""
+
+    outputs: FloatTable
+    words: Ints
+
+    def check(self, scale: Scale) -> None:
+        fits = self.outputs.shape == (len(self.words), len(scale.classes) or 2) and len(self.words)
+        require(fits and self.words.min() >= 0, "wrong held-out scores")
+        require(
+            not scale.classes or np.allclose(np.abs(self.outputs).sum(axis=1), 1, 0.01),
+            "wrong held-out scores",
+        )
+
+
 class Head(Stored):
     """What predicts one label, for one --by value."""
 
@@ -96,10 +112,16 @@ class Head(Stored):
     scale: Scale
     design: Design
     predictor: Predictor
-    #: The 90% interval of a numeric label is from raw + below to raw + above.
+    #: Without a `calibration`, as in release 0.1.0, a number's interval is from raw + below to raw + above.
     below: float = 0.0
     above: float = 0.0
     profile: Profile | None = None
+    calibration: Calibration | None = None
+    held_out: HeldOut | None = None
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        return self.label.name, self.by
 
     def outputs(self, features: Features, rows: Array) -> Array:
         parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
@@ -108,8 +130,23 @@ class Head(Stored):
     def predict(self, features: Features, rows: Array) -> Prediction:
         return self.scale.predict(self.outputs(features, rows))
 
+    def assess(self, prediction: Prediction, words: Array, cut: float | None = None) -> Uncertainty:
+        """The intervals and doubts of texts with these scores and so many `words`."""
+        scale = self.scale
+        if self.calibration or scale.classes:
+            return (self.calibration or Tempering.none(scale)).assess(scale, prediction, words, cut)
+        lower = np.minimum(np.maximum(prediction.raw + self.below, scale.low), prediction.predicted)
+        upper = np.maximum(np.minimum(prediction.raw + self.above, scale.high), prediction.predicted)
+        assessed = Spread.of_margins(scale, self.below, self.above).assess(scale, prediction, words, cut)
+        return assessed._replace(lower=scale.rounded(lower), upper=scale.rounded(upper))
+
     def check(self) -> None:
         self.scale.check()
+        require(max(abs(self.below), abs(self.above)) < 1e30, "a wrong interval")
+        if self.calibration:
+            self.calibration.check(self.scale)
+        if self.held_out:
+            self.held_out.check(self.scale)
         outputs = self.predictor.check(width := self.design.check())
         if self.profile:
             self.profile.check(

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 from prosa.errors import InputError
+from prosa.flags import REVIEW
 from prosa.options.declare import Location, names, option, repeatable, switch
 from prosa.options.groups import (
     AuditOptions,
     CoreOptions,
+    CutOptions,
     DeliveryOptions,
     EncoderOptions,
     ExampleOptions,
@@ -33,10 +36,26 @@ class ExtractOptions(DeliveryOptions, InputOptions, IndexOptions, RunOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreOptions(
-    DeliveryOptions, InputOptions, LanguageOptions, UnitOptions, SourceOptions, EncoderOptions, RunOptions
+    CutOptions,
+    DeliveryOptions,
+    InputOptions,
+    LanguageOptions,
+    UnitOptions,
+    SourceOptions,
+    EncoderOptions,
+    RunOptions,
 ):
     per_text: bool = switch("Sum the classes of each text's units.")
     withhold: Sequence[str] = names("FLAG,...", "Give no score to rows with these flags.")
+    review: float | None = option(
+        "SHARE", "Flag about this share of texts, the most doubtful, as review.", parsed_as=float
+    )
+
+    def check(self) -> None:
+        if self.review is None and REVIEW in self.withhold:
+            raise InputError("--withhold review needs --review SHARE, which raises that flag")
+        if self.review is not None and not (isinstance(self.review, Real) and 0 <= self.review <= 1):
+            raise InputError(f"--review must be a share from 0 to 1, such as 0.2, not {self.review!r}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +79,7 @@ class DescribeOptions(ExampleOptions):
 class EvaluateOptions(
     RatingOptions,
     AuditOptions,
+    CutOptions,
     InputOptions,
     LanguageOptions,
     SourceOptions,

@@ -5,7 +5,7 @@ import functools
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
@@ -58,6 +58,18 @@ def repeatable(metavar: str, help: str, positional: bool = False) -> Any:
 def names(metavar: str, help: str) -> Any:
     """As `repeatable`, and one value may hold several names with commas between them."""
     return _field(Declared(metavar, help, list[str] | None, split_names), ())
+
+
+def values(metavar: str, help: str) -> Any:
+    """As `repeatable`, and Python callers may give numbers, or a dict in place of NAME=VALUE."""
+    return _field(Declared(metavar, f"{help} Repeatable.", list[str] | None, written), ())
+
+
+def written(given: Any) -> tuple[str, ...]:
+    if isinstance(given, Mapping):
+        return tuple(f"{name}={value}" for name, value in given.items())
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return () if given is None else tuple(dict.fromkeys(map(str, [given] if is_one else given)))
 
 
 def listed(given: Any) -> tuple[str, ...]:

@@ -2,13 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from prosa.errors import InputError
 from prosa.forks import refuse_forked
-from prosa.options.declare import Location, OptionGroup, listed, names, option, repeatable, switch
+from prosa.options.declare import (
+    Location,
+    OptionGroup,
+    listed,
+    names,
+    option,
+    repeatable,
+    switch,
+    values,
+    written,
+)
 
 UNITS = ("text", "paragraph", "sentence", "idea")
 #: The text in each part of a dataset: enough work that one driver can feed some 500 workers.
@@ -166,6 +176,19 @@ class RatingOptions(OptionGroup):
     resolve: str | None = option("mean|sum|first", "How to combine raters. Default: mean.")
     scale: str | None = option("MIN:MAX:STEP", "The label's scale. Default: inferred.")
     group: str | None = option("COL", "Rows with one value, such as an author, stay together.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CutOptions(OptionGroup):
+    """A decision that is made from the scores, such as pass or fail."""
+
+    cut: float | str | Sequence[str] | Mapping[str, Any] = values(
+        "VALUE", "The lowest score that passes; or NAME=VALUE for one label or --by value."
+    )
+
+    @property
+    def cuts(self) -> tuple[str, ...]:
+        return written(self.cut)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from prosa.report.agreement import (
 from prosa.report.drivers import driver_sections
 from prosa.report.methods import describe_processing, joined, methods_section, name_inputs
 from prosa.report.page import Alert, Block, Page, Plot, Section, Table
-from prosa.report.tables import Result, breakdown_table, figures_in, glossary, scorers_table
+from prosa.report.tables import Result, breakdown_table, figures_in, glossary, review_table, scorers_table
 
 _MOST_NOTES = 8
 _MOST_SUBGROUPS = 40
@@ -65,6 +65,18 @@ def _subgroups(result: Result) -> list[Section]:
     return [Section(f"Subgroups: {result['label']}", blocks)]
 
 
+def _review(result: Result) -> list[Section]:
+    if not (review := result["review"]):
+        return []
+    svg = plots.review(*([point[key] for point in review["curve"]] for key in ("share", "agreement")))
+    blocks: list[Block] = [
+        "What people would gain by reviewing the rows with the most doubt. A reviewed row gets their label.",
+        Plot(svg, "The further the line is above the dashed one, the better doubt finds the disagreements."),
+        review_table(review),
+    ]
+    return [Section(f"Review: {result['label']}", blocks)]
+
+
 def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]) -> list[Section]:
     """One label. `details` gives the plots of each of its parts."""
     label, parts, notes = result["label"], result["parts"], result["notes"]
@@ -84,10 +96,15 @@ def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]
         blocks.append(Alert([*notes[:_MOST_NOTES], *more]))
     table = [replace(scorers_table(result), caption=_SCORERS_CAPTION), glossary([result])]
     if parts[0]["by"] is None:
-        return [Section(f"Agreement: {label}", [*blocks, *details(parts[0]), *table]), *_subgroups(result)]
+        return [
+            Section(f"Agreement: {label}", [*blocks, *details(parts[0]), *table]),
+            *_review(result),
+            *_subgroups(result),
+        ]
     each = _rows_table(["part", "scale"], [((part["by"], part["scale"]), part) for part in parts], "")
     return [
         Section(f"Agreement: {label}", [*blocks, each, *table]),
+        *_review(result),
         *_subgroups(result),
         *(Section(f"{label}: {part['by']}", details(part)) for part in parts[:MOST_PLOTTED]),
     ]

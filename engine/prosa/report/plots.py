@@ -202,6 +202,18 @@ def calibration(figure: Any, predicted: Array, observed: Array, names: tuple[str
 
 
 @_as_svg
+def review(figure: Any, shares: Sequence[float], agreements: Sequence[float]) -> None:
+    """Agreement against the share that is reviewed, beside what a review of random rows would give."""
+    axes = figure.add_subplot(xlabel="share of rows that people review", ylabel="agreement")
+    at_random = 1 - (1 - agreements[0]) * (1 - np.array(shares))
+    axes.plot(shares, agreements, "o-", color=_BLUE, markersize=5, linewidth=1.2, label="most doubtful first")
+    axes.plot(shares, at_random, color=_GREY, linestyle="--", linewidth=1, label="at random")
+    axes.xaxis.set_major_formatter("{x:.0%}")
+    axes.grid()
+    figure.legend(loc="outside upper right", ncols=2)
+
+
+@_as_svg
 def intervals(
     figure: Any,
     names: Sequence[str],

@@ -68,6 +68,7 @@ class ScoreReport:
             describe_processing(self._scorer.extractor.spec, self._scorer.versions),
             *map(describe_candidate, model.estimates),
             f"The model's checksum, with these settings, is {self._scorer.digest[:12]}.",
+            *self._describe_decisions(),
             f"Histograms are of a random sample of {SAMPLE_ROWS:,} rows." if digest.is_sampled else "",
         ]
         by = f", scored with {name_inputs([self._name])}" if self._name else ""
@@ -84,6 +85,17 @@ class ScoreReport:
                 methods_section(methods, self._scorer.versions, self._scorer.extractor.indices),
             ],
         )
+
+    def _describe_decisions(self) -> list[str]:
+        scorer, sentences = self._scorer, []
+        if scorer.cut:
+            sentences.append(f"Doubts are about the decision at the cut ({joined(scorer.cut)}).")
+        if scorer.review is not None:
+            share = show_share(scorer.review, 1)
+            sentences.append(
+                f"A text is flagged for review above the doubt that {share} of the training texts passed."
+            )
+        return sentences
 
     def _overview(self) -> list[Block]:
         digest, first = self.digest, next(iter(self._scales))
@@ -127,12 +139,17 @@ class ScoreReport:
             levels = self._levels(label)
             svg = plots.distribution(list(levels.values()), {"": [counts[level] for level in levels]}, label)
             made.append(Plot(svg, f"The {label} given, over all {self._unit}s."))
-        if columns.classes:
-            sureness = np.max([digest.sample(f"p_{label}_{name}") for name in columns.classes], axis=0)
-            svg = plots.histograms({"probability of the class given": sureness}, wide=False)
-            return [*made, Plot(svg, "How sure the model was.")]
-        svg = plots.histograms({f"raw {label}": digest.sample(f"raw_{label}")}, wide=False)
-        return [*made, Plot(svg, "The raw estimates, from which the scores are made.")]
+        if not columns.classes:
+            svg = plots.histograms({f"raw {label}": digest.sample(f"raw_{label}")}, wide=False)
+            made.append(Plot(svg, "The raw estimates, from which the scores are made."))
+        svg = plots.histograms({f"doubt about {label}": digest.sample(f"doubt_{label}")}, wide=False)
+        about = (
+            "puts a text on the other side of the cut" if self._has_cut(label) else "disagrees with the score"
+        )
+        return [*made, Plot(svg, f"Doubt: how likely it is that a rater {about}.")]
+
+    def _has_cut(self, label: str) -> bool:
+        return f"p_above_{label}" in self._scorer.schema
 
     def _levels(self, label: str) -> dict[Any, str]:
         """The name of each value that `predicted_` can have."""
@@ -161,14 +178,21 @@ class ScoreReport:
         header = [*kept, *summed]
         for label in labels:
             header += [label, "probability" if self._scales[label][0].classes else "90% interval"]
-        stepped = [label for label in labels if any(scale.step for scale in self._scales[label])]
-        header += [f"raw {label}" for label in stepped]
+        titles = {
+            f"raw_{label}": f"raw {label}" for label in labels if any(s.step for s in self._scales[label])
+        }
+        for label in labels:
+            of_label = f" ({label})" * (len(labels) > 1)
+            titles[f"doubt_{label}"] = f"doubt{of_label}"
+            if self._has_cut(label):
+                titles[f"p_above_{label}"] = f"chance of reaching the cut{of_label}"
+        header += titles.values()
         rows = [
             [
                 *(_brief(row[name]) for name in kept),
                 *(row[name] for name in summed),
                 *(part for label, levels in labels.items() for part in self._score(label, row, levels)),
-                *(row[f"raw_{label}"] for label in stepped),
+                *(row[name] for name in titles),
                 Cell(row["flags"].replace(";", ", "), alert=True) if row["flags"] else "",
             ]
             for row in first.iter_rows(named=True)
@@ -211,8 +235,8 @@ class ScoreReport:
             kind = (
                 list(levels).index(value) if scales[0].classes else int(np.searchsorted(edges[1:-1], value))
             )
-            score, doubt = self._score(label, row, levels)
-            return words, kind, f"{show(score)} ({doubt})"
+            score, detail = self._score(label, row, levels)
+            return words, kind, f"{show(score)} ({detail})"
 
         return Passages(legend, [Passage(rows[0]["id"] or "", list(map(unit, rows))) for rows in texts])
 

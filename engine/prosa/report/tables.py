@@ -106,6 +106,22 @@ def class_table(part: Result) -> Table:
     return Table(["label", "precision", "recall", "F"], rows, caption, folded="Each label")
 
 
+def review_table(review: Result) -> Table:
+    """Agreement against the share of rows that people review."""
+    titles = {
+        "caught": "disagreements caught",
+        "agreement": "agreement",
+        "agreement_of_rest": "among the rest",
+    }
+    titles |= {"qwk": "QWK"} if "qwk" in review["curve"][0] else {}
+    rows = [[f"{point['share']:.0%}", *(Cell(point[key]) for key in titles)] for point in review["curve"]]
+    caption = (
+        f"Agreement is {review['agreement_is']}. The mean doubt is {review['mean_doubt']:.3f}, and people "
+        f"disagreed on {review['disagreement']:.3f} of the rows."
+    )
+    return Table(["reviewed", *titles.values()], rows, caption)
+
+
 def selection_table(selection: Result) -> Table:
     shares = list(selection["share_of_folds"].items())
     caption = f"{selection['mean_size']:.1f} features a fold, {len(shares):,} in all."

@@ -9,12 +9,12 @@ import polars as pl
 from prosa.model.screen import Screen
 from prosa.model.sketches import Sketches, fit_sketches
 from prosa.model.trained import BLOCK_SETTINGS, Section, TrainedModel, fingerprint
-from prosa.training import intervals
 from prosa.training.cross_validation import Training
 from prosa.training.estimates import estimate, group_outcomes
 from prosa.training.examples import Examples
 from prosa.training.profile import fit_profile
 from prosa.training.screening import fit_screen
+from prosa.training.uncertainty import calibrated_head
 from prosa_kernels.jit import Array
 
 _MOST_SKETCHED_COPIES = 8
@@ -40,11 +40,9 @@ def assemble(training: Training) -> TrainedModel:
     salt = hashlib.sha256(identities.tobytes()).hexdigest()[:32]
     screens: dict[str | None, Screen] = {}
     for outcome, own in zip(training.outcomes, rows, strict=True):
-        head, target = outcome.head, outcome.target
-        assert head is not None
-        below, above = intervals.margins(outcome)
+        head, target = calibrated_head(training, outcome), outcome.target
         profile = fit_profile(head, examples.features, own, outcome.predictions[0].raw)
-        heads.append(dataclasses.replace(head, below=below, above=above, profile=profile))
+        heads.append(dataclasses.replace(head, profile=profile))
         if head.by not in screens:
             screens[head.by] = fit_screen(examples, target, head.design, salt)
     settings = {name: setting for name, setting in examples.blocks.items() if setting is not None}
@@ -55,7 +53,7 @@ def assemble(training: Training) -> TrainedModel:
         heads=heads,
         salt=salt,
         fingerprints=np.sort(fingerprint(identities, salt)),
-        estimates=[estimate(group) for group in group_outcomes(training.outcomes)],
+        estimates=[estimate(examples, group) for group in group_outcomes(training.outcomes)],
         sections={BLOCK_SETTINGS: Section(settings)} if settings else {},
         screens=list(screens.values()),
         sketches=_sketches(examples, np.concatenate(rows), salt),

@@ -11,10 +11,10 @@ import polars as pl
 from prosa import metrics
 from prosa.labels.scale import Prediction, Scale
 from prosa.metrics import Figures, Paired, Use
-from prosa.model.score_columns import ScoreColumns, joined_schema
-from prosa.training import intervals
+from prosa.model.score_columns import ScoreColumns, Scored, joined_schema
 from prosa.training.cross_validation import Outcome
 from prosa.training.examples import Examples
+from prosa.training.uncertainty import held_out_uncertainty
 from prosa_kernels.jit import Array
 
 _MOST_RESAMPLED_ROWS = 10_000_000  # In all resamples of one outcome.
@@ -65,9 +65,9 @@ def _with_intervals(figures: Figures) -> dict[str, Any]:
     return _values(figures) | {"intervals": {key: metrics.interval(each) for key, each in figures.items()}}
 
 
-def _coverage(outcome: Outcome) -> float:
+def _coverage(examples: Examples, outcome: Outcome) -> float:
     """The share of true labels inside intervals that were set without them."""
-    if (bounds := intervals.held_out_bounds(outcome)) is None:
+    if (bounds := held_out_uncertainty(examples, outcome).bounds) is None:
         return math.nan
     target, first = outcome.target, outcome.predictions[0]
     paired = Paired(target.scale, target.values[outcome.target.tested], first.predicted, first.raw, bounds)
@@ -88,7 +88,7 @@ def _selection(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _details(outcome: Outcome) -> dict[str, Any]:
+def _details(examples: Examples, outcome: Outcome) -> dict[str, Any]:
     target, predictions = outcome.target, outcome.predictions
     scale, truth = target.scale, target.values[target.tested]
     details: dict[str, Any] = {"task": scale.task, "scale": str(scale), "rows": len(truth)}
@@ -96,7 +96,7 @@ def _details(outcome: Outcome) -> dict[str, Any]:
     details |= {"near_copies": target.near_copies}
     details |= {"folds": target.folds.max() + 1, "repeats": len(target.folds)}
     if not scale.classes:
-        details["coverage"] = _coverage(outcome)
+        details["coverage"] = _coverage(examples, outcome)
     if names := scale.level_names:
         details |= metrics.confusion([Paired.on_levels(scale, truth, each) for each in predictions], names)
     if target.splits is not None:
@@ -118,33 +118,35 @@ def _details(outcome: Outcome) -> dict[str, Any]:
     return details
 
 
-def estimate(outcomes: list[Outcome]) -> dict[str, Any]:
+def estimate(examples: Examples, outcomes: list[Outcome]) -> dict[str, Any]:
     """The result of one label and candidate, ready for JSON. --by values weigh by their rows."""
     size = sum(outcome.target.folds.size for outcome in outcomes)
     resamples = int(np.clip(_MOST_RESAMPLED_ROWS // size, 100, metrics.RESAMPLES))
     parts = [_resampled(outcome, resamples) for outcome in outcomes]
     result: dict[str, Any] = {"label": outcomes[0].target.label.name, **outcomes[0].candidate.describe()}
     if outcomes[0].target.by is None:
-        return metrics.defined(result | _with_intervals(parts[0]) | _details(outcomes[0]))
+        return metrics.defined(result | _with_intervals(parts[0]) | _details(examples, outcomes[0]))
     rows = [len(outcome.target.tested) for outcome in outcomes]
     result |= _with_intervals(_mean(parts, rows)) | {"rows": sum(rows)}
     result["near_copies"] = sum(outcome.target.near_copies for outcome in outcomes)
     result["per_value"] = [
-        {"by": outcome.target.by, **_with_intervals(figures), **_details(outcome)}
+        {"by": outcome.target.by, **_with_intervals(figures), **_details(examples, outcome)}
         for outcome, figures in zip(outcomes, parts, strict=True)
     ]
     return metrics.defined(result)
 
 
-def _label_predictions(outcomes: list[Outcome], repeat: int, size: int, fold_name: str) -> list[pl.Series]:
-    label = outcomes[0].target.label.name
+def _label_predictions(
+    examples: Examples, outcomes: list[Outcome], repeat: int, fold_name: str
+) -> list[pl.Series]:
+    label, size = outcomes[0].target.label.name, len(examples.frame)
     columns = ScoreColumns(label, [outcome.target.scale for outcome in outcomes])
     table, (truth, folds) = columns.blank(size), np.full((2, size), np.nan)
     for outcome in outcomes:
         target, tested = outcome.target, outcome.target.tested
         rows, places = target.rows[tested], np.array([*map(columns.classes.index, target.scale.classes)])
-        margins = (0, 0) if columns.classes else intervals.held_out_margins(outcome, repeat)
-        columns.fill(table, target.scale, rows, outcome.predictions[repeat], *margins)
+        uncertainty = held_out_uncertainty(examples, outcome, repeat)
+        columns.fill(table, target.scale, Scored(rows, outcome.predictions[repeat], uncertainty))
         truth[rows] = places[target.values[tested].astype(int)] if columns.classes else target.values[tested]
         folds[rows] = outcome.target.folds[repeat, tested] + 1
     fold = pl.Series(fold_name, folds, nan_to_null=True).cast(pl.Int64)
@@ -173,7 +175,7 @@ def prediction_frame(examples: Examples, outcomes: list[Outcome], keep: list[str
         columns += [pl.Series("repeat", np.full(size, repeat + 1))] if repeats > 1 else []
         for group in groups:
             fold_name = "fold" if len(groups) == 1 else f"fold_{group[0].target.label.name}"
-            columns += _label_predictions(group, repeat, size, fold_name)
+            columns += _label_predictions(examples, group, repeat, fold_name)
         columns.append(examples.flags)
         joined_schema(*({column.name: column.dtype} for column in columns))
         frames.append(pl.DataFrame(columns))

@@ -1,7 +1,8 @@
 """How well a model's scores agree with people's ratings.
 
 `questions` settles what to evaluate, `held_out` gets the scores of unseen rows, `ratings` pairs them with
-people's ratings, and `results` measures the pairs.
+people's ratings, and `results` measures the pairs. `review` says what people gain by checking the
+doubtful scores.
 """
 
 from prosa.analysis.evaluation.held_out import on_new_rows, out_of_fold

@@ -20,13 +20,16 @@ from prosa.labels.cells import Place, places, read_keys
 from prosa.labels.scale import Prediction
 from prosa.learners import folds
 from prosa.metrics import resampled_together
-from prosa.model.score_columns import bounds
+from prosa.model.calibration import Uncertainty
+from prosa.model.review import HeadKey
+from prosa.model.score_columns import Scored
 from prosa.model.scorer import Scorer
-from prosa.training import Training, intervals
+from prosa.training import Training
 from prosa.training.copies import find_copies, source_shingles
 from prosa.training.estimates import group_outcomes
 from prosa.training.examples import Mapper
 from prosa.training.targets import numbered
+from prosa.training.uncertainty import held_out_uncertainty
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import copies
 
@@ -55,8 +58,8 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: Sequen
         for outcome in group:
             target, tested, prediction = outcome.target, outcome.target.tested, outcome.predictions[0]
             groups = resampled_together(target.groups[tested], target.writers[tested])
-            rows, ends = target.rows[tested], intervals.held_out_bounds(outcome)
-            parts.append(ratings.beside(target.by, target.scale, rows, groups, prediction, ends))
+            scored = Scored(target.rows[tested], prediction, held_out_uncertainty(examples, outcome))
+            parts.append(ratings.beside(target.by, target.scale, scored, groups))
         labelled = int(np.isfinite(ratings.labels.values).sum())
         used = sum(len(outcome.target.rows) for outcome in group)
         left_out = {
@@ -69,26 +72,25 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: Sequen
     return evaluate_labels(labels, known, subgroups, out_of_fold=True)
 
 
-class _Scored(NamedTuple):
+class _ScoredBatch(NamedTuple):
     frame: pl.DataFrame  # Without the texts.
-    #: For each label and --by value, the positions in `frame` of the rows that got a score, and the scores.
-    scores: dict[tuple[str, str | None], tuple[Array, Prediction]]
+    scores: dict[HeadKey, Scored]
     flags: pl.Series
     words: Array
     identities: Array
     shingles: copies.Rows
 
 
-def _score(scorer: Scorer, batch: pl.DataFrame) -> _Scored:
+def _score(scorer: Scorer, batch: pl.DataFrame) -> _ScoredBatch:
     measured = scorer.measure(batch)
     scores, flags = scorer.predict(measured)
     flags = batch[FLAGS].zip_with(batch[FLAGS] != "", flags).alias("flags")
-    return _Scored(
+    return _ScoredBatch(
         batch.drop("text"), scores, flags, measured.signals.words, measured.identities, measured.shingles
     )
 
 
-def _writers(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame) -> Array:
+def _writers(scorer: Scorer, done: list[_ScoredBatch], frame: pl.DataFrame) -> Array:
     """Rows that share an id or their wording are no independent evidence."""
     extractor = scorer.extractor
     quoted = source_shingles(extractor.annotator, extractor.spec.source, scorer.reads.sources(frame))
@@ -100,19 +102,23 @@ def _writers(scorer: Scorer, done: list[_Scored], frame: pl.DataFrame) -> Array:
     )
 
 
-def _joined(done: list[_Scored], label: str, by: str | None) -> tuple[Array, Prediction] | None:
+def _joined(done: list[_ScoredBatch], key: HeadKey) -> Scored | None:
     """One head's scores from all batches, with the positions of their rows in the whole input."""
     starts = np.cumsum([0, *(len(batch.frame) for batch in done)])
     found = [
-        (start, *batch.scores[label, by])
-        for start, batch in zip(starts, done, strict=False)
-        if (label, by) in batch.scores
+        (start, batch.scores[key]) for start, batch in zip(starts, done, strict=False) if key in batch.scores
     ]
     if not found:
         return None
-    fields = zip(*(prediction for *_, prediction in found), strict=True)
-    arrays: list[Any] = [None if field[0] is None else np.concatenate(field) for field in fields]
-    return np.concatenate([start + rows for start, rows, _ in found]), Prediction(*arrays)
+
+    def fields(parts: Iterable[tuple[Any, ...]]) -> list[Any]:
+        return [None if field[0] is None else np.concatenate(field) for field in zip(*parts, strict=True)]
+
+    return Scored(
+        np.concatenate([start + scored.rows for start, scored in found]),
+        Prediction(*fields(scored.prediction for _, scored in found)),
+        Uncertainty(*fields(scored.uncertainty for _, scored in found)),
+    )
 
 
 def on_new_rows(
@@ -145,17 +151,12 @@ def on_new_rows(
         labelled = np.isfinite(ratings.labels.values)
         scored, parts = np.zeros(len(frame), bool), []
         for head in heads:
-            if not (found := _joined(done, question.label, head.by)):
+            if not (found := _joined(done, head.key)):
                 continue
-            rows, prediction = found
-            scored[rows] = True
-            if (kept := (labelled & ~seen)[rows]).any():
-                rows, prediction = rows[kept], prediction.take(kept)
-                ends = None
-                if not head.scale.classes:
-                    ends = np.array(bounds(head.scale, prediction, head.below, head.above))
-                together = resampled_together(groups[rows], writers[rows])
-                parts.append(ratings.beside(head.by, head.scale, rows, together, prediction, ends))
+            scored[found.rows] = True
+            if len((kept := found.take((labelled & ~seen)[found.rows])).rows):
+                together = resampled_together(groups[kept.rows], writers[kept.rows])
+                parts.append(ratings.beside(head.by, head.scale, kept, together, scorer.cuts.get(head.key)))
         left_out = {
             "in_training": int((labelled & scored & seen).sum()),
             "unlabelled": int((~labelled).sum()),

@@ -12,8 +12,9 @@ from prosa.corpus.numbers import class_key
 from prosa.errors import InputError
 from prosa.labels.cells import Place, among, read_keys, read_names, read_numbers, sample
 from prosa.labels.reading import Labels, LabelSpec, read_labels
-from prosa.labels.scale import MAX_LEVELS, Prediction, Scale
+from prosa.labels.scale import MAX_LEVELS, Scale
 from prosa.metrics import Paired
+from prosa.model.score_columns import Scored
 from prosa.training.targets import title_of
 from prosa_kernels.jit import Array
 
@@ -34,7 +35,10 @@ class Rated(NamedTuple):
     groups: Array
     paired: Paired
     #: Why the labels may not be on the model's scale.
-    doubts: list[str]
+    warnings: list[str]
+    #: Each row's doubt. It is about the decision at `cut`, if there is one.
+    doubt: Array
+    cut: float | None
 
 
 class Ratings(NamedTuple):
@@ -49,34 +53,40 @@ class Ratings(NamedTuple):
         self,
         by: str | None,
         scale: Scale,
-        rows: Array,
+        scored: Scored,
         groups: Array,
-        prediction: Prediction,
-        bounds: Array | None,
+        cut: float | None = None,
     ) -> Rated:
-        """Pair the ratings of `rows` with their scores, and refuse ratings that are on another scale."""
-        title = title_of(self.options.name, by)
+        """Pair the ratings of some rows with their scores, and refuse ratings that are on another scale."""
+        title, (rows, prediction, uncertainty) = title_of(self.options.name, by), scored
         columns, predicted, raw = [self.labels, *self.raters.values()], prediction.predicted, prediction.raw
         values, classes = np.column_stack([column.values[rows] for column in columns]), list[str]()
-        doubts = []
+        warnings = []
         if prediction.probabilities is not None:
             classes, values = _on_classes(title, scale, columns, values)
             places = _positions(scale.classes, classes)
             predicted, raw = places[predicted], prediction.probabilities @ places
+            cut = None if cut is None else float(np.append(places, len(classes))[int(cut)])
         else:
             place = among(self.place, rows)
             for column, ratings in zip(self.raters, values.T[1:], strict=True):
                 refuse_wild_ratings(column, ratings, scale, self.options, place)
-            doubts = check_labels(title, values[:, 0], raw, scale, self.options, place)
+            warnings = check_labels(title, values[:, 0], raw, scale, self.options, place)
         raters, rater_step = values[:, 1:], None
         if self.options.raters and not classes and scale.step:
             # The mean or sum of several raters has finer steps than each of them.
             gaps = np.diff(np.unique(raters[np.isfinite(raters)]))
             rater_step = gaps.min() if len(gaps) else None
         paired = Paired(
-            scale, values[:, 0], predicted, raw, bounds, raters if self.raters else None, rater_step
+            scale,
+            values[:, 0],
+            predicted,
+            raw,
+            uncertainty.bounds,
+            raters if self.raters else None,
+            rater_step,
         )
-        return Rated(self.options.name, by, classes, rows, groups, paired, doubts)
+        return Rated(self.options.name, by, classes, rows, groups, paired, warnings, uncertainty.doubt, cut)
 
 
 def _positions(names: list[str], classes: list[str]) -> Array:

@@ -11,6 +11,7 @@ import polars as pl
 from prosa import metrics
 from prosa.analysis.evaluation.length import scored_by_length
 from prosa.analysis.evaluation.ratings import Rated, read_subgroups
+from prosa.analysis.evaluation.review import review_curve
 from prosa.flags import split_flags
 from prosa.metrics import FIGURES, Figures, Paired, Use
 from prosa.training.targets import title_of
@@ -128,7 +129,8 @@ def _part(rated: Rated, overall: Figures, subgroups: dict[Subgroup, Figures]) ->
     part: Result = {"by": rated.by, "task": paired.scale.task, "scale": str(paired.scale)}
     if paired.raters is not None:
         part["rated_twice"] = len(paired.between_raters.human)
-    return part | _entries(overall, subgroups) | metrics.confusion([paired], rated.classes)
+    part |= _entries(overall, subgroups) | {"review": review_curve([rated])}
+    return part | metrics.confusion([paired], rated.classes)
 
 
 def _result(label: RatedLabel, rows: Rows, members: dict[Subgroup, Array]) -> Result:
@@ -149,17 +151,22 @@ def _result(label: RatedLabel, rows: Rows, members: dict[Subgroup, Array]) -> Re
         "flags": dict(Counter(flag for cell in rows.flags[evaluated] for flag in split_flags(cell))),
         **_entries(_mean(overall), {subgroup: _mean(own) for subgroup, own in of_subgroups.items() if own}),
     }
-    notes = [doubt for rated in label.parts for doubt in rated.doubts] + _notes(name, result)
+    notes = [warning for rated in label.parts for warning in rated.warnings] + _notes(name, result)
     if len(parts) > 1:
         notes += [note for part in parts for note in _notes(title_of(name, part["by"]), part)]
-    return result | {"notes": notes, "parts": parts}
+    return result | {"review": review_curve(label.parts), "notes": notes, "parts": parts}
 
 
 def _scores(rated: Rated, rows: Rows) -> pl.DataFrame:
     paired = rated.paired
     lower, upper = np.full((2, len(rated.rows)), np.nan) if paired.bounds is None else paired.bounds
     numbers = {"human": paired.human, "predicted": paired.predicted, "raw": paired.raw}
-    numbers |= {"lower": lower, "upper": upper, "words": rows.words[rated.rows].astype(np.int64)}
+    numbers |= {
+        "lower": lower,
+        "upper": upper,
+        "doubt": rated.doubt,
+        "words": rows.words[rated.rows].astype(np.int64),
+    }
     return pl.DataFrame(numbers, nan_to_null=True).select(
         rows.frame["id"][rated.rows],
         pl.lit(rated.label).alias("label"),

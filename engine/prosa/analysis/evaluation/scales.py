@@ -40,7 +40,7 @@ def refuse_wild_ratings(column: str, values: Array, scale: Scale, options: Label
 def check_labels(
     title: str, labels: Array, raw: Array, scale: Scale, options: LabelSpec, place: Place
 ) -> list[str]:
-    """Refuses labels that are plainly not on `scale`, unless --scale admits them. Returns lesser doubts."""
+    """Refuses labels that are plainly not on `scale`, unless --scale admits them. Returns warnings."""
     if options.scale:
         given_scale(labels, options, place)
         return []
@@ -58,14 +58,16 @@ def check_labels(
             f"{ranges}: convert them to it, or pass --scale {low:g}:{high:g} to count them as they are"
         )
     refuse_wild_ratings(options.name, labels, scale, options, place)
-    doubts = []
+    warnings = []
     if is_narrow and len(labels) >= _FEWEST_NARROW:
-        doubts.append(f"{ranges}. If theirs is another scale, convert them: these figures then mean nothing.")
+        warnings.append(
+            f"{ranges}. If theirs is another scale, convert them: these figures then mean nothing."
+        )
     if outside.any():
-        doubts.append(
+        warnings.append(
             f"{title}: {counted(int(outside.sum()), 'label')} outside the model's scale ({scale}) counted as "
             f"given: {name_rows(outside, place, labels)}. Empty any cell that only marks a missing score."
         )
-    for doubt in doubts:
-        _log.warning(doubt)
-    return doubts
+    for warning in warnings:
+        _log.warning(warning)
+    return warnings
