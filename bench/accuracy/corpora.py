@@ -1,6 +1,7 @@
 """The corpora, how each is cross-validated, and which of its rows the default scorer was designed on."""
 
 import zlib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -13,6 +14,11 @@ class Task(NamedTuple):
     labels: tuple[str, ...]
     figure: str
     options: dict[str, Any]
+
+    def read(self, data: Path) -> pl.DataFrame:
+        """A corpus of several files has + between their names."""
+        files = (data / "corpora" / f"{name}.parquet" for name in self.corpus.split("+"))
+        return pl.concat(map(pl.read_parquet, files), how="diagonal_relaxed")
 
     def is_development(self, frame: pl.DataFrame) -> pl.Series:
         """A third of the rows, or of the articles. Under an official split, its training part."""
@@ -34,6 +40,8 @@ TASKS = {
         "onestopenglish", ("level",), "accuracy", _EN | {"group": "article", "classes": "ele,int,adv"}
     ),
     "essay_br": Task("essay_br", ("score",), "qwk", _PT),
+    "essay_br_both": Task("essay_br+essay_br_more", ("score",), "qwk", _PT),
+    "asap": Task("asap", ("score",), "qwk", _EN | {"by": "prompt"}),
     "uol_essays": Task("uol_essays", ("score",), "qwk", _PT),
     "porsimples": Task(
         "porsimples", ("level",), "accuracy", _PT | {"group": "article", "classes": "STR,NAT,ORI"}

@@ -113,7 +113,7 @@ def test_each_column_has_its_block():
         "words:a b",
         "vector:3",
         "extra:a=b:c",
-        "encoder:7",
+        "encoder:inner7",
         "my_lexicon_ratio",
     ]
     assert [block_of(column).name for column in columns] == [*BLOCKS, "linguistic"]

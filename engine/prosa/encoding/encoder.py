@@ -3,12 +3,12 @@
 import functools
 import os
 import threading
-from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 
 from prosa.encoding.checkpoint import Checkpoint, find_folder
 from prosa.encoding.graph import INPUT, build_graph
@@ -78,14 +78,16 @@ class Encoder:
         return self._session
 
     @functools.cached_property
-    def width(self) -> int:
-        return int(self._activations(np.empty(0, np.int64)).shape[1])
+    def widths(self) -> tuple[int, int]:
+        """Of the layer's output, and of its inner activations."""
+        output, inner = self._run(np.empty(0, np.int64))
+        return output.shape[1], inner.shape[1]
 
-    def _activations(self, window: Array) -> Array:
-        """(tokens, width). One window a call, since integer arithmetic is scaled by all that a call holds."""
+    def _run(self, window: Array) -> list[Array]:
+        """Both results, as (tokens, width). One window a call, as a call's integers share one scale."""
         ids = np.concatenate([self._marks[:1], window, self._marks[1:]])
         embedded = self._words[ids] + self._positions[: len(ids)]
-        return self._started().run(None, {INPUT: embedded[None]})[0][0, 1:-1]
+        return [result[0, 1:-1] for result in self._started().run(None, {INPUT: embedded[None]})]
 
     def _tokens(self, text: str) -> Array:
         parts, start = [np.empty(0, np.int64)], 0
@@ -98,21 +100,26 @@ class Encoder:
             start = end
         return np.concatenate(parts)
 
-    def encode(self, texts: Iterable[str]) -> Array:
-        """float32 (texts, width): each text's mean activations, or NaN if it has no token.
+    def _rarity(self, ids: Array) -> Array:
+        """A vocabulary of merged pairs numbers its tokens from common to rare. Others tell too little."""
+        is_ordered = isinstance(self._tokenizer.model, models.BPE)
+        return np.log(ids + 10.0) ** 3 if is_ordered else np.ones(len(ids))
 
-        A text is read whole, in windows of equal length. Vocabularies list common tokens first, so a token's
-        number tells how rare it is, and rare ones are given more weight.
+    def encode(self, text: str) -> Array:
+        """The mean output, then the mean activations with rare tokens weighing more. NaN without a token.
+
+        The text is read whole, in windows of equal length.
         """
-        rows, most = [], min(_WINDOW, len(self._positions)) - len(self._marks)
-        for ids in map(self._tokens, texts):
-            total, weight = np.zeros(self.width), 0.0
-            for window in np.array_split(ids, -(-len(ids) // most)) if len(ids) else ():
-                weights = np.log(window + 10.0).astype(np.float32) ** 3
-                total += np.einsum("t,tw->w", weights, self._activations(window))
-                weight += float(weights.sum())
-            rows.append(total / weight if weight else np.full(self.width, np.nan))
-        return np.array(rows, np.float32).reshape(-1, self.width)
+        ids, most = self._tokens(text), min(_WINDOW, len(self._positions)) - len(self._marks)
+        if not len(ids):
+            return np.full(sum(self.widths), np.nan, np.float32)
+        weights, count = self._rarity(ids), -(-len(ids) // most)
+        means = np.zeros(sum(self.widths))
+        shares = (weights / weights.sum()).astype(np.float32)
+        for window, own in zip(np.array_split(ids, count), np.array_split(shares, count), strict=True):
+            output, inner = self._run(window)
+            means += np.concatenate([output.sum(axis=0) / len(ids), np.einsum("t,tw->w", own, inner)])
+        return means.astype(np.float32)
 
 
 def _has_gpu() -> bool:
@@ -120,7 +127,7 @@ def _has_gpu() -> bool:
 
 
 @functools.lru_cache(maxsize=2)
-def _read(name: str, folder: Any, layers: int | None, in_integers: bool) -> Encoder:
+def _read_once(name: str, folder: Path, written: int, layers: int | None, in_integers: bool) -> Encoder:
     checkpoint = Checkpoint(folder, name)
     layers = min(layers or max(1, round(_USUAL_DEPTH * checkpoint.shape.layers)), checkpoint.shape.layers)
     parts = checkpoint.words(), checkpoint.positions(), build_graph(checkpoint, layers, in_integers)
@@ -133,6 +140,12 @@ def _read(name: str, folder: Any, layers: int | None, in_integers: bool) -> Enco
         checkpoint.digest.hexdigest(),
     )
     return Encoder(spec, checkpoint.tokenizer, *parts)
+
+
+def _read(name: str, folder: Path, layers: int | None, in_integers: bool) -> Encoder:
+    """Read again only if a file has changed."""
+    written = max((file.stat().st_mtime_ns for file in folder.iterdir() if file.is_file()), default=0)
+    return _read_once(name, folder, written, layers, in_integers)
 
 
 def choose_encoder(name: str, layers: int | None = None) -> Encoder:

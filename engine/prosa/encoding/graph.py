@@ -1,4 +1,4 @@
-"""An encoder's lower layers as an ONNX graph, from embedded tokens to the last layer's inner activations."""
+"""An encoder's lower layers as an ONNX graph, from embedded tokens to the states of the last of them."""
 
 from typing import Any
 
@@ -68,10 +68,10 @@ class _Graph:
 
 
 def build_graph(checkpoint: Checkpoint, layers: int, in_integers: bool) -> bytes:
-    """A graph from INPUT, of shape (1, tokens, width), to the activations of shape (1, tokens, inner width).
+    """A graph from INPUT, of shape (1, tokens, width), to two results of layer number `layers`.
 
-    They are those inside the feed-forward part of layer number `layers`. Averaged over a text, they keep more
-    of what its tokens were than the layer's output does, which is only a narrower projection of them.
+    The first is the layer's output, of the same shape. The second is the activations inside its feed-forward
+    part, which are four times as wide and keep more of which words were used.
     """
     shape, graph = checkpoint.shape, _Graph(checkpoint, in_integers)
     if shape.activation not in _ACTIVATIONS:
@@ -88,13 +88,13 @@ def build_graph(checkpoint: Checkpoint, layers: int, in_integers: bool) -> bytes
         attended = graph.node("MultiHeadAttention", *parts, num_heads=shape.heads, domain=_RUNTIME)
         states = graph.added_to(states, attended, f"{name}.attention.output")
         inner = graph.node(operator, graph.dense(states, f"{name}.intermediate.dense"), domain=domain)
-        if layer + 1 < layers:
-            states = graph.added_to(states, inner, f"{name}.output")
-    first, last = (
-        helper.make_tensor_value_info(each, TensorProto.FLOAT, [1, "tokens", None]) for each in (INPUT, inner)
+        states = graph.added_to(states, inner, f"{name}.output")
+    first, *results = (
+        helper.make_tensor_value_info(each, TensorProto.FLOAT, [1, "tokens", None])
+        for each in (INPUT, states, inner)
     )
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", [first], [last], graph.constants),
+        helper.make_graph(graph.nodes, "encoder", [first], results, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=8,
     )

@@ -104,18 +104,18 @@ class Design(Stored):
 def fit_design(
     features: Features, blocks: tuple[str, ...], rows: Array, writers: Array, groups: Array, min_count: int
 ) -> tuple[Design, Array]:
-    """The design that `rows` alone give, and the block or n-gram kind of each of its columns.
+    """The design that `rows` alone give, and the block, part or n-gram kind of each of its columns.
 
     `writers` and `groups` have an entry for each of `rows`. Columns that do not vary among them are left out.
     """
     names, owners, statistics = [], [], []
     dense = np.asfortranarray(features.dense[rows])
     for name, values in zip(features.names, dense.T, strict=True):
-        block = block_of(name).name
+        block = block_of(name)
         known = values[~np.isnan(values)].astype(np.float64)
-        if block in blocks and len(known) and known.min() < known.max():
+        if block.name in blocks and len(known) and known.min() < known.max():
             names.append(name)
-            owners.append(block)
+            owners.append(block.part(name))
             statistics.append((np.median(known), known.mean(), known.std()))
     vocabularies = []
     for kind in (kind for block in blocks for kind in BLOCKS[block].kinds):

@@ -67,10 +67,18 @@ def _kernel_member(
     return _Member(ridge.held_out, columns, ridge.bias, whitening @ ridge.weights, similarities)
 
 
-def _wide_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
-    table, penalties = problem.matrix.dense[:, columns], [each * len(columns) for each in _WIDE_PENALTIES]
+def _wide_member(problem: Problem, own: Array, shared: Array, fold_of: Array) -> _Member:
+    """The few `shared` columns weigh as much together as the many that are its `own`."""
+    columns = np.concatenate([own, shared])
+    weights = np.where(np.isin(columns, shared), np.sqrt(len(own) / max(len(shared), 1)), 1).astype(
+        np.float32
+    )
+    table, penalties = (
+        problem.matrix.dense[:, columns] * weights,
+        [each * len(own) for each in _WIDE_PENALTIES],
+    )
     ridge = wide_ridge(table, problem.responses, fold_of, penalties)
-    return _Member(ridge.held_out, columns, ridge.bias, ridge.weights)
+    return _Member(ridge.held_out, columns, ridge.bias, weights[:, None] * ridge.weights)
 
 
 def _ngram_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
@@ -108,7 +116,7 @@ def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member
 def _members(problem: Problem) -> Iterator[_Member]:
     fold_of = problem.inner_folds(3 if len(problem) > _MANY_ROWS else 5)
     owners, edge = problem.owners, problem.matrix.dense_width
-    blocks = [BLOCKS[owner] for owner in owners[:edge]]
+    blocks = [BLOCKS[owner.partition(":")[0]] for owner in owners[:edge]]
     shared = np.flatnonzero([block.own_member is None for block in blocks])
     relevance = _relevance(problem.matrix.dense, problem.responses)
     if len(shared):
@@ -124,7 +132,8 @@ def _members(problem: Problem) -> Iterator[_Member]:
         elif block.own_member == "linear":
             yield _linear_member(problem, columns, relevance[columns], fold_of)
         elif block.own_member == "wide":
-            yield _wide_member(problem, columns, fold_of)
+            for part in np.unique(owners[np.char.startswith(owners, f"{block.name}:")]):
+                yield _wide_member(problem, np.flatnonzero(owners == part), columns, fold_of)
     for kind in np.unique(owners[edge:]):
         yield _ngram_member(problem, np.flatnonzero(owners == kind), fold_of)
 

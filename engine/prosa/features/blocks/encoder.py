@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from prosa.annotation.plain import plain_texts
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 #: What `auto` means for a language whose pack names no encoder: a name on the hub, and the layers to run.
 _MULTILINGUAL = ("FacebookAI/xlm-roberta-base", 8)
+_PARTS = ("encoder:output", "encoder:inner")
+_LENGTHS = ("encoder:log_words", "encoder:root_words")
 _STORED_TYPES: dict[str, Any] = {
     "name": str, "revision": str | None, "layers": int, "in_integers": bool, "digest": str, "lang": str,
 }  # fmt: skip
@@ -68,8 +71,23 @@ class Encoded(Block):
     def measure(self, batch: Batch, prepared: _Reader) -> Dense:
         # A flagged text gets no score, and one that is too long would take hours.
         texts = batch.unit_texts.cast(pl.String).zip_with(batch.extraction.flags == "", pl.Series([""]))
-        values = prepared.encoder.encode(plain_texts(texts.fill_null(""), prepared.lang))
-        return Dense([f"{self.prefix}:{axis}" for axis in range(values.shape[1])], values)
+        encoder, words = prepared.encoder, np.diff(batch.extraction.tokens.text_words) + 1.0
+        plain = list(plain_texts(texts.fill_null(""), prepared.lang))
+        encoded = {text: encoder.encode(text) for text in dict.fromkeys(plain)}
+        means = np.reshape([encoded[text] for text in plain], (len(plain), sum(encoder.widths)))
+        names = [
+            f"{part}{axis}"
+            for part, width in zip(_PARTS, encoder.widths, strict=True)
+            for axis in range(width)
+        ]
+        # A mean says nothing of how much was written, and a member that lacked that would get little weight.
+        return Dense([*_LENGTHS, *names], np.column_stack([np.log(words), np.sqrt(words), means]))
+
+    def part(self, column: str) -> str:
+        return self.name if column in _LENGTHS else column.rstrip("0123456789")
+
+    def group(self, column: str) -> str:
+        return "descriptive" if column in _LENGTHS else self.title
 
     def is_nameable(self, column: str) -> bool:
         """One of its axes tells a reader nothing."""

@@ -66,7 +66,7 @@ class Block:
     joins_every_set = False
 
     #: The member of its own that the learner auto fits to its dense columns. With None they are fitted
-    #: together with the indices. "wide" is a linear one for thousands of columns.
+    #: together with the indices. "wide" is for thousands of columns: a linear member for each `part`.
     own_member: Literal["linear", "kernel", "wide"] | None = None
     #: Their weight in that learner's kernel over all dense columns. At 0 they are left out of it.
     kernel_weight = 1.0
@@ -96,6 +96,10 @@ class Block:
     def measure(self, batch: Batch, prepared: Any) -> Dense:
         """Its dense columns, with a row for each unit. Several threads may call this at once."""
         return NO_COLUMNS
+
+    def part(self, column: str) -> str:
+        """For wide members: "NAME:something" if one of them reads the column, and NAME if all do."""
+        return self.name
 
     def group(self, column: str) -> str:
         """The heading under which explanations sum this column's contribution."""
