@@ -62,6 +62,16 @@ def test_sixty_rows_are_enough_on_average(scale):
     assert np.mean([each.doubt for each in found]) == pytest.approx(wrong, abs=0.05)
 
 
+def test_a_few_rows_without_an_error_give_no_certainty():
+    scale = SCALES["coarse"]
+    labels, _, words = essays(scale, 30, 0)
+    fitted = fit_calibration(
+        scale, labels, scale.predict(labels[:, None] + np.linspace(-0.3, 0.3, 30)[:, None]), words
+    )
+    doubts = fitted.assess(scale, scale.predict(np.array([[2], [2.2], [2.4]])), words[[0, 0, 0]], None).doubt
+    assert 0.001 < doubts[0] < doubts[1] < doubts[2]
+
+
 def test_scores_that_raters_avoid_are_doubted():
     """Two raters who mostly agree give even sums."""
     scale = Scale("ordinal", [], 0, 10, 1)
@@ -71,6 +81,17 @@ def test_scores_that_raters_avoid_are_doubted():
     for level in (4, 5):
         own = prediction.predicted == level
         assert doubts[own].mean() == pytest.approx((labels[own] != level).mean(), abs=0.05)
+
+
+def test_intervals_cover_too_much_where_ninety_percent_is_out_of_reach():
+    """Every text has the same estimate. Three levels hold 87% of the labels, and four hold 93%."""
+    scale, words = SCALES["coarse"], np.full(3000, 100)
+    labels, prediction = (
+        np.repeat(scale.levels, [200, 720, 1160, 720, 200]),
+        scale.predict(np.full((3000, 1), 2.0)),
+    )
+    found = fit_calibration(scale, labels, prediction, words).assess(scale, prediction, words, None)
+    assert covered(scale, labels, found).mean() > 0.9
 
 
 def test_labels_between_the_steps_are_covered():
@@ -103,11 +124,11 @@ def test_degenerate_errors_give_a_sound_fit(scale, case):
 def test_gradients_match_finite_differences(scale, monkeypatch):
     likeliest, errors = calibration._likeliest, []
 
-    def checked(function, size):
-        at = np.random.default_rng(0).normal(0, 0.5, size)
+    def checked(function, limits):
+        at = np.random.default_rng(0).normal(0, 0.5, len(limits))
         expected = optimize.approx_fprime(at, lambda point: function(point)[0], 1e-6)
         errors.append(np.abs(function(at)[1] - expected).max())
-        return likeliest(function, size)
+        return likeliest(function, limits)
 
     monkeypatch.setattr(calibration, "_likeliest", checked)
     fit_calibration(scale, *(classified(200, 0, 2) if scale.classes else essays(scale, 200, 0)))

@@ -20,6 +20,7 @@ _CLOSE_ENOUGH = 1 / 20
 #: The shares of an interval's misses that may lie below it. The narrowest interval wins, and else the first.
 _MISSES_BELOW = np.array([0.5, 0.4, 0.6, 0.25, 0.75])[:, None]
 _HAIR = 1e-6  # Of a step or a scale's range: values that differ by less are equal.
+_SURPRISE_WIDTH, _LEAST_BEND = 4, 1e-3
 _LARGEST_LOG = 50
 FARTHEST = 60  # In widths of the bell. Nothing is left of it there.
 
@@ -150,6 +151,8 @@ class Spread(Calibration):
     bend: float
     #: The share of the bell that an interval leaves out, before it is narrowed to the levels within it.
     misses: Factor
+    #: The weight of a second and much wider bell, for the errors that the training rows were too few to show.
+    surprises: float = 0.0
 
     @classmethod
     def of_margins(cls, scale: Scale, below: float, above: float) -> "Spread":
@@ -166,7 +169,9 @@ class Spread(Calibration):
         edges = values
         if self.step:
             edges = scale.low + self.step * (np.ceil((values - scale.low) / self.step) - 0.5)
-        share = bell((self.centre(raw) - self.warp(edges)) / self.width(raw, words), self.bend)
+        distances = (self.centre(raw) - self.warp(edges)) / self.width(raw, words)
+        usual, surprising = bell(distances, self.bend), bell(distances / _SURPRISE_WIDTH, _LEAST_BEND)
+        share = usual + self.surprises * (surprising - usual)
         return np.where(values <= scale.low, 1.0, np.where(values > scale.high, 0.0, share))
 
     def between(self, scale: Scale, raw: Array, words: Array, lower: Array, upper: Array) -> Array:
@@ -197,7 +202,9 @@ class Spread(Calibration):
     def check(self, scale: Scale) -> None:
         for part in (self.warp, self.centre, self.width, self.misses):
             part.check()
-        is_sound = self.step in (0, scale.step) and 1e-3 <= self.bend <= 10
+        is_sound = (
+            self.step in (0, scale.step) and _LEAST_BEND <= self.bend <= 10 and 0 <= self.surprises <= 1
+        )
         require(is_sound and not scale.classes and (np.diff(self.warp.up) >= 0).all(), "a wrong spread")
 
 

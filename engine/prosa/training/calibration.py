@@ -16,20 +16,24 @@ from prosa_kernels.jit import Array
 _MOST_ROWS = 20_000  # More would not move the fit.
 _COVERAGE = 0.9
 _UNLIKELIEST = 1e-5  # Added to each label's probability, so that a wild one cannot bend the fit.
-_WIDEST_PARAMETER = 8
+#: How far a parameter may go, which keeps every power finite. Powers, floors and bends have the lower limit.
+_LIMIT, _NARROW_LIMIT = 20, 4
 
 # The priors' SDs. Those of the centre are in widths of the bell, and the others are of logarithms.
 _SHIFT, _SLOPE, _CURVATURE = 0.5, 0.5, 0.2
 _WIDTH, _WIDTH_CHANGE = 1.0, 0.12
 _WARP, _LEVEL_ROOM = 0.3, 0.25
+_ROWS_FOR_A_LEVEL = 5  # With fewer, which levels raters favour is mostly chance.
 _USUAL_BEND, _BEND = 0.2, 0.5
-_POWER, _USUAL_FLOOR, _FLOOR, _CLASS_WEIGHT = 0.4, 1e-3, 0.8, 0.3
+_POWER, _USUAL_FLOOR, _FLOOR, _CLASS_WEIGHT = 0.8, 1e-3, 0.8, 0.4
 _BELL_SD = 1.75  # In widths, at the usual bend.
 
 #: A learner's probabilities stand, unless tempering raises the log of their posterior by this much.
 _CLEAR_GAIN = 3.0
 #: In a third with so many rows, the coverage that was seen counts as much as the one that the fit expects.
 _TRUSTED_ROWS = 200
+#: Where 90% is out of reach, covering too little is so many times worse than covering too much.
+_SHORTFALL_WEIGHT = 4
 _COVERAGE_ROUNDS, _COVERAGE_PACE, _COVERAGE_PULL = 20, 4.0, 0.001
 
 
@@ -43,7 +47,9 @@ def fit_calibration(scale: Scale, labels: Array, prediction: Prediction, words: 
     return _fit_misses(_fit_spread(scale, labels, prediction.raw, words), scale, labels, prediction, words)
 
 
-def _likeliest(log_likelihood: Callable[[Array], tuple[float, Array]], size: int) -> tuple[Array, float]:
+def _likeliest(
+    log_likelihood: Callable[[Array], tuple[float, Array]], limits: list[int]
+) -> tuple[Array, float]:
     """The mode of the posterior, and the log of its height. The function gives its gradient too."""
     from scipy.optimize import minimize
 
@@ -51,8 +57,8 @@ def _likeliest(log_likelihood: Callable[[Array], tuple[float, Array]], size: int
         value, gradient = log_likelihood(parameters)
         return np.square(parameters).sum() / 2 - value, parameters - gradient
 
-    bounds, options = [(-_WIDEST_PARAMETER, _WIDEST_PARAMETER)] * size, {"ftol": 1e-7, "maxiter": 200}
-    found = minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    bounds, options = [(-limit, limit) for limit in limits], {"ftol": 1e-7, "maxiter": 200}
+    found = minimize(loss, np.zeros(len(limits)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return found.x, -found.fun
 
 
@@ -80,7 +86,7 @@ def _fit_tempering(scale: Scale, labels: Array, probabilities: Array) -> Temperi
         by_floor = _FLOOR * tried.power * tried.floor * (surprises / floored).sum()
         return np.log(tempered[own]).sum(), np.r_[by_power, by_floor, _CLASS_WEIGHT * surprises.sum(axis=0)]
 
-    parameters, height = _likeliest(log_likelihood, 2 + len(scale.classes))
+    parameters, height = _likeliest(log_likelihood, [_NARROW_LIMIT] * 2 + [_LIMIT] * len(scale.classes))
     gain = height - np.log(probabilities[own] + _UNLIKELIEST).sum()
     return tempering(parameters) if gain > _CLEAR_GAIN else Tempering.none(scale)
 
@@ -114,7 +120,8 @@ class _Warp:
         self.knots, self._origin = np.unique(np.r_[scale.low - margin, inner, scale.high + margin]), origin
         self._gaps = np.diff(self.knots)
         smooth = _nearness(self.knots[:-1] + self._gaps / 2, _knots(labels, [0.01, 0.25, 0.5, 0.75, 0.99]))
-        self._terms = np.c_[_WARP * smooth, _LEVEL_ROOM * np.eye(len(self._gaps))] if step else _WARP * smooth
+        room = _LEVEL_ROOM * min(1, len(labels) / len(self._gaps) / _ROWS_FOR_A_LEVEL)
+        self._terms = np.c_[_WARP * smooth, room * np.eye(len(self._gaps))] if step else _WARP * smooth
         self.size = self._terms.shape[1]
 
     def curve(self, parameters: Array) -> Curve:
@@ -149,13 +156,13 @@ def _fit_spread(scale: Scale, labels: Array, raw: Array, words: Array) -> Spread
     slope = _SLOPE * (places - mean) / max(labels.std(), unit)
     centre_terms = np.c_[np.full(len(places), _SHIFT), slope, _CURVATURE * _nearness(places, widths.raws)]
     near_places = _nearness(raw, places)
-    sizes = np.cumsum([centre_terms.shape[1], width_terms.shape[1], warp.size, 1])
+    sizes = np.cumsum([centre_terms.shape[1], width_terms.shape[1], warp.size])
 
     def spread(parameters: Array) -> Spread:
-        of_centre, of_width, of_warp, (of_bend,) = np.split(parameters, sizes[:-1])
+        of_centre, of_width, of_warp, (of_bend,) = np.split(parameters, sizes)
         centre = Curve(places, (places - mean) / unit + _times(centre_terms, of_centre))
         width = widths.factor(_WIDTH * of_width[0], _WIDTH_CHANGE * of_width[1:])
-        warped, bend = warp.curve(of_warp), float(_USUAL_BEND * np.exp(_BEND * np.clip(of_bend, -4, 4)))
+        warped, bend = warp.curve(of_warp), float(_USUAL_BEND * np.exp(_BEND * of_bend))
         return Spread(step, replace(warped, up=warped.up / unit), centre, width, bend, Factor.constant(0.1))
 
     def log_likelihood(parameters: Array) -> tuple[float, Array]:
@@ -175,7 +182,8 @@ def _fit_spread(scale: Scale, labels: Array, raw: Array, words: Array) -> Spread
         ]
         return np.log(likelihoods).sum(), gradient
 
-    return spread(_likeliest(log_likelihood, sizes[-1])[0])
+    parameters, _ = _likeliest(log_likelihood, [_LIMIT] * sizes[2] + [_NARROW_LIMIT])
+    return replace(spread(parameters), surprises=2 / (len(labels) + 20))
 
 
 def thirds(values: Array) -> Array:
@@ -195,13 +203,17 @@ def _fit_misses(spread: Spread, scale: Scale, labels: Array, prediction: Predict
     reach = np.einsum("ij,ki->jk", terms.table, parts) ** 4
     reach /= np.maximum(reach.sum(axis=1, keepdims=True), 1e-12)
     # A fit flatters the rows that it was made from, the more so the fewer they are.
-    wanted, heights = _COVERAGE + 1.5 / (len(labels) + 20), np.zeros(len(reach))
-    trust = rows / (rows + _TRUSTED_ROWS)
+    wanted, heights = _COVERAGE + 1 / (len(labels) + 20), np.zeros(len(reach))
+    trust, tried = rows / (rows + _TRUSTED_ROWS), []
+    pace, push = np.full(len(reach), _COVERAGE_PACE), np.zeros(len(reach))
     for _ in range(_COVERAGE_ROUNDS):
         lower, upper = spread.bounds(scale, prediction, words)
         seen = (parts & (lower <= labels) & (labels <= upper)).sum(axis=1)
         expected = _times(parts, spread.between(scale, raw, words, lower, upper))
         excess = (trust * seen + (1 - trust) * expected) / rows - wanted
-        heights += _COVERAGE_PACE * (_times(reach, excess) - _COVERAGE_PULL * heights)
+        tried.append((np.square(np.where(excess < 0, _SHORTFALL_WEIGHT * excess, excess)).sum(), spread))
+        previous, push = push, _times(reach, excess) - _COVERAGE_PULL * heights
+        pace = np.where(push * previous < 0, pace / 2, pace)  # It has overshot.
+        heights = heights + pace * push
         spread = replace(spread, misses=terms.factor(np.log(1 - _COVERAGE), heights))
-    return spread
+    return min(tried, key=lambda each: each[0])[1]
