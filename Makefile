@@ -13,7 +13,7 @@ demo: $(VENV)/.installed
 	$(BIN)/prosa score difficulty-en data/samples/en
 
 # Kernels are tested twice: as users run them, and with every array access checked.
-test: $(VENV)/.installed-test $(VENV)/.pipelines
+test: $(VENV)/.installed-test $(VENV)/.pipelines $(VENV)/.encoder
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n 2 --dist loadfile -p tests.every_kernel \
 		tests/kernels tests/annotation tests/language tests/indices \
@@ -68,3 +68,8 @@ $(VENV)/.pipelines: $(VENV)/.installed-test
 
 $(VENV)/ray-$(OLDEST_RAY): | $(VENV)/.installed-test
 	$(BIN)/python -m pip install -q --no-deps --target $@ ray==$(OLDEST_RAY)
+
+# One test reads a small real encoder, and skips if it is not on this machine.
+$(VENV)/.encoder: $(VENV)/.installed-test
+	$(BIN)/python -c "from prosa.encoding import choose_encoder; choose_encoder('sentence-transformers/all-MiniLM-L6-v2')"
+	touch $@

@@ -83,14 +83,40 @@ def find_folder(name: str, revision: str | None = None) -> Path:
         ) from error
 
 
+def _shape_of(config: dict[str, Any], name: str) -> Shape:
+    family = config.get("model_type", "bert")
+    if (
+        family not in _LIKE_BERT + _LIKE_ROBERTA
+        or config.get("position_embedding_type", "absolute") != "absolute"
+    ):
+        families = ", ".join(_LIKE_BERT + _LIKE_ROBERTA)
+        raise InputError(
+            f"the encoder {name} is of the kind '{family}': choose one of {families}, with absolute positions"
+        )
+    return Shape(
+        layers=config.get("num_hidden_layers") or config["n_layers"],
+        heads=config.get("num_attention_heads") or config["n_heads"],
+        activation=config.get("hidden_act") or config.get("activation", "gelu"),
+        epsilon=config.get("layer_norm_eps", 1e-12),
+        first_position=config.get("pad_token_id", 1) + 1 if family in _LIKE_ROBERTA else 0,
+    )
+
+
+def read_shape(folder: Path, name: str) -> Shape:
+    try:
+        return _shape_of(json.loads((folder / "config.json").read_bytes()), name)
+    except (OSError, json.JSONDecodeError, UnicodeError, KeyError, AttributeError) as error:
+        raise InputError(f"the encoder {name} has no usable config.json: {first_line(error)}") from error
+
+
 class Checkpoint:
     """The tensors of a model of BERT's family, under BERT's names. `digest` covers all that has been read."""
 
     def __init__(self, folder: Path, name: str) -> None:
         self.name = name
         self.digest = hashlib.sha256()
+        self.shape = read_shape(folder, name)
         try:
-            self.shape = self._read_shape(json.loads((folder / "config.json").read_bytes()))
             self._places = self._find_tensors(folder)
             self.tokenizer = _read_tokenizer(folder)
         except InputError:
@@ -98,25 +124,6 @@ class Checkpoint:
         except Exception as error:  # The tokenizers library raises nothing more specific.
             raise InputError(f"the encoder {name} cannot be read: {first_line(error)}") from error
         self.digest.update(json.dumps([self.shape[1:], sorted(self.tokenizer.get_vocab().items())]).encode())
-
-    def _read_shape(self, config: dict[str, Any]) -> Shape:
-        family = config.get("model_type", "bert")
-        if (
-            family not in _LIKE_BERT + _LIKE_ROBERTA
-            or config.get("position_embedding_type", "absolute") != "absolute"
-        ):
-            families = ", ".join(_LIKE_BERT + _LIKE_ROBERTA)
-            raise InputError(
-                f"the encoder {self.name} is of the kind '{family}': "
-                f"choose one of {families}, with absolute positions"
-            )
-        return Shape(
-            layers=config.get("num_hidden_layers") or config["n_layers"],
-            heads=config.get("num_attention_heads") or config["n_heads"],
-            activation=config.get("hidden_act") or config.get("activation", "gelu"),
-            epsilon=config.get("layer_norm_eps", 1e-12),
-            first_position=config.get("pad_token_id", 1) + 1 if family in _LIKE_ROBERTA else 0,
-        )
 
     def _find_tensors(self, folder: Path) -> dict[str, tuple[Any, str]]:
         files = [safe_open(path, "np") for path in sorted(folder.glob("model*.safetensors"))]

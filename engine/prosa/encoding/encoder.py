@@ -10,7 +10,8 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, models
 
-from prosa.encoding.checkpoint import Checkpoint, find_folder
+from prosa.corpus.messages import first_line
+from prosa.encoding.checkpoint import Checkpoint, find_folder, read_shape
 from prosa.encoding.graph import INPUT, build_graph
 from prosa.errors import InputError
 from prosa_kernels.jit import Array
@@ -68,6 +69,7 @@ class Encoder:
                 onnxruntime.disable_telemetry_events()  # In case the user's program loaded it first.
                 options = onnxruntime.SessionOptions()
                 options.intra_op_num_threads = 1  # Batches are the parallelism.
+                options.log_severity_level = 4  # Its errors are raised too.
                 options.enable_mem_pattern = False  # It would keep a plan for every length.
                 self._session = onnxruntime.InferenceSession(
                     self._graph,
@@ -127,9 +129,8 @@ def _has_gpu() -> bool:
 
 
 @functools.lru_cache(maxsize=2)
-def _read_once(name: str, folder: Path, written: int, layers: int | None, in_integers: bool) -> Encoder:
+def _read_once(name: str, folder: Path, written: int, layers: int, in_integers: bool) -> Encoder:
     checkpoint = Checkpoint(folder, name)
-    layers = min(layers or max(1, round(_USUAL_DEPTH * checkpoint.shape.layers)), checkpoint.shape.layers)
     parts = checkpoint.words(), checkpoint.positions(), build_graph(checkpoint, layers, in_integers)
     is_local = os.path.isdir(os.path.expanduser(name))
     spec = EncoderSpec(
@@ -139,12 +140,19 @@ def _read_once(name: str, folder: Path, written: int, layers: int | None, in_int
         in_integers,
         checkpoint.digest.hexdigest(),
     )
-    return Encoder(spec, checkpoint.tokenizer, *parts)
+    encoder = Encoder(spec, checkpoint.tokenizer, *parts)
+    try:
+        _ = encoder.widths
+    except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+        raise InputError(f"the encoder {name} cannot be run: {first_line(error)}") from error
+    return encoder
 
 
 def _read(name: str, folder: Path, layers: int | None, in_integers: bool) -> Encoder:
     """Read again only if a file has changed."""
     written = max((file.stat().st_mtime_ns for file in folder.iterdir() if file.is_file()), default=0)
+    most = read_shape(folder, name).layers
+    layers = min(layers or max(1, round(_USUAL_DEPTH * most)), most)
     return _read_once(name, folder, written, layers, in_integers)
 
 

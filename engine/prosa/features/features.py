@@ -28,6 +28,10 @@ def prepare_blocks(blocks: BlockSettings, place: str | None = None) -> dict[str,
     return {name: BLOCKS[name].prepare(setting, place) for name, setting in blocks.items()}
 
 
+def block_versions(blocks: BlockSettings) -> dict[str, str]:
+    return {name: version for name, setting in blocks.items() if (version := BLOCKS[name].version(setting))}
+
+
 def batch_bytes(blocks: Iterable[str]) -> int:
     """How much text to measure at a time with these blocks."""
     return min([BATCH_BYTES, *(BLOCKS[name].batch_bytes for name in blocks)])

@@ -19,7 +19,7 @@ from prosa.extraction.from_options import read_source
 from prosa.extraction.units import UNIT_SCHEMA
 from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
 from prosa.features.blocks.encoder import Encoded
-from prosa.features.features import batch_bytes, prepare_blocks
+from prosa.features.features import batch_bytes, block_versions, prepare_blocks
 from prosa.features.ngrams import Kind, Ngrams
 from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, REVIEW, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.model import file as model_file
@@ -140,7 +140,7 @@ class Scorer:
             raise InputError(
                 f"the model needs '{min(missing)}', which is no index of this release: train it again"
             )
-        self.versions = self.extractor.versions
+        self.versions = self.extractor.versions | block_versions(model.blocks)
         changes = [
             f"{part} {old}, now {new}"
             for part, old in model.versions.items()

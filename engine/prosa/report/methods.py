@@ -45,6 +45,8 @@ def describe_processing(options: ExtractionSpec, versions: Mapping[str, Any]) ->
         f"{annotator} and the categories of Universal Dependencies "
         "(de Marneffe, Manning, Nivre & Zeman 2021)."
     ]
+    if encoder := versions.get("encoder"):
+        sentences.append(f"A frozen pretrained encoder ({encoder}) gave further features.")
     if options.unit != "text":
         sentences.append(f"The unit of analysis was the {unit_name(options.unit)}.")
     if options.has_source:

@@ -24,7 +24,7 @@ from prosa.features import (
     read_extras,
 )
 from prosa.features.blocks.counts import CONTENT_WORDS
-from prosa.features.features import batch_bytes, prepare_blocks
+from prosa.features.features import batch_bytes, block_versions, prepare_blocks
 from prosa.features.ngrams import Collector, Counted, Ngrams, content_words
 from prosa.labels.cells import places
 from prosa.model.signals import Signals, measure_signals, with_tags
@@ -140,5 +140,5 @@ def measure_texts(
         spec=spec,
         blocks=blocks,
         columns=columns,
-        versions=extractor.versions,
+        versions=extractor.versions | block_versions(blocks),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from prosa.errors import InputError
 from prosa.features import MIN_WRITERS, all_kinds, block_of
+from prosa.features.features import block_versions
 from prosa.labels.cells import sample
 from prosa.model import predictors as forms
 from prosa.model.contributions import explained_names, level_names
@@ -96,6 +97,8 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     for name, kind in all_kinds().items():
         keys = [each.keys for head in heads for each in head.design.vocabularies if each.kind == name]
         yield kind.title, len(np.unique(np.concatenate(keys))) if keys else 0, f"Spelled out, {_SHARED}."
+    for name, version in block_versions(model.blocks).items():
+        yield name, 1, f"{version}: its name and a digest of its weights, but not the weights."
     yield from _learnt(model)
     topics = [screen.topic for screen in model.screens if screen.topic]
     yield "topic words", sum(len(topic.keys) for topic in topics), f"For off_topic: hashed, {_SHARED}."

@@ -58,6 +58,11 @@ class Encoded(Block):
             name, layers = usual
         return choose_encoder(name, options.encoder_layers or layers).spec._asdict() | {"lang": options.lang}
 
+    def version(self, setting: Any) -> str:
+        """A folder goes by its last name, since a page gets passed on and a path tells of its machine."""
+        name = setting["name"] if setting["revision"] else os.path.basename(setting["name"])
+        return f"{name}, {setting['layers']} layers"
+
     def prepare(self, setting: Any, place: str | None) -> _Reader:
         from prosa.encoding import EncoderSpec, open_encoder
 

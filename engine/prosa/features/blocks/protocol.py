@@ -89,6 +89,10 @@ class Block:
         """What the model file keeps for scoring, in JSON's types. `options.lang` is settled."""
         return None
 
+    def version(self, setting: Any) -> str | None:
+        """What outputs and reports record under the block's name, beside the versions of the pack."""
+        return None
+
     def prepare(self, setting: Any, place: str | None) -> Any:
         """What `measure` is given, which is pickled for workers. `place` is --encoder, when scoring."""
         return setting
