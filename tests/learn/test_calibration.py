@@ -169,3 +169,20 @@ def test_sound_probabilities_stand():
     labels, prediction, words = classified(2000, 0, 1)
     found = fit_calibration(CLASSES, labels, prediction, words).assess(CLASSES, prediction, words, None)
     assert found.doubt == pytest.approx(1 - prediction.probabilities.max(axis=1), abs=1e-6)
+
+
+@pytest.mark.parametrize("step", [1, 0])
+def test_a_cut_at_a_favourite_mark(step):
+    """Teachers mostly give tens, and a mark of exactly 50 passes."""
+    scale = Scale("ordinal" if step else "regression", [], 0, 100, step)
+
+    def marked(rows, seed):
+        labels, prediction, words = essays(scale, rows, seed)
+        return np.where(np.arange(rows) % 5 > 0, np.round(labels, -1), labels), prediction, words
+
+    fitted, (labels, prediction, words) = fit_calibration(scale, *marked(500, 0)), marked(10_000, 1)
+    fitted.check(scale)
+    for cut in (50, 51):
+        found = fitted.assess(scale, prediction, words, cut)
+        assert largest_gap(found.above, labels >= cut) < 0.05
+    assert covered(scale, labels, found).mean() == pytest.approx(0.9, abs=0.03)

@@ -11,6 +11,7 @@ import numpy as np
 
 from prosa.labels.scale import Prediction, Scale
 from prosa.model.calibration import FARTHEST, Calibration, Curve, Factor, Spread, Tempering, bell
+from prosa.training.curves import FactorTerms, Warp, nearness, times
 from prosa_kernels.jit import Array
 
 _MOST_ROWS = 20_000  # More would not move the fit.
@@ -22,8 +23,6 @@ _LIMIT, _NARROW_LIMIT = 20, 4
 # The priors' SDs. Those of the centre are in widths of the bell, and the others are of logarithms.
 _SHIFT, _SLOPE, _CURVATURE = 0.5, 0.5, 0.2
 _WIDTH, _WIDTH_CHANGE = 1.0, 0.12
-_WARP, _LEVEL_ROOM = 0.3, 0.25
-_ROWS_FOR_A_LEVEL = 5  # With fewer, which levels raters favour is mostly chance.
 _USUAL_BEND, _BEND = 0.2, 0.5
 _POWER, _USUAL_FLOOR, _FLOOR, _CLASS_WEIGHT = 0.8, 1e-3, 0.8, 0.4
 _BELL_SD = 1.75  # In widths, at the usual bend.
@@ -62,11 +61,6 @@ def _likeliest(
     return found.x, -found.fun
 
 
-def _times(table: Array, vector: Array) -> Array:
-    """Unlike a matrix product, this gives the same last bits on any number of threads."""
-    return np.einsum("ij,j->i", table, vector)
-
-
 def _fit_tempering(scale: Scale, labels: Array, probabilities: Array) -> Tempering:
     own = np.arange(len(labels)), labels
 
@@ -91,52 +85,6 @@ def _fit_tempering(scale: Scale, labels: Array, probabilities: Array) -> Temperi
     return tempering(parameters) if gain > _CLEAR_GAIN else Tempering.none(scale)
 
 
-def _knots(values: Array, shares: list[float]) -> Array:
-    return np.unique(np.quantile(values, shares))
-
-
-def _nearness(values: Array, knots: Array) -> Array:
-    """(values, knots): how much each knot's height counts in a `Curve` at each value."""
-    return np.column_stack([np.interp(values, knots, alone) for alone in np.eye(len(knots))])
-
-
-class _FactorTerms:
-    """The logarithm of a `Factor` as a linear function of its heights, which lie at these quantiles."""
-
-    def __init__(self, raw: Array, words: Array, shares: list[float]) -> None:
-        self.raws, self.lengths = _knots(raw, shares), _knots(np.log1p(words), shares)
-        self.table = np.c_[_nearness(raw, self.raws), _nearness(np.log1p(words), self.lengths)]
-
-    def factor(self, log_usual: float, heights: Array) -> Factor:
-        by_raw, by_length = np.split(heights, [len(self.raws)])
-        return Factor(Curve(self.raws, log_usual + by_raw), Curve(self.lengths, by_length))
-
-
-class _Warp:
-    """A rising curve that is 0 at `origin`. Its parameters set the log of its slope from knot to knot."""
-
-    def __init__(self, scale: Scale, labels: Array, step: float, margin: float, origin: float) -> None:
-        inner = scale.levels[1:] - step / 2 if step else np.quantile(labels, np.arange(1, 12) / 12)
-        self.knots, self._origin = np.unique(np.r_[scale.low - margin, inner, scale.high + margin]), origin
-        self._gaps = np.diff(self.knots)
-        smooth = _nearness(self.knots[:-1] + self._gaps / 2, _knots(labels, [0.01, 0.25, 0.5, 0.75, 0.99]))
-        room = _LEVEL_ROOM * min(1, len(labels) / len(self._gaps) / _ROWS_FOR_A_LEVEL)
-        self._terms = np.c_[_WARP * smooth, room * np.eye(len(self._gaps))] if step else _WARP * smooth
-        self.size = self._terms.shape[1]
-
-    def curve(self, parameters: Array) -> Curve:
-        heights = np.cumsum(np.r_[0, self._gaps * np.exp(_times(self._terms, parameters))])
-        return Curve(self.knots, heights - np.interp(self._origin, self.knots, heights))
-
-    def gradient(self, parameters: Array, values: Array, weights: Array) -> Array:
-        """Of the weighted sum of the curve at `values`."""
-        values, weights, size = np.r_[values, self._origin], np.r_[weights, -weights.sum()], len(self._gaps)
-        gaps = np.searchsorted(self.knots[1:-1], values)
-        beyond = weights.sum() - np.cumsum(np.bincount(gaps, weights, size))
-        by_slope = self._gaps * beyond + np.bincount(gaps, weights * (values - self.knots[gaps]), size)
-        return _times(self._terms.T, by_slope * np.exp(_times(self._terms, parameters)))
-
-
 def _fit_spread(scale: Scale, labels: Array, raw: Array, words: Array) -> Spread:
     """Ordinal regression with a spread of its own for each text. A continuous scale counts as a fine one."""
     span, mean = scale.high - scale.low, labels.mean()
@@ -145,22 +93,23 @@ def _fit_spread(scale: Scale, labels: Array, raw: Array, words: Array) -> Spread
     # One more error, as large as is plausible, keeps a few lucky rows from claiming certainty.
     squares = np.square(labels - raw).sum() + max(step, span / 20) ** 2
     unit = np.sqrt(squares / (len(labels) + 1)) / _BELL_SD
-    margin = step / 2 or unit / 20
+    labels = scale.rounded(labels)
+    warp = Warp(scale, labels, step, step / 2 or unit / 20, mean)
     # Each label stands for the values between two edges, and those at the scale's ends for all beyond.
-    edges, signs = np.array([labels - margin, labels + margin]), np.array([[-1], [1]])
+    edges, signs = np.array([labels - warp.margins, labels + warp.margins]), np.array([[-1], [1]])
     is_open = np.array([edges[0] < scale.low, edges[1] > scale.high])
 
-    warp, widths = _Warp(scale, labels, step, margin, mean), _FactorTerms(raw, words, [0.03, 0.5, 0.97])
+    widths = FactorTerms(raw, words, [0.03, 0.5, 0.97])
     width_terms = np.c_[np.full(len(raw), _WIDTH), _WIDTH_CHANGE * widths.table]
     places = np.unique(np.r_[scale.low, widths.raws, scale.high])
     slope = _SLOPE * (places - mean) / max(labels.std(), unit)
-    centre_terms = np.c_[np.full(len(places), _SHIFT), slope, _CURVATURE * _nearness(places, widths.raws)]
-    near_places = _nearness(raw, places)
+    centre_terms = np.c_[np.full(len(places), _SHIFT), slope, _CURVATURE * nearness(places, widths.raws)]
+    near_places = nearness(raw, places)
     sizes = np.cumsum([centre_terms.shape[1], width_terms.shape[1], warp.size])
 
     def spread(parameters: Array) -> Spread:
         of_centre, of_width, of_warp, (of_bend,) = np.split(parameters, sizes)
-        centre = Curve(places, (places - mean) / unit + _times(centre_terms, of_centre))
+        centre = Curve(places, (places - mean) / unit + times(centre_terms, of_centre))
         width = widths.factor(_WIDTH * of_width[0], _WIDTH_CHANGE * of_width[1:])
         warped, bend = warp.curve(of_warp), float(_USUAL_BEND * np.exp(_BEND * of_bend))
         return Spread(step, replace(warped, up=warped.up / unit), centre, width, bend, Factor.constant(0.1))
@@ -175,8 +124,8 @@ def _fit_spread(scale: Scale, labels: Array, raw: Array, words: Array) -> Spread
         by_distance = by_logit * np.cosh(bend * distances)
         by_log_width = -by_distance * distances
         gradient = np.r_[
-            _times(centre_terms.T, _times(near_places.T, -by_distance.sum(axis=0) / width)),
-            _times(width_terms.T, by_log_width.sum(axis=0)),
+            times(centre_terms.T, times(near_places.T, -by_distance.sum(axis=0) / width)),
+            times(width_terms.T, by_log_width.sum(axis=0)),
             warp.gradient(parameters[sizes[1] : -1], edges.ravel(), (by_distance / width / unit).ravel()),
             -_BEND * (by_log_width + by_logit * np.sinh(bend * distances) / bend).sum(),
         ]
@@ -198,7 +147,7 @@ def _fit_misses(spread: Spread, scale: Scale, labels: Array, prediction: Predict
     """
     raw, labels = prediction.raw, scale.rounded(labels)
     parts = np.array([part for part in (*thirds(raw), *thirds(words)) if part.any()])
-    rows, terms = parts.sum(axis=1), _FactorTerms(raw, words, [1 / 6, 1 / 2, 5 / 6])
+    rows, terms = parts.sum(axis=1), FactorTerms(raw, words, [1 / 6, 1 / 2, 5 / 6])
     # Each height answers for the thirds that it reaches.
     reach = np.einsum("ij,ki->jk", terms.table, parts) ** 4
     reach /= np.maximum(reach.sum(axis=1, keepdims=True), 1e-12)
@@ -209,10 +158,10 @@ def _fit_misses(spread: Spread, scale: Scale, labels: Array, prediction: Predict
     for _ in range(_COVERAGE_ROUNDS):
         lower, upper = spread.bounds(scale, prediction, words)
         seen = (parts & (lower <= labels) & (labels <= upper)).sum(axis=1)
-        expected = _times(parts, spread.between(scale, raw, words, lower, upper))
+        expected = times(parts, spread.between(scale, raw, words, lower, upper))
         excess = (trust * seen + (1 - trust) * expected) / rows - wanted
         tried.append((np.square(np.where(excess < 0, _SHORTFALL_WEIGHT * excess, excess)).sum(), spread))
-        previous, push = push, _times(reach, excess) - _COVERAGE_PULL * heights
+        previous, push = push, times(reach, excess) - _COVERAGE_PULL * heights
         pace = np.where(push * previous < 0, pace / 2, pace)  # It has overshot.
         heights = heights + pace * push
         spread = replace(spread, misses=terms.factor(np.log(1 - _COVERAGE), heights))
