@@ -42,6 +42,9 @@ OFF_TOPIC = _declare("off_topic", "It seems to be on another topic than the trai
 UNLIKE_TRAINING = _declare(
     "unlike_training", "It is unlike the training texts, so its score is doubtful.", has_values=True
 )
+PADDED = _declare(
+    "padded", "Part of it is off topic or repeated, and the score is that of the rest.", has_values=True
+)
 IN_TRAINING = _declare(
     "in_training",
     "The model was trained on it or on a near-copy, so its score flatters the model.",

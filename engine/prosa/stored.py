@@ -21,6 +21,7 @@ Ints = Annotated[Array, np.int32, 1]
 IntTable = Annotated[Array, np.int32, 2]
 Hashes = Annotated[Array, np.uint64, 1]
 Bytes = Annotated[Array, np.uint8, 1]
+ByteTable = Annotated[Array, np.int8, 2]
 AnyArray = Annotated[Array, None, None]
 
 

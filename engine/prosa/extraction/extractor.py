@@ -1,7 +1,7 @@
 """From a batch of texts to its indices."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,9 @@ from prosa_kernels.model.tokens import Tokens
 _SOUND, _EMPTY, _TOO_LONG, _WRONG_LANGUAGE = range(4)
 _FLAGS = np.array(["", EMPTY, TOO_LONG, WRONG_LANGUAGE], object)
 _NO_TEXTS = frozen(np.zeros(0, np.int64))
+
+#: From a batch of whole texts, and which of them are sound, to the tokens that are to be measured.
+Trim = Callable[[Batch, Array], Tokens]
 
 
 class Extractor:
@@ -76,25 +79,35 @@ class Extractor:
     def __reduce__(self) -> tuple[type["Extractor"], tuple[ExtractionSpec]]:
         return Extractor, (self.spec,)
 
-    def __call__(self, texts: pl.Series, sources: pl.Series | None = None) -> Extraction:
+    def __call__(
+        self, texts: pl.Series, sources: pl.Series | None = None, trim: Trim | None = None
+    ) -> Extraction:
         """Annotate and measure `texts`. `sources` has one for each text, under `source_per_text`."""
         texts = texts if texts.dtype == pl.String else texts.cast(pl.String)
         too_long = _NO_TEXTS
         if texts.estimated_size() > MAX_TEXT_BYTES:
             too_long = (texts.str.len_bytes() > MAX_TEXT_BYTES).arg_true().to_numpy()
             texts = texts.clone().scatter(too_long, None)
-        return self.from_tokens(self.annotator.annotate(texts, self.stage), texts, sources, too_long)
+        return self.from_tokens(self.annotator.annotate(texts, self.stage), texts, sources, too_long, trim)
 
     def from_tokens(
-        self, tokens: Tokens, texts: pl.Series, sources: pl.Series | None = None, too_long: Array = _NO_TEXTS
+        self,
+        tokens: Tokens,
+        texts: pl.Series,
+        sources: pl.Series | None = None,
+        too_long: Array = _NO_TEXTS,
+        trim: Trim | None = None,
     ) -> Extraction:
         """Measure texts that are annotated already. `too_long` has the positions of those left out."""
         states = np.where(tokens.text_words[1:] == tokens.text_words[:-1], _EMPTY, _SOUND)
         states[too_long] = _TOO_LONG
         if self._pack:
             states[wrong_language(tokens, self._pack)] = _WRONG_LANGUAGE
-        units, rows = split_units(tokens, self.spec.unit)
-        batch = self._batch(units, self._assign_sources(sources, rows) if self._needs_source else ())
+        whole = self.read(tokens, sources) if trim else self._batch(tokens)
+        units, rows = split_units(trim(whole, states == _SOUND) if trim else tokens, self.spec.unit)
+        batch = Batch(
+            units, self._pack, whole.gather, self._assign_sources(sources, rows) if self._needs_source else ()
+        )
         states = states[rows]
 
         by_column = np.empty((len(self.indices), len(rows)))
@@ -109,6 +122,11 @@ class Extractor:
         flags = pl.Series("flags", _FLAGS[states].tolist(), pl.String)
         gather = batch.gather if batch.has_words else None
         return Extraction(self.indices, values, flags, rows, units, gather, split_texts)
+
+    def read(self, tokens: Tokens, sources: pl.Series | None) -> Batch:
+        """Whole texts with their word data and their sources, as a bundle would read them."""
+        rows = np.arange(len(tokens.text_words) - 1)
+        return self._batch(tokens, self._assign_sources(sources, rows) if self.spec.has_source else ())
 
     def _batch(self, tokens: Tokens, sources: Sequence[tuple[Source, Array]] = ()) -> Batch:
         pack = self._pack

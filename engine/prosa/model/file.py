@@ -23,6 +23,7 @@ from prosa.features.design import Vocabulary
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Scale
 from prosa.model import calibration, predictors
+from prosa.model.padding import Finder, Usage
 from prosa.model.profile import Drivers, Profile
 from prosa.model.screen import Centre, Screen, Topic
 from prosa.model.sketches import Sketches
@@ -56,6 +57,8 @@ FORMS: dict[str, type[Stored]] = {
     "Screen": Screen,
     "Centre": Centre,
     "Topic": Topic,
+    "PaddingFinder": Finder,
+    "WordUsage": Usage,
     "Marks": Sketches,
     "Linear": predictors.Linear,
     "Constant": predictors.Constant,

@@ -21,14 +21,16 @@ from prosa.features import Batch, Features, all_kinds, block_of, compute_feature
 from prosa.features.blocks.encoder import Encoded
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
 from prosa.features.ngrams import Kind, Ngrams
-from prosa.flags import DOUBTS, IN_TRAINING, REPETITIVE, REVIEW, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
+from prosa.flags import DOUBTS, IN_TRAINING, PADDED, REPETITIVE, REVIEW, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.model import file as model_file
+from prosa.model.padding import Finder
 from prosa.model.per_text import per_text_schema, sum_units
 from prosa.model.review import HeadKey, read_cuts, review_limits
 from prosa.model.score_columns import ScoreColumns, Scored, joined_schema
 from prosa.model.screen import repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals, with_tags
 from prosa.model.trained import TrainedModel, fingerprint_sources
+from prosa.model.trimming import Trimmed, extract_trimmed
 from prosa.options.commands import EvaluateOptions, ExplainOptions, ScoreOptions
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
@@ -52,7 +54,7 @@ class Predictions(NamedTuple):
 class Measured:
     """A batch before prediction. Everything has one entry per unit."""
 
-    extraction: Extraction
+    trimmed: Trimmed
     features: Features
     by: pl.Series | None  # As the heads name it; null if none does.
     in_training: Array
@@ -62,6 +64,10 @@ class Measured:
     identities: Array
     shingles: Rows
     has_wild_extra: Array
+
+    @property
+    def extraction(self) -> Extraction:
+        return self.trimmed.extraction
 
     def rows_of(self, by: str | None) -> Array:
         """The units that the head of this --by value scores."""
@@ -178,16 +184,28 @@ class Scorer:
         settings += [[*self.cuts.items()], self.review] * bool(self.cuts or self._limits)
         return hashlib.sha256(json.dumps([model_file.digest(self.model), settings]).encode()).hexdigest()
 
+    def _finders(self, by: pl.Series | None, height: int) -> list[tuple[Finder, Array]]:
+        """Each finder of padding with its texts. Smaller units are scored as they are."""
+        return [
+            (screen.padding, np.arange(height) if by is None else np.flatnonzero(by.eq_missing(screen.by)))
+            for screen in self.model.screens
+            if screen.padding and self.unit == "text"
+        ]
+
     def measure(self, batch: pl.DataFrame) -> Measured:
         """The features of a frame of `text` and `columns`, and what its flags are judged by."""
-        extraction = self.extractor(batch["text"], self.reads.sources(batch))
+        by = self.model.match_by(batch[self.reads.by]) if self.reads.by else None
+        trimmed = extract_trimmed(
+            self.extractor, batch["text"], self.reads.sources(batch), self._finders(by, len(batch))
+        )
+        extraction = trimmed.extraction
         rows, tokens = extraction.rows, extraction.tokens
 
         def place_of(row: int) -> str:
             return place(batch[FILE][row], batch[ROW][row]) if ROW in batch.columns else f"row {row + 1}"
 
         extras, wild = read_extras(self.reads.extras, batch, place_of)
-        features = compute_features(self._blocks, Batch(batch["text"], extraction, extras))
+        features = compute_features(self._blocks, Batch(trimmed.texts, extraction, extras))
         for name, (kind, keys, table) in self._known.items():
             features.ngrams[name] = Ngrams(kind.count_known(tokens, table, len(keys)), keys, _NO_NAMES)
         of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]
@@ -195,17 +213,19 @@ class Scorer:
             of_units = of_units.with_columns(
                 pl.lit(self.extractor.spec.source).alias(self.model.columns.source)
             )
-        by = self.model.match_by(of_units[self.reads.by]) if self.reads.by else None
+        by = None if by is None else by[rows]
         of_units = of_units if by is None else of_units.with_columns(by)
         # Fingerprints hold a source only where training had one for each row.
         identifying = self.reads if self.reads.source and self.model.columns.source else self.model.columns
-        hashes, wording = hash_texts(tokens), shingles(tokens)
+        hashes, wording = hash_texts(trimmed.whole), shingles(trimmed.whole)
         identities = identifying.identify(hashes, of_units)
         seen = self.model.has_seen(identities, wording, identifying.contexts(of_units))
         sources = fingerprint_sources(self.extractor.spec, self.reads, of_units, self.model.salt)
         signals = read_signals(extraction, self.extractor.spec.lang)
+        # A text that is pasted several times is still repetitive, though only its first copy is scored.
+        signals = signals._replace(repeated=np.maximum(signals.repeated, trimmed.repeated))
         return Measured(
-            extraction, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]
+            trimmed, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]
         )
 
     def _add_doubts(self, flags: pl.Series, measured: Measured) -> pl.Series:
@@ -213,7 +233,7 @@ class Scorer:
         for screen in self.model.screens:
             if len(rows := measured.rows_of(screen.by)):
                 raised[:, rows] = screen.raised(
-                    extraction.tokens, measured.features, measured.signals, measured.sources, rows
+                    extraction, measured.features, measured.signals, measured.sources, rows
                 )
         raised[DOUBTS.index(UNLIKE_TRAINING)] |= measured.has_wild_extra
         if self.unit != "text":
@@ -222,7 +242,7 @@ class Scorer:
             )
         for name, own in zip(DOUBTS, raised, strict=True):
             flags = _add_flag(flags, name, own)
-        return flags
+        return _add_flag(flags, PADDED, measured.trimmed.is_padded)
 
     def predict(self, measured: Measured) -> Predictions:
         """The scores and flags of a measured batch, before they become columns."""

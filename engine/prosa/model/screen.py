@@ -5,13 +5,14 @@ import functools
 import numpy as np
 import polars as pl
 
+from prosa.extraction import Extraction
 from prosa.features import Features
+from prosa.model.padding import Finder
 from prosa.model.signals import Signals
 from prosa.stored import Doubles, Floats, Hashes, Stored, require
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.screening import mean_squares, mean_weights
-from prosa_kernels.model.tokens import Tokens
 
 #: Fewer words say too little of their topic or of their share of function words.
 FEWEST_JUDGED = 20
@@ -32,7 +33,7 @@ def repeated_units(rows: Array, hashes: Array, signals: Signals) -> Array:
 
 
 class Topic(Stored):
-    """The content words that several writers used, each weighted by how much commoner it was than usual."""
+    """The content words that several writers used far more than is usual, each weighted by how much."""
 
     keys: Hashes
     weights: Floats
@@ -75,8 +76,12 @@ class Screen(Stored):
     farthest: float
     #: None where the training texts have no topic in common.
     topic: Topic | None
+    #: None where any passage is fair input.
+    padding: Finder | None = None
 
     def check(self, measured: set[str]) -> None:
+        if self.padding:
+            self.padding.check()
         centre = self.centre
         require(len(centre.names) == len(centre.means) == len(centre.deviations), "wrong limits of flags")
         require((centre.deviations > 0).all() and measured.issuperset(centre.names), "wrong limits of flags")
@@ -85,16 +90,17 @@ class Screen(Stored):
         )
 
     def raised(
-        self, tokens: Tokens, features: Features, signals: Signals, sources: Array | None, rows: Array
+        self, extraction: Extraction, features: Features, signals: Signals, sources: Array | None, rows: Array
     ) -> Array:
         """bool (DOUBTS, rows). `sources` has the fingerprint of each text's source."""
         own = signals.take(rows)
         too_short, judged = own.words < self.fewest_words, own.words >= FEWEST_JUDGED
         off_topic = own.own_words > self.most_own_words
-        if topic := self.topic:
+        if (topic := self.topic) and (data := extraction.word_data):
             # The training texts say nothing of the topic of a new source.
             known = True if sources is None else np.isin(sources[rows], topic.sources)
-            off_topic |= known & (mean_weights(tokens, rows, topic.table, topic.weights) < topic.least)
+            weights = mean_weights(extraction.tokens, rows, data.frequency, topic.table, topic.weights)
+            off_topic |= known & (weights < topic.least)
         unlike = own.order < np.where(judged, self.least_order, min(self.least_order, 0))
         unlike |= judged & (own.function_words < self.least_function_words)
         unlike |= own.words > (self.most_words or np.inf)

@@ -273,10 +273,17 @@ class LearningOptions(EncoderOptions, FoldOptions, ExampleOptions, KeepOptions, 
     )
     balance: bool = switch("Repeat the rows of small classes, within each training fold.")
     min_count: int = option("N", "How often a unigram must occur. Default: 10.", 10, int)
+    padding: str = option(
+        "auto|cut|keep",
+        "Score texts without their off-topic and repeated sentences, or whole. auto cuts them from essays.",
+        "auto",
+    )
     predictions: Location | None = option("OUT", "Write out-of-fold scores and their folds.")
 
     def check(self) -> None:
         if self.encoder_layers is not None and (self.encoder_layers < 1 or not self.encoder):
             raise InputError("--encoder-layers takes a number from 1, and goes with --encoder")
+        if self.padding not in ("auto", "cut", "keep"):
+            raise InputError(f"--padding takes auto, cut or keep, not '{self.padding}'")
         if self.min_count < 1:
             raise InputError(f"--min-count must be 1 or more, not {self.min_count}")

@@ -11,7 +11,7 @@ import polars as pl
 
 from prosa import progress
 from prosa.corpus import FLAGS, ROW_BYTES
-from prosa.extraction import ExtractionSpec, Extractor
+from prosa.extraction import Extraction, ExtractionSpec, Extractor
 from prosa.features import (
     BLOCKS,
     MIN_WRITERS,
@@ -27,8 +27,10 @@ from prosa.features.blocks.counts import CONTENT_WORDS
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
 from prosa.features.ngrams import Collector, Counted, Ngrams, content_words
 from prosa.labels.cells import places
+from prosa.model.padding import Finder
 from prosa.model.signals import Signals, measure_signals, with_tags
 from prosa.model.trained import Columns
+from prosa.model.trimming import extract_trimmed
 from prosa.training.copies import Copies, find_copies, source_shingles
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows, shingles
@@ -38,15 +40,31 @@ from prosa_kernels.learn.texts import hash_texts
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
+class Finders(NamedTuple):
+    """What finds padding."""
+
+    #: By --by value, for the model.
+    final: dict[str | None, Finder]
+    #: For the examples: finders, each with the rows that it trims.
+    of_rows: list[tuple[Finder, Array]]
+
+    def within(self, rows: slice) -> list[tuple[Finder, Array]]:
+        """Those of one batch, with positions in it."""
+        found = ((finder, own[(own >= rows.start) & (own < rows.stop)]) for finder, own in self.of_rows)
+        return [(finder, own - rows.start) for finder, own in found if len(own)]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Examples:
     """Every row of the input, with all that was measured of it."""
 
     #: `id`, `text` and the user's columns.
     frame: pl.DataFrame
+    #: Of the texts without their padding.
     features: Features
     flags: pl.Series
-    #: What the scoring flags are fitted to: each text's signals, and its content words with their number.
+    #: What the scoring flags are fitted to: each text's signals, its content words, and how many of those the
+    #: pack knows.
     signals: Signals
     unigrams: Ngrams
     content_words: Array
@@ -58,6 +76,7 @@ class Examples:
     blocks: BlockSettings
     columns: Columns
     versions: dict[str, Any]
+    finders: dict[str | None, Finder]
 
 
 class _MeasuredBatch(NamedTuple):
@@ -72,23 +91,31 @@ class _MeasuredBatch(NamedTuple):
     content_words: Array
 
 
+def _count_known_content(extraction: Extraction) -> Array:
+    """Each text's content words, without those that the pack does not know."""
+    content, data = content_words(extraction.tokens), extraction.word_data
+    is_known = data.frequency[content.symbols] > 0 if data else np.zeros(len(content.symbols), bool)
+    return np.diff(np.append(0, np.cumsum(is_known))[content.offsets])
+
+
 def _measure(
     extractor: Extractor,
     blocks: BlockSettings,
     kinds: list[str],
-    part: tuple[pl.Series, pl.Series | None, Dense],
+    part: tuple[pl.Series, pl.Series | None, Dense, list[tuple[Finder, Array]]],
 ) -> _MeasuredBatch:
-    texts, sources, extras = part
-    extraction = extractor(texts, sources)
+    texts, sources, extras, finders = part
+    trimmed = extract_trimmed(extractor, texts, sources, finders)
+    extraction = trimmed.extraction
     tokens = extraction.tokens
     return _MeasuredBatch(
-        features=compute_features(blocks, Batch(texts, extraction, extras)),
+        features=compute_features(blocks, Batch(trimmed.texts, extraction, extras)),
         counted={kind: all_kinds()[kind].count_all(tokens) for kind in kinds},
         flags=extraction.flags,
-        hashes=hash_texts(tokens),
-        shingles=shingles(tokens),
+        hashes=hash_texts(trimmed.whole),
+        shingles=shingles(trimmed.whole),
         signals=measure_signals(extractor, extraction, texts, sources),
-        content_words=np.diff(content_words(tokens).offsets),
+        content_words=_count_known_content(extraction),
     )
 
 
@@ -100,14 +127,25 @@ def _slices(texts: pl.Series, most_bytes: int) -> list[slice]:
 
 
 def measure_texts(
-    frame: pl.DataFrame, spec: ExtractionSpec, columns: Columns, blocks: BlockSettings, mapper: Mapper = map
+    frame: pl.DataFrame,
+    spec: ExtractionSpec,
+    columns: Columns,
+    blocks: BlockSettings,
+    mapper: Mapper = map,
+    finders: Finders | None = None,
 ) -> Examples:
     """Annotate and measure the texts of `frame`. Each row is taken whole, whatever `spec.unit` calls it."""
     extractor = Extractor(with_tags(dataclasses.replace(spec, unit="text")))
     texts, sources = frame["text"], columns.sources(frame)
+    finders = finders or Finders({}, [])
     extras, _ = read_extras(columns.extras, frame, places(frame))
     parts = (
-        (texts[rows], None if sources is None else sources[rows], Dense(extras.names, extras.values[rows]))
+        (
+            texts[rows],
+            None if sources is None else sources[rows],
+            Dense(extras.names, extras.values[rows]),
+            finders.within(rows),
+        )
         for rows in _slices(texts, batch_bytes(blocks))
     )
     kinds = [kind for block in blocks for kind in BLOCKS[block].kinds]
@@ -141,4 +179,5 @@ def measure_texts(
         blocks=blocks,
         columns=columns,
         versions=extractor.versions | block_versions(blocks),
+        finders=finders.final,
     )

@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.errors import InputError
 from prosa.extraction.from_options import index_options
@@ -12,9 +14,10 @@ from prosa.labels.cells import places
 from prosa.labels.reading import key_columns, label_specs, read_labels
 from prosa.model.trained import Columns
 from prosa.options import listed
-from prosa.options.groups import ExampleOptions
+from prosa.options.groups import ExampleOptions, LearningOptions
 from prosa.training.candidates import Candidate
 from prosa.training.examples import Examples, Mapper, measure_texts
+from prosa.training.padding import fit_finders
 from prosa.training.presets import find_preset
 from prosa.training.targets import Target, find_targets
 
@@ -56,5 +59,9 @@ def read_examples(
         for name, block in BLOCKS.items()
         if name in needed or (block.joins_every_set and not block.lacks(options))
     }
-    examples = measure_texts(frame, spec, columns, blocks, mapper)
+    finders = None
+    if isinstance(options, LearningOptions):
+        is_labelled = np.any([np.isfinite(label.values) for _, label in labels], axis=0)
+        finders = fit_finders(frame, is_labelled, spec, columns, options)
+    examples = measure_texts(frame, spec, columns, blocks, mapper, finders)
     return examples, find_targets(examples, labels, options.group)

@@ -16,12 +16,13 @@ from prosa.learners.folds import number
 from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
 from prosa.model.trained import fingerprint_sources
 from prosa.training.examples import Examples
+from prosa.training.limits import lower_limit, upper_limit
 from prosa.training.targets import Target
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import sparse
 
-_RARELY = 0.005  # The share of training texts that a limit may flag.
-_SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying, and the topic.
+_SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying.
+_OFF_TOPIC = 0.01
 _SELDOM = 0.008  # A new source may share fewer words with its answers than the old ones did.
 _CLEAR_ORDER = 2.0  # Nats.
 _LONGEST_TOO_SHORT = 50
@@ -35,29 +36,17 @@ _FEWEST_ON_A_TOPIC = 15
 _TOPIC_FOLDS = 10
 _GENERAL_SHARE = 0.2
 _CONTENT_SHARE = 0.5  # Of running words.
-_UNKNOWN_FREQUENCY = 3.0  # Zipf.
+_KEYWORD = 2.0  # Nats.
 _CLEAR_TOPIC = 0.2  # Nats a word.
-_FAR_MORE, _PLAINLY_MORE = 4, 5  # Times the weight of an unrelated text: a topic, and a text that is on it.
+_FAR_MORE, _PLAINLY_MORE = 4, 12  # Times the weight of an unrelated text: a topic, and a text that is on it.
+_PLAINLY_ON = 0.6  # Of the median text's weight.
 _SLIGHT = 0.1  # Keeps the logarithm of a text without topic words finite.
 _MOST_TOPIC_WORDS = 5000
 
 
-def _upper(values: Array, share: float = _RARELY, otherwise: float = 0.0) -> float:
-    """What about `share` of new texts exceed. It lies past the extremes of a few texts."""
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return otherwise
-    median, high = np.quantile(values, [0.5, 1 - share])
-    unseen = max(0.0, -math.log(len(values) * share))
-    return float(high + (high - median) * unseen / math.log(len(values) + 1))
-
-
-def _lower(values: Array, share: float = _RARELY, otherwise: float = 0.0) -> float:
-    return -_upper(-values, share, -otherwise)
-
-
 def _topic_weights(examples: Examples, target: Target, members: Array, general: Array) -> Array:
-    """For each word: ln(its chance in the topic / in the language), less that of an unlisted word.
+    """(words, 2): ln(a word's chance in the topic / in the language), less that of an unlisted word; and
+    how far that passes _KEYWORD, which leaves out the words that pupils use on any topic.
 
     The topic is the training texts' words, mixed with _GENERAL_SHARE of the language's.
     """
@@ -65,10 +54,10 @@ def _topic_weights(examples: Examples, target: Target, members: Array, general: 
     kept, _, totals = shared_ngrams(
         examples.unigrams, rows, target.writers[members], target.groups[members], 1
     )
-    kept, weights = kept[:_MOST_TOPIC_WORDS], np.zeros(len(general))
+    kept, weights = kept[general[kept] > 0][:_MOST_TOPIC_WORDS], np.zeros(len(general))
     shares = totals[kept] / max(examples.content_words[rows].sum(), 1) * _CONTENT_SHARE
     weights[kept] = np.log1p((1 / _GENERAL_SHARE - 1) * shares / general[kept])
-    return weights
+    return np.stack([weights, np.maximum(weights - _KEYWORD, 0)], axis=1)
 
 
 def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) -> Topic | None:
@@ -84,28 +73,27 @@ def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) ->
     if not find_pack(examples.spec.lang, "words") or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
         return None
     zipf = word_data(load_pack(examples.spec.lang), types_of(unigrams.names.to_list())).frequency
-    general = 10 ** (np.nan_to_num(zipf, nan=_UNKNOWN_FREQUENCY).astype(np.float64) - 9)
+    general = np.nan_to_num(10 ** (zipf.astype(np.float64) - 9))
     held_out = []
     for fold in np.unique(folds[judged]):
         held = rows[judged & (folds == fold)]
         weights, sums = (
             _topic_weights(examples, target, members[folds != fold], general),
-            np.zeros((len(held), 1)),
+            np.zeros((len(held), 2)),
         )
-        sparse.add_product(
-            sparse.take(unigrams.counts, held, np.arange(len(general))), weights[:, None], sums
-        )
-        held_out.append(sums[:, 0] / examples.content_words[held])
+        sparse.add_product(sparse.take(unigrams.counts, held, np.arange(len(general))), weights, sums)
+        held_out.append(sums / examples.content_words[held, None])
     means, even = np.concatenate(held_out), -math.log(_GENERAL_SHARE)  # At `even`, topic and language tie.
     weights = _topic_weights(examples, target, members, general)
     # A few texts share too few words to beat the language, yet may far outweigh a text on anything else.
-    unrelated = float(weights @ general) / _CONTENT_SHARE
-    if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated) or not weights.any():
+    unrelated = general @ weights / _CONTENT_SHARE
+    kept = np.flatnonzero(weights[:, 1])
+    if np.median(means[:, 0]) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated[0]) or not len(kept):
         return None
-    least = math.exp(_lower(np.log(means + _SLIGHT), _SOMETIMES)) - _SLIGHT
-    kept = np.flatnonzero(weights)
+    least = math.exp(lower_limit(np.log(means[:, 1] + _SLIGHT), _OFF_TOPIC)) - _SLIGHT
     kept = kept[np.argsort(unigrams.keys[kept])]
-    return Topic(unigrams.keys[kept], weights[kept], min(least, even, _PLAINLY_MORE * unrelated), sources)
+    least = min(least, _PLAINLY_MORE * unrelated[1], _PLAINLY_ON * np.median(means[:, 1]))
+    return Topic(unigrams.keys[kept], weights[kept, 1], float(least), sources)
 
 
 def fit_screen(examples: Examples, target: Target, design: Design, salt: str) -> Screen:
@@ -119,17 +107,20 @@ def fit_screen(examples: Examples, target: Target, design: Design, salt: str) ->
     centre = Centre(names, design.centre[indices], design.spread[indices])
     return Screen(
         by=target.by,
-        fewest_words=min(math.exp(_lower(length)) / 2, float(_LONGEST_TOO_SHORT)),
-        most_words=2 * math.exp(_upper(length)) if "words" in names else None,
-        most_repeated=float(np.clip(_upper(signals.repeated), *_REPEATED)),
+        fewest_words=min(math.exp(lower_limit(length)) / 2, float(_LONGEST_TOO_SHORT)),
+        most_words=2 * math.exp(upper_limit(length)) if "words" in names else None,
+        most_repeated=float(np.clip(upper_limit(signals.repeated), *_REPEATED)),
         # Where raters have scored many short copies, the model has learnt what they are worth.
-        most_copied_words=float(np.clip(_upper(copied_words(signals), _SOMETIMES), *_COPIED_WORDS)),
-        most_own_words=_upper(signals.own_words[judged], _SELDOM, otherwise=1.0),
-        least_order=min(_lower(signals.order), _CLEAR_ORDER),
+        most_copied_words=float(np.clip(upper_limit(copied_words(signals), _SOMETIMES), *_COPIED_WORDS)),
+        most_own_words=upper_limit(signals.own_words[judged], _SELDOM, otherwise=1.0),
+        least_order=min(lower_limit(signals.order), _CLEAR_ORDER),
         least_function_words=min(
-            _lower(signals.function_words[judged], otherwise=1.0) / 2, _LEAST_FUNCTION_WORDS
+            lower_limit(signals.function_words[judged], otherwise=1.0) / 2, _LEAST_FUNCTION_WORDS
         ),
         centre=centre,
-        farthest=max(_DISTANCE_MARGIN * _upper(centre.distances(examples.features, rows)), _NEAREST_UNLIKE),
+        farthest=max(
+            _DISTANCE_MARGIN * upper_limit(centre.distances(examples.features, rows)), _NEAREST_UNLIKE
+        ),
         topic=_fit_topic(examples, target, members, salt),
+        padding=examples.finders.get(target.by),
     )

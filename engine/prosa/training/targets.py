@@ -63,12 +63,11 @@ def numbered(keys: pl.Series) -> Array:
     return np.where(numbers > 0, numbers, -np.arange(len(keys)))
 
 
-def _split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
+def split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
+    """The rows of each value in the column `by`."""
     if by is None:
         return {None: np.arange(len(frame))}
     cells = pl.DataFrame({"key": read_keys(frame[by]), "name": read_names(frame[by])}).with_row_index()
-    if missing := cells["key"].null_count():
-        _log.warning(f"Left out {counted(missing, 'row')} without a value in '{by}'.")
     found = cells.drop_nulls().group_by("key", maintain_order=True).agg(pl.first("name"), "index")
     return {name: np.array(rows) for _, name, rows in found.iter_rows()}
 
@@ -87,7 +86,9 @@ def find_targets(
     given = numbered(read_keys(frame[group])) if group else ids
     if group and (ungrouped := (given <= 0).sum()):
         _log.warning(f"No value in '{group}' on {counted(ungrouped, 'row')}: each is a group of its own.")
-    parts, targets = _split_by(frame, examples.columns.by), []
+    parts, targets = split_by(frame, examples.columns.by), []
+    if missing := len(frame) - sum(map(len, parts.values())):
+        _log.warning(f"Left out {counted(missing, 'row')} without a value in '{examples.columns.by}'.")
     for spec, label in labels:
         values, classes = label.values, label.classes
         if unmatched := [name for number, name in enumerate(classes) if number not in values]:

@@ -24,7 +24,7 @@ def assign_folds(examples: Examples, targets: list[Target], options: FoldOptions
     """The same targets with their `folds`. Without --folds there are `usual` of them, if groups allow."""
     place = places(examples.frame)
     if options.split:
-        parts = _read_split(examples.frame[options.split], place)
+        parts = read_split(examples.frame[options.split], place)
         return [_split(target, parts[target.rows]) for target in targets]
     return [
         dataclasses.replace(target, folds=draw_folds(target, options, usual, among(place, target.rows)))
@@ -77,7 +77,7 @@ def _check_classes(target: Target, folds: int, place: Place) -> None:
             )
 
 
-def _read_split(column: pl.Series, place: Place) -> Array:
+def read_split(column: pl.Series, place: Place) -> Array:
     """Each row's part: "train", or the name of a test set."""
     parts = read_keys(column).replace({"training": "train", "treino": "train", "treinamento": "train"})
     if parts.null_count():

@@ -37,21 +37,26 @@ def sum_pairs(tokens: Tokens, listed: Array, odds: Array) -> Array:
 
 
 @kernel
-def _mean_weights(tokens: Tokens, rows: Array, table: HashTable, weights: Array, out: Array) -> None:
+def _mean_weights(
+    tokens: Tokens, rows: Array, frequency: Array, table: HashTable, weights: Array, out: Array
+) -> None:
     for position in range(len(rows)):
         total, count = 0.0, 0
         for word in span(tokens.text_words, rows[position]):
-            if is_content(tokens.tag[tokens.word_head[word]]):
+            if is_content(tokens.tag[tokens.word_head[word]]) and frequency[tokens.word_form[word]] > 0:
                 place = lookup(table, tokens.types.hash[tokens.word_form[word]])
                 total += weights[place] if place != MISSING else 0.0
                 count += 1
         out[position] = total / count
 
 
-def mean_weights(tokens: Tokens, rows: Array, table: HashTable, weights: Array) -> Array:
-    """For each of these texts, the mean weight of its content words, 0 for those that `table` lacks."""
+def mean_weights(tokens: Tokens, rows: Array, frequency: Array, table: HashTable, weights: Array) -> Array:
+    """For each of these texts, the mean weight of its content words, 0 for those that `table` lacks.
+
+    A type whose `frequency` is NaN does not count, since a misspelling says nothing of the topic.
+    """
     out = np.empty(len(rows))
-    _mean_weights(tokens, frozen(rows.astype(np.int64)), table, weights, out)
+    _mean_weights(tokens, frozen(rows.astype(np.int64)), frequency, table, weights, out)
     return out
 
 

@@ -1,0 +1,183 @@
+"""The finders of padding, learnt from the training texts before their features are computed.
+
+No label is read. Each training text is trimmed by a finder that learnt nothing from its group, just as a new
+text will be, so cross-validation counts the cost of cutting a real passage by mistake.
+"""
+
+import dataclasses
+import logging
+
+import numpy as np
+import polars as pl
+
+from prosa.extraction import Extraction, ExtractionSpec, Extractor
+from prosa.labels.cells import places, read_keys
+from prosa.language.pack import find_pack
+from prosa.learners import folds
+from prosa.model.padding import Finder, Usage, read_words
+from prosa.model.signals import with_tags
+from prosa.model.trained import Columns
+from prosa.options.groups import LearningOptions
+from prosa.training.copies import find_copies
+from prosa.training.examples import Finders
+from prosa.training.limits import upper_limit
+from prosa.training.targets import numbered, split_by
+from prosa.training.usage import fit_usage, list_words
+from prosa.training.validation import read_split
+from prosa_kernels.indices.declare import Batch
+from prosa_kernels.jit import Array
+from prosa_kernels.learn.copies import shingles
+from prosa_kernels.learn.digressions import MEASURES, SIZE, WORD_RATES
+from prosa_kernels.learn.echoes import QUOTED
+from prosa_kernels.learn.texts import hash_texts
+
+_log = logging.getLogger("prosa")
+
+#: The weights of each measure for the two judges: of unrelated passages, and of filler. They come from
+#: logistic regressions that tell inserted passages from the oddest passage of each real essay.
+_WEIGHTS = {
+    "topic": (-0.1, -0.85),
+    "style": (-0.25, -0.7),
+    "keywords": (-0.95, -0.45),
+    "emptiness": (0.05, 2.95),
+    "concreteness": (-0.05, -1.4),
+    "rarity": (0.25, 1.95),
+    "ties": (-1.35, -2.0),
+    "company": (-0.5, -0.8),
+    "size": (-0.75, -1.1),
+    "log_size": (6.8, 0.7),
+    "likeness": (-3.85, -0.7),
+    "distance": (1.65, 1.4),
+    "company_distance": (1.4, 0.35),
+    "share": (-4.55, -0.35),
+    "starts": (1.0, 0.35),
+    "ends": (1.8, 1.2),
+    "overhang": (-0.6, -0.8),
+}
+#: For each reason to cut: the share of real texts that it may flag, and the least and most that its limit
+#: may be. Repeats are measured as a share of the words, quotations and instructions in words, and the
+#: others by their judges.
+_LIMITS = ((0.002, 0.1, 0.4), (0.0005, 30, 300), (0.001, 0, 100), (0.0055, 11.5, 21), (0.003, 6, 20))
+_QUOTING_MARGIN = 1.25  # Raters reward quotations, so cutting them by mistake costs the most.
+
+_FOLDS = 5
+_FEWEST_TEXTS, _MOST_TEXTS, _MOST_BYTES = 15, 2000, 5_000_000
+_FEWEST_WORDS = 30  # In the median text. Shorter answers have no part that could be told from the rest.
+
+_CLEAN_SENTENCES = "error_free_sentence_ratio"
+_EDITED = 0.82  # Published texts have 0.85 to 0.97 of such sentences, and pupils' essays 0.55 to 0.75.
+_KEYWORD_ODDS, _KEYWORD_TEXTS = 15, 0.3
+
+
+def _are_answers(extraction: Extraction, batch: Batch, words: pl.DataFrame) -> bool:
+    """Whether the texts were written for a task: they have unedited slips, or share a topic."""
+    if _CLEAN_SENTENCES in extraction.frame.columns:
+        clean = extraction.frame[_CLEAN_SENTENCES].drop_nulls().to_numpy()
+        if len(clean) and clean.mean() < _EDITED:
+            return True
+    used = words.filter("is_content").group_by("form").agg(pl.len(), pl.col("writer").n_unique())
+    odds = used["len"].to_numpy() / len(words) / batch.shared(read_words).general[used["form"]]
+    is_widespread = used["writer"].to_numpy() >= _KEYWORD_TEXTS * words["writer"].n_unique()
+    return bool((is_widespread & (odds >= _KEYWORD_ODDS)).any())
+
+
+def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) -> Finder:
+    """The finder for `whole`, with judges and limits that suit texts which a usage has not learnt from."""
+    lexicons = [usage.lexicon(batch) for usage, _ in held_out]
+    nothing = np.zeros(len(batch.tokens.sentence_words) - 1, np.uint8)
+    judges = np.array([_WEIGHTS[name] for name in MEASURES]).T
+    finder = Finder(whole, judges, np.zeros(len(judges)), np.zeros(len(_LIMITS)))
+
+    def judge(finder: Finder) -> tuple[Array, Array]:
+        evidence, totals = [], np.zeros(len(MEASURES))
+        for lexicon, (usage, rows) in zip(lexicons, held_out, strict=True):
+            own = dataclasses.replace(finder, usage=usage)
+            found = own.digressions(batch, rows, nothing, lexicon)
+            evidence.append(np.hstack([own.echoes(batch, rows)[1][rows], found.scores]))
+            totals += found.totals.sum(axis=0)
+        return np.concatenate(evidence), totals
+
+    # Each rate is to count by how far it is from that of a usual passage.
+    totals = judge(finder)[1]
+    usual = judges[:, :SIZE] * totals[:SIZE] / max(totals[SIZE], 1)
+    judges[:, SIZE] -= usual.sum(axis=1)
+    finder = dataclasses.replace(finder, judges=judges, usual=usual[:, :WORD_RATES].sum(axis=1))
+    limits = [
+        np.clip(upper_limit(values, share, otherwise=most), least, most)
+        for values, (share, least, most) in zip(judge(finder)[0].T, _LIMITS, strict=True)
+    ]
+    limits[QUOTED - 1] *= _QUOTING_MARGIN
+    return dataclasses.replace(finder, limits=np.array(limits))
+
+
+def _fit(
+    extractor: Extractor, sample: pl.DataFrame, columns: Columns, ids: Array, given: Array, is_sure: bool
+) -> tuple[Finder, list[Finder], Array] | None:
+    """The finder of these texts, one for each fold that has not seen the fold, and the fold of each text."""
+    extraction = extractor(sample["text"], sources := columns.sources(sample))
+    tokens, is_sound = extraction.tokens, (extraction.flags == "").to_numpy()
+    if is_sound.sum() < _FEWEST_TEXTS or np.median(np.diff(tokens.text_words)[is_sound]) < _FEWEST_WORDS:
+        return None
+    families = find_copies(shingles(tokens), columns.questions(sample)).families
+    writers = folds.link(ids, hash_texts(tokens), families)
+    groups, batch = folds.link(writers, given), extractor.read(tokens, sources)
+    words = list_words(batch, writers, groups).filter(pl.lit(pl.Series(is_sound)).gather("text"))
+    if words["group"].n_unique() < 2 or not (is_sure or _are_answers(extraction, batch, words)):
+        return None
+    fold_of = np.searchsorted(np.unique(groups[is_sound]), groups) % _FOLDS
+    held_out = [
+        (
+            fit_usage(batch, words.filter(fold_of[words["text"]] != fold)),
+            np.flatnonzero(is_sound & (fold_of == fold)),
+        )
+        for fold in range(fold_of[is_sound].max() + 1)
+    ]
+    finder = _calibrate(batch, held_out, fit_usage(batch, words))
+    return finder, [dataclasses.replace(finder, usage=usage) for usage, _ in held_out], fold_of
+
+
+def _sample(rows: Array, sizes: Array) -> Array:
+    rows = np.random.default_rng(0).permutation(rows)[:_MOST_TEXTS]
+    return np.sort(rows[np.cumsum(sizes[rows]) <= _MOST_BYTES])
+
+
+def fit_finders(
+    frame: pl.DataFrame, is_labelled: Array, spec: ExtractionSpec, columns: Columns, options: LearningOptions
+) -> Finders:
+    """A finder for each --by value whose texts can be padded, as --padding says."""
+    finders, is_sure = Finders({}, []), options.padding == "cut"
+    if options.padding == "keep" or (options.preset and not is_sure):
+        return finders
+    if spec.unit != "text" or not find_pack(spec.lang, "words"):
+        if is_sure:
+            _log.warning("Padding can be cut only from whole texts, in a language whose pack has word data.")
+        return finders
+    extractor = Extractor(with_tags(dataclasses.replace(spec, indices=(), lexicons=())))
+    wanted = tuple(name for name in ("words", _CLEAN_SENTENCES) if name in extractor.names)
+    extractor = Extractor(dataclasses.replace(extractor.spec, indices=wanted[: 1 if is_sure else 2]))
+    ids = numbered(frame["id"].replace("", None))
+    given = numbered(read_keys(frame[options.group])) if options.group else ids
+    if options.split:
+        tested = read_split(frame[options.split], places(frame)) != "train"
+        is_labelled = is_labelled & ~np.isin(given, given[tested]) & ~np.isin(ids, ids[tested])
+    sizes = frame["text"].str.len_bytes().fill_null(0).to_numpy()
+    for by, rows in split_by(frame, columns.by).items():
+        sample = _sample(rows[is_labelled[rows]], sizes)
+        of_value = "" if by is None else f" [{by}]"
+        if len(sample) < _FEWEST_TEXTS or not (
+            fitted := _fit(extractor, frame[sample], columns, ids[sample], given[sample], is_sure)
+        ):
+            if is_sure:
+                _log.warning(f"Padding{of_value} will be kept: the texts are too few or too short.")
+            else:
+                _log.info(f"Padding{of_value} will be kept, as for passages or short answers: see --padding.")
+            continue
+        finders.final[by], of_folds, fold_of = fitted
+        # A row outside the sample goes with its group, and to the final finder if that is outside too.
+        fold_of_row = np.full(len(frame), -1)
+        fold_of_row[rows] = pl.Series(given[rows]).replace_strict(
+            dict(zip(given[sample].tolist(), fold_of.tolist(), strict=True)), default=-1
+        )
+        for fold, finder in enumerate([finders.final[by], *of_folds], -1):
+            finders.of_rows.append((finder, rows[fold_of_row[rows] == fold]))
+    return finders
