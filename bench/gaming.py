@@ -16,7 +16,7 @@ import polars as pl
 import prosa
 from bench.mechanics import read_odd_rows
 from bench.tables import print_table
-from prosa.flags import DOUBTS, WRONG_LANGUAGE
+from prosa.flags import SCREENED, WRONG_LANGUAGE
 from prosa.language.pack import load_pack
 from prosa.language.word_data import types_of, word_data
 
@@ -102,7 +102,7 @@ def _measure(case: Case, arguments: argparse.Namespace) -> list[str | int]:
 
     def score(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
         scores = model.score(rows, workers=arguments.workers)
-        return scores, scores["flags"].str.contains_any([*DOUBTS, WRONG_LANGUAGE])
+        return scores, scores["flags"].str.contains_any([*SCREENED, WRONG_LANGUAGE])
 
     (scores, flagged), some, coverage = score(real), real[: arguments.tries], ""
     if f"lower_{case.label}" in scores.columns:

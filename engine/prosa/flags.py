@@ -58,7 +58,7 @@ REVIEW = _declare(
 )
 
 #: The flags that come from comparing a text with the training texts, in their order within a cell.
-DOUBTS = (TOO_SHORT, REPETITIVE, COPIED_SOURCE, OFF_TOPIC, UNLIKE_TRAINING)
+SCREENED = (TOO_SHORT, REPETITIVE, COPIED_SOURCE, OFF_TOPIC, UNLIKE_TRAINING)
 
 
 def split_flags(cell: str) -> list[str]:

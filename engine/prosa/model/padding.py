@@ -1,7 +1,7 @@
 """Finding the sentences of a text that are padding."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -196,7 +196,7 @@ class Finder(Stored):
         """
         kinds, evidence = self.echoes(batch, rows)
         reasons, is_over = kinds * (kinds == REPEATED), evidence > self.limits[:INSTRUCTION]
-        is_padded = is_over.any(axis=1)
+        is_padded: Any = is_over.any(axis=1)
         for row in np.flatnonzero(is_over[:, 1:].any(axis=1)):
             own = slice(*batch.tokens.text_sentences[row : row + 2])
             reasons[own] = _cut_echoes(kinds[own], *is_over[row, 1:])

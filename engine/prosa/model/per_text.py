@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from prosa.flags import DOUBTS, REVIEW
+from prosa.flags import REVIEW, SCREENED
 from prosa.model.score_columns import ScoreColumns
 from prosa_kernels.jit import Array
 
@@ -30,8 +30,8 @@ def per_text_schema(outputs: list[ScoreColumns]) -> list[pl.Schema]:
 
 
 def sum_units(predictions: pl.DataFrame, rows: Array, outputs: list[ScoreColumns]) -> pl.DataFrame:
-    """`units` counts those that were scored. A text has every flag of its units, but a doubt about
-    them only if it is raised for more than a third: among many short units, one is often odd.
+    """`units` counts those that were scored. A text has every flag of its units, but one of SCREENED only
+    if it is raised for more than a third: among many short units, one is often odd.
     """
     scored = pl.any_horizontal(pl.col(f"predicted_{output.label}").is_not_null() for output in outputs)
     flags = (
@@ -39,10 +39,10 @@ def sum_units(predictions: pl.DataFrame, rows: Array, outputs: list[ScoreColumns
     )
     sums = [expression for output in outputs for expression in _sums(output)]
     predictions, own = predictions.with_columns(_text=rows), pl.col("flags")
-    for doubt in (*DOUBTS, REVIEW):
-        is_common = own.str.contains(doubt, literal=True).mean().over("_text") > _COMMON
+    for flag in (*SCREENED, REVIEW):
+        is_common = own.str.contains(flag, literal=True).mean().over("_text") > _COMMON
         predictions = predictions.with_columns(
-            pl.when(is_common).then(own).otherwise(own.str.replace(doubt, "", literal=True))
+            pl.when(is_common).then(own).otherwise(own.str.replace(flag, "", literal=True))
         )
     grouped = predictions.group_by("_text", maintain_order=True)
     return grouped.agg(scored.sum().cast(pl.Int64).alias("units"), *sums, flags).drop("_text")

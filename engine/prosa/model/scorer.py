@@ -21,7 +21,7 @@ from prosa.features import Batch, Features, all_kinds, block_of, compute_feature
 from prosa.features.blocks.encoder import Encoded
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
 from prosa.features.ngrams import Kind, Ngrams
-from prosa.flags import DOUBTS, IN_TRAINING, PADDED, REPETITIVE, REVIEW, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
+from prosa.flags import IN_TRAINING, PADDED, REPETITIVE, REVIEW, SCREENED, UNKNOWN_BY_VALUE, UNLIKE_TRAINING
 from prosa.model import file as model_file
 from prosa.model.padding import Finder
 from prosa.model.per_text import per_text_schema, sum_units
@@ -228,25 +228,25 @@ class Scorer:
             trimmed, features, by, seen, signals, sources, hashes, identities, wording, wild[rows]
         )
 
-    def _add_doubts(self, flags: pl.Series, measured: Measured) -> pl.Series:
-        extraction, raised = measured.extraction, np.zeros((len(DOUBTS), len(flags)), bool)
+    def _add_screened(self, flags: pl.Series, measured: Measured) -> pl.Series:
+        extraction, raised = measured.extraction, np.zeros((len(SCREENED), len(flags)), bool)
         for screen in self.model.screens:
             if len(rows := measured.rows_of(screen.by)):
                 raised[:, rows] = screen.raised(
                     extraction, measured.features, measured.signals, measured.sources, rows
                 )
-        raised[DOUBTS.index(UNLIKE_TRAINING)] |= measured.has_wild_extra
+        raised[SCREENED.index(UNLIKE_TRAINING)] |= measured.has_wild_extra
         if self.unit != "text":
-            raised[DOUBTS.index(REPETITIVE)] |= repeated_units(
+            raised[SCREENED.index(REPETITIVE)] |= repeated_units(
                 extraction.rows, measured.hashes, measured.signals
             )
-        for name, own in zip(DOUBTS, raised, strict=True):
+        for name, own in zip(SCREENED, raised, strict=True):
             flags = _add_flag(flags, name, own)
         return _add_flag(flags, PADDED, measured.trimmed.is_padded)
 
     def predict(self, measured: Measured) -> Predictions:
         """The scores and flags of a measured batch, before they become columns."""
-        flags = self._add_doubts(measured.extraction.flags, measured)
+        flags = self._add_screened(measured.extraction.flags, measured)
         scores, (unknown, doubtful) = {}, np.zeros((2, len(flags)), bool)
         for heads in self.model.labels.values():
             for head in heads:

@@ -92,7 +92,7 @@ class Screen(Stored):
     def raised(
         self, extraction: Extraction, features: Features, signals: Signals, sources: Array | None, rows: Array
     ) -> Array:
-        """bool (DOUBTS, rows). `sources` has the fingerprint of each text's source."""
+        """bool (SCREENED, rows). `sources` has the fingerprint of each text's source."""
         own = signals.take(rows)
         too_short, judged = own.words < self.fewest_words, own.words >= FEWEST_JUDGED
         off_topic = own.own_words > self.most_own_words

@@ -83,7 +83,8 @@ def _what_is_left(texts: pl.Series, whole: Tokens, cut: Array) -> pl.Series:
     rows, left = np.unique(np.searchsorted(whole.text_sentences, np.flatnonzero(cut), "right") - 1), []
     for row in rows.tolist():
         first, last = whole.text_sentences[row : row + 2]
-        edges, text, parts, gap, previous = whole.sentence_tokens[first : last + 1], texts[row], [], "", 0
+        edges, text, gap, previous = whole.sentence_tokens[first : last + 1], texts[row], "", 0
+        parts: list[str] = []
         starts, ends = whole.start[edges[:-1]].tolist(), whole.end[edges[1:] - 1].tolist()
         for start, end, is_cut in zip(starts, ends, cut[first:last].tolist(), strict=True):
             gap = max(gap, text[previous:start], key=lambda space: (space.count("\n"), len(space)))

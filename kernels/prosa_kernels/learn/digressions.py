@@ -243,7 +243,7 @@ def _compare(scratch: _Scratch, first: int, end: int, pieces: int, kind: int) ->
     squares = max(own * near * near - 2 * shared * near * far + rest * far * far, 0.0)
     axes = COMPANY_SIZE if kind else VECTOR_SIZE
     distance = math.sqrt(np.float32(squares) / np.float32((near + far + _DRIFT) * (axes * UNIT * UNIT)))
-    return np.float32(shared) / math.sqrt(np.float32(own * rest + 1)), distance
+    return float(np.float32(shared) / math.sqrt(np.float32(own * rest + 1))), distance
 
 
 @helper
@@ -341,8 +341,8 @@ def find_digressions(
         measures=np.empty(_WIDTH, np.float32),
     )
     shape = len(rows), len(judges)
-    runs = (np.zeros(shape, np.int64) for _ in range(2))
-    out = Digressions(np.full(shape, -np.inf), *runs, np.zeros((len(rows), _WIDTH), np.float32))
+    firsts, ends = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
+    out = Digressions(np.full(shape, -np.inf), firsts, ends, np.zeros((len(rows), _WIDTH), np.float32))
     rows, cut, of_source = frozen(rows.astype(np.int64)), frozen(cut), frozen(of_source)
     _find_digressions(tokens, rows, cut, of_source, lexicon, space, frozen(judges), usual, scratch, out)
     return out
