@@ -1,7 +1,7 @@
 """How well intervals, doubts and --review hold on new texts: `python -m bench.doubt DATA`.
 
-The method was chosen on the development third of each corpus. The other rows are halved, and each half is
-scored by the default scorer, trained on everything else.
+The method's constants were chosen on the development third of each corpus. The other rows are halved, and
+each half is scored by the default scorer, trained on everything else.
 """
 
 import argparse

@@ -87,9 +87,9 @@ def test_the_cluster_gives_the_tables_of_threads(cluster, tmp_path):
 def test_training_and_scoring_give_the_results_of_threads(cluster):
     samples = ROOT / "data/samples/essays.csv"
     options = {"label": "score", "learner": "ridge", "features": "linguistic", "lang": "en", "folds": 2}
-    expected = prosa.train(samples, **options).score(essays(30))
+    expected = prosa.train(samples, **options).score(essays(30), cut=3, review=0.2)
     model = prosa.train(samples, **options, address=cluster.address)
-    assert model.score(essays(30), address=cluster.address).equals(expected)
+    assert model.score(essays(30), cut=3, review=0.2, address=cluster.address).equals(expected)
 
 
 def test_nodes_are_told_where_the_users_language_packs_are(cluster, monkeypatch, tmp_path):

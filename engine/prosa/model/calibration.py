@@ -163,7 +163,7 @@ class Spread(Calibration):
         deviation = math.sqrt(max(variance - scale.step**2 / 12, variance / 4, (_HAIR * span) ** 2))
         warp, centre = Curve(ends, ends / span), Curve(ends, (ends + (below + above) / 2) / span)
         width = Factor.constant(deviation / _NORMAL_SD / span)
-        return cls(scale.step, warp, centre, width, _NORMAL_BEND, Factor.constant(0.1))
+        return cls(scale.step, warp, centre, width, _NORMAL_BEND, Factor.constant(0.1), surprises=0.005)
 
     def _at_least(self, scale: Scale, raw: Array, words: Array, values: Array) -> Array:
         edges = values

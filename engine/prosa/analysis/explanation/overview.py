@@ -100,6 +100,8 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     for name, version in block_versions(model.blocks).items():
         yield name, 1, f"{version}: its name and a digest of its weights, but not the weights."
     yield from _learnt(model)
+    held_out = sum(len(head.held_out.words) for head in heads if head.held_out)
+    yield "out-of-fold estimates", held_out, "For --review: each with its text's length, but no id or label."
     topics = [screen.topic for screen in model.screens if screen.topic]
     yield "topic words", sum(len(topic.keys) for topic in topics), f"For off_topic: hashed, {_SHARED}."
     fingerprints = len(model.fingerprints) + sum(len(topic.sources) for topic in topics)
