@@ -28,6 +28,7 @@ from prosa_kernels.model.word_data import CONCRETENESS, VECTOR_SIZE
 #: Why a sentence is cut, by its code. The last two are those of the judges of digressions, in their order.
 REASONS = ("", "repeated", "quoted", "instruction", "unrelated", "filler")
 _FIRST_JUDGED = INSTRUCTION + 1
+_RESTATED = 0.06  # The share of a text's words that may be repeats, such as its thesis in its conclusion.
 _MOST_DIGRESSIONS = 12
 _CAUTION, _MOST_CAUTION = 4.0, 2.0  # In a judge's units. Half of a text takes nearly the most.
 _WITHIN_PROMPT = 2  # Sentences of its own that a prompt may have between those that are recognised.
@@ -191,10 +192,12 @@ class Finder(Stored):
     def find(self, batch: Batch, rows: Array) -> tuple[Array, Array]:
         """For each sentence of the batch, its position in REASONS; and whether each text counts as padded.
 
-        Only the texts in `rows` are searched. A sentence that is said twice always counts once, but a text
-        is padded only if it repeats more than real ones do.
+        Only the texts in `rows` are searched. Repeats are cut from any text that has more than a few, but
+        make it padded only if real texts seldom have so many.
         """
         kinds, evidence = self.echoes(batch, rows)
+        is_restating = evidence[:, REPEATED - 1] <= _RESTATED
+        kinds[(kinds == REPEATED) & np.repeat(is_restating, np.diff(batch.tokens.text_sentences))] = OWN
         reasons, is_over = kinds * (kinds == REPEATED), evidence > self.limits[:INSTRUCTION]
         is_padded: Any = is_over.any(axis=1)
         for row in np.flatnonzero(is_over[:, 1:].any(axis=1)):

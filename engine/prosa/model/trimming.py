@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from prosa.annotation.annotator import MAX_TEXT_BYTES
 from prosa.extraction import Extraction, Extractor
 from prosa.model.padding import REASONS, Finder
 from prosa_kernels.indices.declare import Batch
@@ -34,6 +35,8 @@ class Trimmed(NamedTuple):
     @property
     def repeated(self) -> Array:
         """The share of each text's words that were cut as repeats."""
+        if not self.reasons.any():
+            return np.zeros(len(self.is_padded))
         cut = np.diff(self.whole.sentence_words) * (self.reasons == REPEATED)
         words = np.append(0, np.cumsum(cut))[self.whole.text_sentences]
         return np.diff(words) / np.maximum(np.diff(self.whole.text_words), 1)
@@ -79,21 +82,27 @@ def keep_sentences(tokens: Tokens, kept: Array) -> Tokens:
 
 
 def _what_is_left(texts: pl.Series, whole: Tokens, cut: Array) -> pl.Series:
-    """Between two sentences that are left, the widest break stays."""
-    rows, left = np.unique(np.searchsorted(whole.text_sentences, np.flatnonzero(cut), "right") - 1), []
-    for row in rows.tolist():
-        first, last = whole.text_sentences[row : row + 2]
-        edges, text, gap, previous = whole.sentence_tokens[first : last + 1], texts[row], "", 0
-        parts: list[str] = []
-        starts, ends = whole.start[edges[:-1]].tolist(), whole.end[edges[1:] - 1].tolist()
-        for start, end, is_cut in zip(starts, ends, cut[first:last].tolist(), strict=True):
-            gap = max(gap, text[previous:start], key=lambda space: (space.count("\n"), len(space)))
-            if not is_cut:
-                parts.append(gap * bool(parts) + text[start:end])
-                gap = ""
-            previous = end
-        left.append("".join(parts))
-    return texts.cast(pl.String).clone().scatter(rows, left)
+    """Each run of cut sentences gives way to the wider of the breaks around it."""
+    is_edge = np.zeros(len(cut) + 1, bool)
+    is_edge[whole.text_sentences] = True
+    firsts = np.flatnonzero(cut & (is_edge[:-1] | ~np.roll(cut, 1)))
+    ends = np.flatnonzero(cut & (is_edge[1:] | ~np.roll(cut, -1))) + 1
+    rows, inside = (
+        np.searchsorted(whole.text_sentences, firsts, "right") - 1,
+        ~is_edge[firsts] & ~is_edge[ends],
+    )
+    first_tokens, end_tokens = whole.sentence_tokens[firsts], whole.sentence_tokens[ends]
+    before = np.where(is_edge[firsts], 0, whole.end[first_tokens - 1])
+    after = np.where(is_edge[ends], MAX_TEXT_BYTES, whole.start.take(end_tokens, mode="clip"))
+    runs = np.column_stack(
+        [rows, before, whole.start[first_tokens], whole.end[end_tokens - 1], after, inside]
+    )
+    left: dict[int, str] = {}
+    for row, left_of, start, end, right_of, is_inside in runs[::-1].tolist():
+        text = left.get(row) or texts[row]
+        gap = max(text[left_of:start], text[end:right_of], key=lambda gap: (gap.count("\n"), len(gap)))
+        left[row] = text[:left_of] + gap * is_inside + text[right_of:]
+    return texts.cast(pl.String).clone().scatter(sorted(left), [left[row] for row in sorted(left)])
 
 
 def extract_trimmed(

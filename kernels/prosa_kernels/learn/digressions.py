@@ -91,7 +91,7 @@ class _Scratch(NamedTuple):
     enclosed: Array
     #: [i, j] has the product of the summed vectors of the first i and j pieces, for both kinds of vector.
     products: Array
-    vectors: Array  # int32 (pieces, _AXES)
+    vectors: Array  # int16 (pieces, _AXES)
     summed: Array  # float32 (_AXES)
     whitened: Array  # float32 (VECTOR_SIZE)
     uses: Array  # int32 (stems, 3): how often the text has a stem, and its first and last piece.
@@ -117,7 +117,7 @@ def _place_vector(scratch: _Scratch, space: Space, piece: int, weight: float) ->
         summed[axis] *= np.float32(space.company_scale)
     for axis in range(_AXES):
         value = summed[axis] - np.float32(weight) * space.centre[axis]
-        scratch.vectors[piece, axis] = np.int32(min(max(value, np.float32(-_LARGEST)), np.float32(_LARGEST)))
+        scratch.vectors[piece, axis] = np.int16(min(max(value, np.float32(-_LARGEST)), np.float32(_LARGEST)))
         summed[axis] = 0
 
 
@@ -216,19 +216,15 @@ def _sum_products(scratch: _Scratch, pieces: int) -> None:
     products = scratch.products
     for one in range(pieces):
         general = company = 0
-        for other in range(one + 1):
-            for kind in range(2):
-                if kind:
-                    product = _dot(scratch.vectors, one, other, VECTOR_SIZE, _AXES)
-                    company += product
-                else:
-                    product = _dot(scratch.vectors, one, other, 0, VECTOR_SIZE)
-                    general += product
-                row = company if kind else general
-                if other < one:
-                    products[one + 1, other + 1, kind] = products[one, other + 1, kind] + row
-                else:
-                    products[one + 1, one + 1, kind] = products[one, one, kind] + 2 * row - product
+        for other in range(one):
+            general += _dot(scratch.vectors, one, other, 0, VECTOR_SIZE)
+            company += _dot(scratch.vectors, one, other, VECTOR_SIZE, _AXES)
+            products[one + 1, other + 1, 0] = products[one, other + 1, 0] + general
+            products[one + 1, other + 1, 1] = products[one, other + 1, 1] + company
+        general = 2 * general + _dot(scratch.vectors, one, one, 0, VECTOR_SIZE)
+        company = 2 * company + _dot(scratch.vectors, one, one, VECTOR_SIZE, _AXES)
+        products[one + 1, one + 1, 0] = products[one, one, 0] + general
+        products[one + 1, one + 1, 1] = products[one, one, 1] + company
 
 
 @helper
@@ -333,7 +329,7 @@ def find_digressions(
         sums=np.zeros((edge, _SUMS)),
         enclosed=np.empty((edge, edge)),
         products=np.zeros((edge, edge, 2)),
-        vectors=np.empty((edge, _AXES), np.int32),
+        vectors=np.empty((edge, _AXES), np.int16),
         summed=np.zeros(_AXES, np.float32),
         whitened=np.empty(VECTOR_SIZE, np.float32),
         uses=np.zeros((len(lexicon.stem), 3), np.int32),
