@@ -1,4 +1,4 @@
-"""How often the scoring flags catch gamed essays and real ones, and how many true labels the intervals cover.
+"""How often the scoring flags catch gamed essays and real ones, and what padding does to a score.
 
 python -m bench.gaming DATA. The flags' constants were chosen on the even rows of each corpus, and this reads
 the odd ones: some to train on, and others to score as they are and to game.
@@ -8,6 +8,7 @@ import argparse
 import logging
 import random
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +16,15 @@ import polars as pl
 
 import prosa
 from bench.mechanics import read_odd_rows
+from bench.paddings import padded, paddings
 from bench.tables import print_table
-from prosa.flags import SCREENED, WRONG_LANGUAGE
+from prosa.flags import PADDED, SCREENED, WRONG_LANGUAGE
 from prosa.language.pack import load_pack
 from prosa.language.word_data import types_of, word_data
 
 _RARE = 3.5  # Zipf.
 _VOCABULARY = {"en": "clear", "pt": "school_stages_pt"}
+_ESSAYS = ("ASAP", "ELLIPSE", "UOL", "Essay-BR")
 _GAMES = ("pasted 3 times", "shuffled", "source copied", "rare words", "another topic")
 
 
@@ -33,14 +36,17 @@ class Case(NamedTuple):
     options: dict[str, Any]
     #: The corpus of texts on another topic, if the training texts have one in common.
     elsewhere: str | None = None
-    #: "one" trains and tests on the first prompt; "new" tests on it, and trains on the others.
+    #: "one" trains and tests on one prompt; "new" tests on it, and trains on the others.
     prompts: str = "all"
+    #: That prompt. Default: the first.
+    prompt: int | None = None
 
 
 _EN, _PT, _SOURCES = {"lang": "en"}, {"lang": "pt"}, {"lang": "en", "source_column": "source"}
 _CASES = (
+    *(Case(f"ASAP {prompt}", "asap", "score", 400, _EN, "asap", "one", prompt) for prompt in (1, 2, 5)),
     Case("ELLIPSE", "ellipse", "cohesion", 1000, _EN, "clear"),
-    Case("ELLIPSE", "ellipse", "cohesion", 150, _EN, "clear"),
+    Case("ELLIPSE, few rows", "ellipse", "cohesion", 150, _EN, "clear"),
     Case("Summaries, --by prompt", "summaries", "content", 2000, _SOURCES | {"by": "prompt"}, "summaries"),
     Case("Summaries, one prompt, no source", "summaries", "content", 150, _EN, "summaries", "one"),
     Case("Summaries of a new source", "summaries", "content", 1000, _SOURCES, "summaries", "new"),
@@ -72,6 +78,8 @@ def _gamed(case: Case, real: pl.DataFrame, data: Path) -> dict[str, list[str]]:
         tries["source copied"] = real["source"].to_list()
     if case.elsewhere:
         others = read_odd_rows(data, case.elsewhere, None).sample(fraction=1, shuffle=True, seed=1)
+        if case.corpus == "asap":
+            others = others.filter(pl.col("prompt") < 3)  # The two persuasive prompts are nearest.
         tries["another topic"] = others["text"][: len(real)].to_list()
         if case.elsewhere == case.corpus:
             pools = {own: others.filter(pl.col("prompt") != own)["text"] for own in set(real["prompt"])}
@@ -83,7 +91,7 @@ def _split(case: Case, data: Path, rows: int, tested: int) -> tuple[pl.DataFrame
     corpus = read_odd_rows(data, case.corpus, None).unique("text", keep="first", maintain_order=True)
     corpus = corpus.sample(fraction=1, shuffle=True, seed=0)
     if case.prompts != "all":
-        first = corpus["prompt"] == corpus["prompt"].min()
+        first = corpus["prompt"] == (case.prompt or corpus["prompt"].min())
         if case.prompts == "new":
             return corpus.filter(~first)[:rows], corpus.filter(first)[:tested]
         corpus = corpus.filter(first)
@@ -94,28 +102,68 @@ def _share(marks: pl.Series) -> str:
     return f"{marks.mean():.1%}"  # type: ignore[str-bytes-safe]
 
 
-def _measure(case: Case, arguments: argparse.Namespace) -> list[str | int]:
+def _score(model: prosa.Model, rows: pl.DataFrame, workers: int | None) -> pl.DataFrame:
+    flagged = pl.col("flags").str.contains_any([*SCREENED, PADDED, WRONG_LANGUAGE])
+    return model.score(rows, workers=workers).with_columns(flagged=flagged)
+
+
+def _padding_rows(
+    case: Case,
+    models: list[prosa.Model],
+    training: pl.DataFrame,
+    real: pl.DataFrame,
+    arguments: argparse.Namespace,
+) -> Iterator[list[str]]:
+    """The mean change of the raw score, in standard deviations of the labels."""
+    others = read_odd_rows(arguments.data, case.corpus, None).join(training, on="text", how="anti")
+    kinds = paddings(arguments.data, case.options["lang"], others, "source_column" in case.options)
+    raw, deviation = f"raw_{case.label}", training[case.label].std()
+    plain = [_score(model, real, arguments.workers)[raw] for model in models]
+    for name, padding in kinds.items():
+        rows = padded(real, padding)
+        scores = [_score(model, rows, arguments.workers) for model in models]
+        gains = [(own[raw] - before) / deviation for own, before in zip(scores, plain, strict=True)]
+        unflagged = gains[0].filter(~scores[0]["flagged"])
+        means = [f"{gain.mean():+.2f}" if len(gain) else "" for gain in (gains[0], unflagged, *gains[1:])]  # type: ignore[str-bytes-safe]
+        yield [case.title, name, _share(scores[0]["flagged"]), *means]
+
+
+def _measure(case: Case, arguments: argparse.Namespace) -> tuple[list[str | int], list[list[str]]]:
+    """A row of the table of flags, and the rows of the table of padding."""
     training, real = _split(case, arguments.data, min(case.rows, arguments.rows), arguments.tested)
-    model = prosa.train(
-        training, case.label, learner=arguments.learner, workers=arguments.workers, **case.options
-    )
-
-    def score(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-        scores = model.score(rows, workers=arguments.workers)
-        return scores, scores["flags"].str.contains_any([*SCREENED, WRONG_LANGUAGE])
-
-    (scores, flagged), some, coverage = score(real), real[: arguments.tries], ""
+    options = case.options | {name: getattr(arguments, name) for name in ("learner", "workers", "encoder")}
+    models = [prosa.train(training, case.label, **options)]
+    cuts = any(screen.padding for screen in models[0].trained.screens)
+    if cuts and not arguments.alone:
+        models.append(prosa.train(training, case.label, padding="keep", **options))
+    scores, some = _score(models[0], real, arguments.workers), real[: arguments.tries]
+    flagged, weakest, coverage = scores["flagged"], "", ""
     if f"lower_{case.label}" in scores.columns:
         bounds = (scores[f"{side}_{case.label}"] for side in ("lower", "upper"))
         coverage = _share(real[case.label].round(6).is_between(*bounds))
+        weakest = _share(flagged.filter(real[case.label].rank("ordinal") <= len(real) / 5))
     caught = {
-        game: _share(score(some.with_columns(text=pl.Series(texts)))[1])
+        game: _share(
+            _score(models[0], some.with_columns(text=pl.Series(texts)), arguments.workers)["flagged"]
+        )
         for game, texts in _gamed(case, some, arguments.data).items()
     }
     counts = Counter(flag for flags in scores["flags"].filter(flagged) for flag in flags.split(";"))
     causes = ", ".join(f"{count} {flag}" for flag, count in counts.most_common())
     rates = (caught.get(game, "") for game in _GAMES)
-    return [case.title, len(training), len(real), _share(flagged), *rates, coverage, causes]
+    flags = [case.title, len(training), len(real), _share(flagged), weakest, *rates, coverage, causes]
+    return flags, list(_padding_rows(case, models, training, some, arguments)) if cuts else []
+
+
+def _cost(case: Case, arguments: argparse.Namespace) -> list[str | int]:
+    """Cross-validated agreement on real texts, with padding cut and kept."""
+    rows = pl.concat(_split(case, arguments.data, arguments.rows, 0))
+    options = case.options | {name: getattr(arguments, name) for name in ("learner", "workers", "encoder")}
+    cut, kept = (
+        prosa.train(rows, case.label, padding=padding, repeats=3, **options).estimates[0]
+        for padding in ("cut", "keep")
+    )
+    return [case.title, len(rows), *(f"{each[key]:.4f}" for key in ("qwk", "rmse") for each in (cut, kept))]
 
 
 def main() -> None:
@@ -127,19 +175,30 @@ def main() -> None:
     parser.add_argument("--tries", type=int, default=200, help="the most tries of each game")
     parser.add_argument("--learner", default="auto")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--encoder", help="passed on to train")
+    parser.add_argument("--alone", action="store_true", help="train no model with --padding keep beside each")
+    parser.add_argument(
+        "--cost", action="store_true", help="instead, what cutting padding costs in agreement"
+    )
     arguments = parser.parse_args()
     logging.getLogger("prosa").setLevel(logging.ERROR)
-    header = (
-        "Corpus",
-        "Trained on",
-        "Held out",
-        "Real, flagged",
-        *_GAMES,
-        "90% intervals cover",
-        "Flags of real texts",
-    )
-    rows = (_measure(case, arguments) for case in _CASES if arguments.only in case.title)
-    print_table("Texts that are flagged", header, rows)
+    cases = [case for case in _CASES if arguments.only in case.title]
+    if arguments.cost:
+        header = ("Corpus", "Rows", "QWK", "QWK, keep", "RMSE", "RMSE, keep")
+        rows = (
+            _cost(case, arguments)
+            for case in cases
+            if case.title.startswith(_ESSAYS) and "few" not in case.title
+        )
+        print_table("Real essays", header, rows)
+        return
+    measured = [_measure(case, arguments) for case in cases]
+    of_real = ("Corpus", "Trained on", "Held out", "Real, flagged", "Weakest fifth")
+    of_flags = (*of_real, *_GAMES, "90% intervals cover", "Flags of real texts")
+    print_table("Texts that are flagged", of_flags, (flags for flags, _ in measured))
+    of_gains = ["Corpus", "Padding", "Flagged", "Gain", "Gain if unflagged", "Gain with keep"]
+    gains = (row for _, rows in measured for row in rows)
+    print_table("Raw score gained, in SDs of the labels", of_gains[: -1 if arguments.alone else None], gains)
 
 
 if __name__ == "__main__":
