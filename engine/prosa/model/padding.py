@@ -23,6 +23,7 @@ from prosa_kernels.learn.echoes import (
     match_sources,
 )
 from prosa_kernels.learn.ngrams import number_keys
+from prosa_kernels.learn.screening import KEYWORD
 from prosa_kernels.model.word_data import CONCRETENESS, VECTOR_SIZE
 
 #: Why a sentence is cut, by its code. The last two are those of the judges of digressions, in their order.
@@ -30,12 +31,12 @@ REASONS = ("", "repeated", "quoted", "instruction", "unrelated", "filler")
 _FIRST_JUDGED = INSTRUCTION + 1
 _RESTATED = 0.06  # The share of a text's words that may be repeats, such as its thesis in its conclusion.
 _MOST_DIGRESSIONS = 12
-_CAUTION, _MOST_CAUTION = 4.0, 2.0  # In a judge's units. Half of a text takes nearly the most.
+_CAUTION, _MOST_CAUTION = 3.0, 2.2  # In a judge's units. A little over half of a text takes the most.
 _WITHIN_PROMPT = 2  # Sentences of its own that a prompt may have between those that are recognised.
 
 _GENERAL_SHARE = 0.1  # Of a text's words, those that come from the language and not from the topic.
 _UNLISTED = 0.3  # How much rarer than in the language a word is, if too few training texts used it.
-_KEYWORD = 2.0  # Nats.
+_SOURCE_SHARE = 0.002  # Of an answer's words, about those that are any one word of its source.
 _HALF_RARE = 3e-4  # The chance of a word that counts half in a mean of vectors.
 _MIDDLING = 3.5  # Concreteness.
 
@@ -115,8 +116,11 @@ class Usage(Stored):
         shares = np.where(rows >= 0, np.append(self.shares, 0)[rows], unlisted)
         chance = (1 - _GENERAL_SHARE) * shares + _GENERAL_SHARE * words.general
         topic = np.nan_to_num(np.log(chance / words.general))
-        columns = topic, np.maximum(topic - _KEYWORD, 0), words.is_empty, words.concreteness, words.rarity
-        values, data = frozen(np.stack([*columns, chance], axis=1, dtype=np.float32)), batch.word_data
+        sourced = np.fmax(topic, np.log(_SOURCE_SHARE / words.general))
+        keywords, sourced_keywords = np.maximum(topic - KEYWORD, 0), np.maximum(sourced - KEYWORD, 0)
+        columns = [topic, keywords, words.is_empty, words.concreteness, words.rarity, chance]
+        columns += [sourced - topic, sourced_keywords - keywords]
+        values, data = frozen(np.stack(columns, axis=1, dtype=np.float32)), batch.word_data
         return Lexicon(values, words.stem, data.vector_row, data.vectors, rows, self.company)
 
     def check(self) -> None:

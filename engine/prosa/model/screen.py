@@ -7,12 +7,16 @@ import polars as pl
 
 from prosa.extraction import Extraction
 from prosa.features import Features
+from prosa.features.ngrams import content_words
 from prosa.model.padding import Finder
 from prosa.model.signals import Signals
 from prosa.stored import Doubles, Floats, Hashes, Stored, require
-from prosa_kernels.hashing import HashTable, build_table
+from prosa_kernels.hashing import HashTable, build_table, lookup_all
 from prosa_kernels.jit import Array
-from prosa_kernels.learn.screening import mean_squares, mean_weights
+from prosa_kernels.learn.ngrams import count_rows
+from prosa_kernels.learn.screening import mean_squares, weigh_topic
+from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import WordData
 
 #: Fewer words say too little of their topic or of their share of function words.
 FEWEST_JUDGED = 20
@@ -32,6 +36,11 @@ def repeated_units(rows: Array, hashes: Array, signals: Signals) -> Array:
     return ~first & (signals.words >= _SHORTEST_REPEAT) & np.isfinite(signals.repeated)
 
 
+def general_chances(data: WordData) -> Array:
+    """Each type's share of the language's running words, or 0 if that is unknown."""
+    return np.nan_to_num(10 ** (data.frequency.astype(np.float64) - 9))
+
+
 class Topic(Stored):
     """The content words that several writers used far more than is usual, each weighted by how much."""
 
@@ -41,10 +50,20 @@ class Topic(Stored):
     least: float
     #: Ascending fingerprints of the sources whose topic this is, in a model with sources.
     sources: Hashes
+    #: What is taken off for the keywords of another topic. Texts on many prompts all have some, so it is 0.
+    foreign_weight: float = 0.0
 
     @functools.cached_property
     def table(self) -> HashTable:
         return build_table(self.keys)
+
+    def weigh(self, tokens: Tokens, data: WordData, rows: Array) -> Array:
+        """How much each of these texts is on the topic."""
+        content = content_words(tokens)
+        counts = count_rows(content.symbols, content.offsets, 1, len(tokens.types.hash))
+        weights = np.append(self.weights, 0)[lookup_all(self.table, tokens.types.hash)]
+        own, foreign = weigh_topic(counts, rows, weights, general_chances(data)).T
+        return own - self.foreign_weight * foreign
 
 
 class Centre(Stored):
@@ -99,8 +118,7 @@ class Screen(Stored):
         if (topic := self.topic) and (data := extraction.word_data):
             # The training texts say nothing of the topic of a new source.
             known = True if sources is None else np.isin(sources[rows], topic.sources)
-            weights = mean_weights(extraction.tokens, rows, data.frequency, topic.table, topic.weights)
-            off_topic |= known & (weights < topic.least)
+            off_topic |= known & (topic.weigh(extraction.tokens, data, rows) < topic.least)
         unlike = own.order < np.where(judged, self.least_order, min(self.least_order, 0))
         unlike |= judged & (own.function_words < self.least_function_words)
         unlike |= own.words > (self.most_words or np.inf)

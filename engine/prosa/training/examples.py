@@ -11,7 +11,7 @@ import polars as pl
 
 from prosa import progress
 from prosa.corpus import FLAGS, ROW_BYTES
-from prosa.extraction import Extraction, ExtractionSpec, Extractor
+from prosa.extraction import ExtractionSpec, Extractor
 from prosa.features import (
     BLOCKS,
     MIN_WRITERS,
@@ -25,9 +25,12 @@ from prosa.features import (
 )
 from prosa.features.blocks.counts import CONTENT_WORDS
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
-from prosa.features.ngrams import Collector, Counted, Ngrams, content_words
+from prosa.features.ngrams import Collector, Counted, Ngrams
 from prosa.labels.cells import places
+from prosa.language.pack import load_pack
+from prosa.language.word_data import types_of, word_data
 from prosa.model.padding import Finder
+from prosa.model.screen import general_chances
 from prosa.model.signals import Signals, measure_signals, with_tags
 from prosa.model.trained import Columns
 from prosa.model.trimming import extract_trimmed
@@ -63,11 +66,9 @@ class Examples:
     #: Of the texts without their padding.
     features: Features
     flags: pl.Series
-    #: What the scoring flags are fitted to: each text's signals, its content words, and how many of those the
-    #: pack knows.
+    #: What the scoring flags are fitted to: each text's signals, and its content words.
     signals: Signals
     unigrams: Ngrams
-    content_words: Array
     #: Equal for rows with the same words, source and --by value.
     identities: Array
     copies: Copies
@@ -77,6 +78,11 @@ class Examples:
     columns: Columns
     versions: dict[str, Any]
     finders: dict[str | None, Finder]
+
+    @functools.cached_property
+    def general(self) -> Array:
+        """The chance of each of `unigrams` in the language, whose pack must have words."""
+        return general_chances(word_data(load_pack(self.spec.lang), types_of(self.unigrams.names.to_list())))
 
 
 class _MeasuredBatch(NamedTuple):
@@ -88,14 +94,6 @@ class _MeasuredBatch(NamedTuple):
     hashes: Array
     shingles: Rows
     signals: Signals
-    content_words: Array
-
-
-def _count_known_content(extraction: Extraction) -> Array:
-    """Each text's content words, without those that the pack does not know."""
-    content, data = content_words(extraction.tokens), extraction.word_data
-    is_known = data.frequency[content.symbols] > 0 if data else np.zeros(len(content.symbols), bool)
-    return np.diff(np.append(0, np.cumsum(is_known))[content.offsets])
 
 
 def _measure(
@@ -115,7 +113,6 @@ def _measure(
         hashes=hash_texts(trimmed.whole),
         shingles=shingles(trimmed.whole),
         signals=measure_signals(extractor, extraction, texts, sources),
-        content_words=_count_known_content(extraction),
     )
 
 
@@ -159,8 +156,12 @@ def measure_texts(
                 collector.add(batch.counted.pop(kind))
             batches.append(batch)
             advance(len(batch.flags))
-    # No fold could use a rarer n-gram, so dropping them now tells no fold anything.
-    ngrams = {kind: collector.finish(min_rows=MIN_WRITERS) for kind, collector in collectors.items()}
+    # No fold could use a rarer n-gram, so dropping them now tells no fold anything. The topic
+    # flag weighs a text's rare words too.
+    ngrams = {
+        kind: collector.finish(min_rows=1 if kind == CONTENT_WORDS else MIN_WRITERS)
+        for kind, collector in collectors.items()
+    }
     dense = np.concatenate([batch.features.dense for batch in batches])
     flags = pl.concat([batch.flags for batch in batches])
     quoted = source_shingles(extractor.annotator, spec.source, sources)
@@ -170,7 +171,6 @@ def measure_texts(
         flags=frame[FLAGS].zip_with(frame[FLAGS] != "", flags).alias("flags"),
         signals=Signals(*map(np.concatenate, zip(*(batch.signals for batch in batches), strict=True))),
         unigrams=ngrams[CONTENT_WORDS],
-        content_words=np.concatenate([batch.content_words for batch in batches]),
         identities=columns.identify(np.concatenate([batch.hashes for batch in batches]), frame),
         copies=find_copies(
             Rows.joined([batch.shingles for batch in batches]), columns.questions(frame), quoted

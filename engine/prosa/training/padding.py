@@ -28,7 +28,7 @@ from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import shingles
 from prosa_kernels.learn.digressions import MEASURES, SIZE, WORD_RATES
-from prosa_kernels.learn.echoes import QUOTED
+from prosa_kernels.learn.echoes import INSTRUCTION, QUOTED
 from prosa_kernels.learn.texts import hash_texts
 
 _log = logging.getLogger("prosa")
@@ -37,27 +37,31 @@ _log = logging.getLogger("prosa")
 #: logistic regressions that tell inserted passages from the oddest passage of each real essay.
 _WEIGHTS = {
     "topic": (-0.1, -0.85),
-    "style": (-0.25, -0.7),
-    "keywords": (-0.95, -0.45),
-    "emptiness": (0.05, 2.95),
-    "concreteness": (-0.05, -1.4),
-    "rarity": (0.25, 1.95),
-    "ties": (-1.35, -2.0),
-    "company": (-0.5, -0.8),
-    "size": (-0.75, -1.1),
-    "log_size": (6.8, 0.7),
-    "likeness": (-3.85, -0.7),
-    "distance": (1.65, 1.4),
-    "company_distance": (1.4, 0.35),
-    "share": (-4.55, -0.35),
-    "starts": (1.0, 0.35),
-    "ends": (1.8, 1.2),
-    "overhang": (-0.6, -0.8),
+    "style": (-0.2, -0.7),
+    "keywords": (-0.7, -0.45),
+    "emptiness": (0.0, 2.95),
+    "concreteness": (-0.1, -1.4),
+    "rarity": (0.2, 1.95),
+    "ties": (-1.25, -2.0),
+    "company": (-0.3, -0.8),
+    "size": (-0.2, -1.1),
+    "log_size": (3.9, 0.7),
+    "likeness": (-3.4, -0.7),
+    "distance": (2.0, 1.4),
+    "company_distance": (1.3, 0.35),
+    "share": (-4.6, -0.35),
+    "starts": (0.9, 0.35),
+    "ends": (1.55, 1.2),
+    "overhang": (-0.55, -0.8),
 }
-#: For each reason to cut: the share of real texts that it may flag, and the least and most that its limit
-#: may be. Repeats are measured as a share of the words, quotations and instructions in words, and the
-#: others by their judges.
-_LIMITS = ((0.002, 0.1, 0.4), (0.0005, 30, 300), (0.001, 0, 100), (0.0055, 11.5, 21), (0.003, 6, 20))
+#: For each kind of echo: the share of real texts that it may flag, and the least and most that its limit may
+#: be. Repeats are measured as a share of the words, and quotations and instructions in words.
+_ECHO_LIMITS = ((0.002, 0.1, 0.4), (0.0005, 30, 300), (0.001, 0, 10))
+#: For each judge: that share, and the least limit.
+_JUDGE_LIMITS = ((0.0055, 8.0), (0.003, 6.0))
+#: A judge's limit is at most this many times as far above the median as the ninth decile is.
+_FARTHEST = 4.0
+_UNREACHED = 1e6  # The limit where no training text has two parts to compare.
 _QUOTING_MARGIN = 1.25  # Raters reward quotations, so cutting them by mistake costs the most.
 
 _FOLDS = 5
@@ -81,12 +85,20 @@ def _are_answers(extraction: Extraction, batch: Batch, words: pl.DataFrame) -> b
     return bool((is_widespread & (odds >= _KEYWORD_ODDS)).any())
 
 
+def _judge_limit(scores: Array, share: float) -> float:
+    """A few padded texts among the training texts must not make padding acceptable."""
+    if not len(scores):
+        return _UNREACHED
+    median, high = np.quantile(scores, [0.5, 0.9])
+    return min(upper_limit(scores, share), float(median + _FARTHEST * (high - median)))
+
+
 def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) -> Finder:
     """The finder for `whole`, with judges and limits that suit texts which a usage has not learnt from."""
     lexicons = [usage.lexicon(batch) for usage, _ in held_out]
     nothing = np.zeros(len(batch.tokens.sentence_words) - 1, np.uint8)
     judges = np.array([_WEIGHTS[name] for name in MEASURES]).T
-    finder = Finder(whole, judges, np.zeros(len(judges)), np.zeros(len(_LIMITS)))
+    finder = Finder(whole, judges, np.zeros(len(judges)), np.zeros(0))
 
     def judge(finder: Finder) -> tuple[Array, Array]:
         evidence, totals = [], np.zeros(len(MEASURES))
@@ -102,10 +114,13 @@ def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) 
     usual = judges[:, :SIZE] * totals[:SIZE] / max(totals[SIZE], 1)
     judges[:, SIZE] -= usual.sum(axis=1)
     finder = dataclasses.replace(finder, judges=judges, usual=usual[:, :WORD_RATES].sum(axis=1))
+    evidence = judge(finder)[0].T
     limits = [
-        np.clip(upper_limit(values, share, otherwise=most), least, most)
-        for values, (share, least, most) in zip(judge(finder)[0].T, _LIMITS, strict=True)
+        float(np.clip(upper_limit(values, share), least, most))
+        for values, (share, least, most) in zip(evidence[:INSTRUCTION], _ECHO_LIMITS, strict=True)
     ]
+    for scores, (share, least) in zip(evidence[INSTRUCTION:], _JUDGE_LIMITS, strict=True):
+        limits.append(max(_judge_limit(scores[np.isfinite(scores)], share), least))
     limits[QUOTED - 1] *= _QUOTING_MARGIN
     return dataclasses.replace(finder, limits=np.array(limits))
 
@@ -124,7 +139,10 @@ def _fit(
     words = list_words(batch, writers, groups).filter(pl.lit(pl.Series(is_sound)).gather("text"))
     if words["group"].n_unique() < 2 or not (is_sure or _are_answers(extraction, batch, words)):
         return None
-    fold_of = np.searchsorted(np.unique(groups[is_sound]), groups) % _FOLDS
+    # A model with several sources will meet new ones, so its limits are set on sources that it has not seen.
+    apart = folds.link(groups, columns.questions(sample))
+    apart = apart if len(np.unique(apart[is_sound])) > 1 else groups
+    fold_of = np.searchsorted(np.unique(apart[is_sound]), apart) % _FOLDS
     held_out = [
         (
             fit_usage(batch, words.filter(fold_of[words["text"]] != fold)),

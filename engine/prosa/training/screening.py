@@ -10,8 +10,7 @@ import numpy as np
 
 from prosa.features import Design, block_of
 from prosa.features.design import shared_ngrams
-from prosa.language.pack import find_pack, load_pack
-from prosa.language.word_data import types_of, word_data
+from prosa.language.pack import find_pack
 from prosa.learners.folds import number
 from prosa.model.screen import FEWEST_JUDGED, Centre, Screen, Topic, copied_words
 from prosa.model.trained import fingerprint_sources
@@ -19,10 +18,10 @@ from prosa.training.examples import Examples
 from prosa.training.limits import lower_limit, upper_limit
 from prosa.training.targets import Target
 from prosa_kernels.jit import Array
-from prosa_kernels.learn import sparse
+from prosa_kernels.learn.screening import CONTENT_SHARE, KEYWORD, weigh_topic
 
 _SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying.
-_OFF_TOPIC = 0.01
+_OFF_TOPIC = 0.008
 _SELDOM = 0.008  # A new source may share fewer words with its answers than the old ones did.
 _CLEAR_ORDER = 2.0  # Nats.
 _LONGEST_TOO_SHORT = 50
@@ -35,29 +34,47 @@ _DISTANCE_MARGIN = 1.5
 _FEWEST_ON_A_TOPIC = 15
 _TOPIC_FOLDS = 10
 _GENERAL_SHARE = 0.2
-_CONTENT_SHARE = 0.5  # Of running words.
-_KEYWORD = 2.0  # Nats.
 _CLEAR_TOPIC = 0.2  # Nats a word.
-_FAR_MORE, _PLAINLY_MORE = 4, 12  # Times the weight of an unrelated text: a topic, and a text that is on it.
+_FAR_MORE, _PLAINLY_MORE = 4, 6.5  # Times the weight of an unrelated text: a topic, and a text that is on it.
+_ONE_PROMPT = 9  # The same, of the median text. Essays on one prompt have 12 or more, and on many 6.
+_FOREIGN_WEIGHT, _FEWEST_FOR_FOREIGN = 0.6, 100
 _PLAINLY_ON = 0.6  # Of the median text's weight.
 _SLIGHT = 0.1  # Keeps the logarithm of a text without topic words finite.
 _MOST_TOPIC_WORDS = 5000
 
 
-def _topic_weights(examples: Examples, target: Target, members: Array, general: Array) -> Array:
-    """(words, 2): ln(a word's chance in the topic / in the language), less that of an unlisted word; and
-    how far that passes _KEYWORD, which leaves out the words that pupils use on any topic.
+def _topic_weights(examples: Examples, target: Target, members: Array) -> Array:
+    """For each word: ln(its chance in the topic / in the language), less that of an unlisted word.
 
     The topic is the training texts' words, mixed with _GENERAL_SHARE of the language's.
     """
-    rows = target.rows[members]
+    rows, general = target.rows[members], examples.general
     kept, _, totals = shared_ngrams(
         examples.unigrams, rows, target.writers[members], target.groups[members], 1
     )
     kept, weights = kept[general[kept] > 0][:_MOST_TOPIC_WORDS], np.zeros(len(general))
-    shares = totals[kept] / max(examples.content_words[rows].sum(), 1) * _CONTENT_SHARE
+    shares = totals[kept] / max(totals[general > 0].sum(), 1) * CONTENT_SHARE
     weights[kept] = np.log1p((1 / _GENERAL_SHARE - 1) * shares / general[kept])
-    return np.stack([weights, np.maximum(weights - _KEYWORD, 0)], axis=1)
+    return weights
+
+
+def _keywords(weights: Array) -> Array:
+    """This leaves out the words that pupils favour on any topic."""
+    return np.maximum(weights - KEYWORD, 0)
+
+
+def _weigh_held_out(examples: Examples, target: Target, members: Array, judged: Array, folds: Array) -> Array:
+    """(3, texts): by other writers' words, the mean weight, that of keywords, and that of foreign ones."""
+    found = []
+    for fold in np.unique(folds[judged]):
+        held = target.rows[members][judged & (folds == fold)]
+        weights = _topic_weights(examples, target, members[folds != fold])
+        of_all, of_keywords = (
+            weigh_topic(examples.unigrams.counts, held, own, examples.general)
+            for own in (weights, _keywords(weights))
+        )
+        found.append(np.hstack([of_all[:, :1], of_keywords]))
+    return np.nan_to_num(np.concatenate(found)).T
 
 
 def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) -> Topic | None:
@@ -67,33 +84,26 @@ def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) ->
         distinct, sizes = np.unique_counts(each[target.rows[members]])
         sources = distinct[sizes >= _FEWEST_ON_A_TOPIC]
         members = members[np.isin(each[target.rows[members]], sources)]
-    unigrams, rows = examples.unigrams, target.rows[members]
-    judged = (examples.signals.words[rows] >= FEWEST_JUDGED) & (examples.content_words[rows] > 0)
+    judged = examples.signals.words[target.rows[members]] >= FEWEST_JUDGED
     folds = number(target.groups[members]) % _TOPIC_FOLDS
     if not find_pack(examples.spec.lang, "words") or judged.sum() < _FEWEST_ON_A_TOPIC or not folds.any():
         return None
-    zipf = word_data(load_pack(examples.spec.lang), types_of(unigrams.names.to_list())).frequency
-    general = np.nan_to_num(10 ** (zipf.astype(np.float64) - 9))
-    held_out = []
-    for fold in np.unique(folds[judged]):
-        held = rows[judged & (folds == fold)]
-        weights, sums = (
-            _topic_weights(examples, target, members[folds != fold], general),
-            np.zeros((len(held), 2)),
-        )
-        sparse.add_product(sparse.take(unigrams.counts, held, np.arange(len(general))), weights, sums)
-        held_out.append(sums / examples.content_words[held, None])
-    means, even = np.concatenate(held_out), -math.log(_GENERAL_SHARE)  # At `even`, topic and language tie.
-    weights = _topic_weights(examples, target, members, general)
-    # A few texts share too few words to beat the language, yet may far outweigh a text on anything else.
-    unrelated = general @ weights / _CONTENT_SHARE
-    kept = np.flatnonzero(weights[:, 1])
-    if np.median(means[:, 0]) <= min(even + _CLEAR_TOPIC, _FAR_MORE * unrelated[0]) or not len(kept):
+    means, own, foreign = _weigh_held_out(examples, target, members, judged, folds)
+    weights, even = _topic_weights(examples, target, members), -math.log(_GENERAL_SHARE)
+    keywords, usual = _keywords(weights), examples.general / CONTENT_SHARE
+    # At `even`, topic and language tie. A few texts share too few words to beat the language, yet may far
+    # outweigh a text on anything else.
+    if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * (weights @ usual)) or not keywords.any():
         return None
-    least = math.exp(lower_limit(np.log(means[:, 1] + _SLIGHT), _OFF_TOPIC)) - _SLIGHT
-    kept = kept[np.argsort(unigrams.keys[kept])]
-    least = min(least, _PLAINLY_MORE * unrelated[1], _PLAINLY_ON * np.median(means[:, 1]))
-    return Topic(unigrams.keys[kept], weights[kept, 1], float(least), sources)
+    unrelated, median = keywords @ usual, np.median(own)
+    least = math.exp(lower_limit(np.log(own + _SLIGHT))) - _SLIGHT
+    foreign_weight = _FOREIGN_WEIGHT * (median > _ONE_PROMPT * unrelated and len(own) >= _FEWEST_FOR_FOREIGN)
+    if foreign_weight:
+        least = lower_limit(own - foreign_weight * foreign, _OFF_TOPIC)
+    least = min(least, _PLAINLY_MORE * unrelated, _PLAINLY_ON * median)
+    kept = np.flatnonzero(keywords)
+    kept = kept[np.argsort(examples.unigrams.keys[kept])]
+    return Topic(examples.unigrams.keys[kept], keywords[kept], float(least), sources, float(foreign_weight))
 
 
 def fit_screen(examples: Examples, target: Target, design: Design, salt: str) -> Screen:

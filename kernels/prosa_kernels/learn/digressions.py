@@ -39,7 +39,7 @@ MEASURES = (
     "overhang",  # Its `size`, as far as it outgrows the rest, with which it then cannot have many ties.
 )
 #: The columns of `Lexicon.values`, and then those that only the running sums have.
-TOPIC, KEYWORDS, EMPTINESS, CONCRETENESS, RARITY, CHANCE = range(6)
+TOPIC, KEYWORDS, EMPTINESS, CONCRETENESS, RARITY, CHANCE, SOURCE_TOPIC, SOURCE_KEYWORDS = range(8)
 _STYLE, _CONTENT, _WORDS, _TIES = range(5, 9)
 #: The first RATES need nothing but a run's own words. These are their columns.
 _OF_WORDS = (TOPIC, _STYLE, KEYWORDS, EMPTINESS, CONCRETENESS, RARITY)
@@ -53,13 +53,16 @@ FEWEST_WORDS = 15  # In a run, and in the rest.
 _MOST_PIECES = 128  # In a text of more sentences, each piece has several.
 _CACHE_ODDS = 1 / 3  # That a writer takes a word from the rest of the text, and not from the language.
 _MOST_TIES = 3
+_EXCUSE = np.float32(0.5)
 _DRIFT = 0.02  # The variance between the true means of a text's parts, in that of one word.
 
 
 class Lexicon(NamedTuple):
     """What is known of each type of a batch."""
 
-    values: Array  # float32 (types, 6). CHANCE is the type's share of a usual text; NaN if it is unknown.
+    #: float32 (types, 8). CHANCE is the type's share of a usual text, or NaN if it is unknown. The last two
+    #: columns are what TOPIC and KEYWORDS gain where the text's source has the word.
+    values: Array
     stem: Array  # int32, below the number of types.
     vector_row: Array  # int32 row of `vectors`, or -1.
     vectors: Array  # int8 (rows, VECTOR_SIZE)
@@ -143,7 +146,7 @@ def _add_content(lexicon: Lexicon, form: int, scratch: _Scratch, piece: int) -> 
 
 @subroutine
 def _read_pieces(
-    tokens: Tokens, text: int, cut: Array, lexicon: Lexicon, space: Space, scratch: _Scratch
+    tokens: Tokens, text: int, cut: Array, of_source: Array, lexicon: Lexicon, space: Space, scratch: _Scratch
 ) -> tuple[int, int]:
     """Sum the words of the sentences that are left. Returns the numbers of pieces and content words."""
     first, end = wide(tokens.text_sentences[text]), wide(tokens.text_sentences[text + 1])
@@ -161,6 +164,9 @@ def _read_pieces(
                     sums[pieces + 1, _STYLE] += lexicon.values[form, TOPIC]
                 elif lexicon.values[form, CHANCE] > 0:  # A misspelling says nothing of the topic.
                     _add_content(lexicon, form, scratch, pieces)
+                    if of_source[word] & IN_SOURCE:
+                        sums[pieces + 1, TOPIC] += lexicon.values[form, SOURCE_TOPIC]
+                        sums[pieces + 1, KEYWORDS] += lexicon.values[form, SOURCE_KEYWORDS]
                     scratch.words[content, 0], scratch.words[content, 1] = word, pieces
                     content += 1
         if sums[pieces + 1, _WORDS] > sums[pieces, _WORDS]:
@@ -270,9 +276,9 @@ def _judge(scratch: _Scratch, pieces: int, judges: Array, judge: int, usual: flo
         of_text += judges[judge, place] * np.float32(scratch.sums[pieces, column])
     for place in range(WORD_RATES, _WIDTH):
         others += judges[judge, place] * measures[place]
-    # Where the rest is vague or off topic too, a run counts only by how much more so it is.
+    # Where the rest is vague or off topic too, that partly excuses the run.
     of_rest = (of_text - of_words * size) / np.float32(scratch.sums[pieces, _CONTENT] + 2 - size * size)
-    return of_words + others - max(of_rest - usual, np.float32(0)) * size
+    return of_words + others - max(of_rest - usual, np.float32(0)) * size * _EXCUSE
 
 
 @kernel
@@ -289,7 +295,7 @@ def _find_digressions(
     out: Digressions,
 ) -> None:
     for position, text in enumerate(rows):
-        pieces, content = _read_pieces(tokens, text, cut, lexicon, space, scratch)
+        pieces, content = _read_pieces(tokens, text, cut, of_source, lexicon, space, scratch)
         _sum_ties(tokens, of_source, lexicon, scratch, pieces, content)
         _sum_products(scratch, pieces)
         for first in range(pieces):

@@ -125,7 +125,9 @@ def _find_echoes(
             scratch.sizes[own] = size if _SHORTEST <= words <= _LONGEST_REWORDED else 0
             if words < _SHORTEST:
                 continue
-            if repeated >= _COVERED * words or (scratch.sizes[own] and _is_reworded(scratch, number)):
+            # A first sentence may repeat itself, but without it nothing might be left.
+            is_copy = number > 0 and repeated >= _COVERED * words
+            if is_copy or (scratch.sizes[own] and _is_reworded(scratch, number)):
                 kinds[sentence] = REPEATED
             elif _is_instruction(tokens, sentence, roles):
                 kinds[sentence] = INSTRUCTION

@@ -1,12 +1,17 @@
 """What the scoring flags read from a text's words."""
 
+import math
+
 import numpy as np
 
-from prosa_kernels.hashing import MISSING, HashTable, lookup
 from prosa_kernels.jit import Array, frozen, kernel, span, wide
+from prosa_kernels.learn.sparse import Sparse
 from prosa_kernels.model.shapes import CONTINUES_WORD, SPACE_BEFORE
-from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
+
+CONTENT_SHARE = 0.5  # Of running words.
+KEYWORD = 2.0  # How much commoner than in the language a keyword is, in nats.
+_SLIGHT = 0.5
 
 
 @kernel
@@ -37,26 +42,29 @@ def sum_pairs(tokens: Tokens, listed: Array, odds: Array) -> Array:
 
 
 @kernel
-def _mean_weights(
-    tokens: Tokens, rows: Array, frequency: Array, table: HashTable, weights: Array, out: Array
-) -> None:
-    for position in range(len(rows)):
-        total, count = 0.0, 0
-        for word in span(tokens.text_words, rows[position]):
-            if is_content(tokens.tag[tokens.word_head[word]]) and frequency[tokens.word_form[word]] > 0:
-                place = lookup(table, tokens.types.hash[tokens.word_form[word]])
-                total += weights[place] if place != MISSING else 0.0
-                count += 1
-        out[position] = total / count
+def _weigh_topic(counts: Sparse, rows: Array, weights: Array, general: Array, out: Array) -> None:
+    for position, row in enumerate(rows):
+        size = total = foreign = 0.0
+        for entry in span(counts.starts, row):
+            size += counts.values[entry] * (general[counts.columns[entry]] > 0)
+            total += counts.values[entry] * weights[counts.columns[entry]]
+        for entry in span(counts.starts, row):
+            uses, word = counts.values[entry], counts.columns[entry]
+            if uses > 1 and general[word] > 0 and weights[word] < _SLIGHT:
+                foreign += (uses - 1) * max(
+                    math.log(uses / size * CONTENT_SHARE / general[word]) - KEYWORD, 0.0
+                )
+        out[position, 0], out[position, 1] = total / size, foreign / size
 
 
-def mean_weights(tokens: Tokens, rows: Array, frequency: Array, table: HashTable, weights: Array) -> Array:
-    """For each of these texts, the mean weight of its content words, 0 for those that `table` lacks.
+def weigh_topic(counts: Sparse, rows: Array, weights: Array, general: Array) -> Array:
+    """(rows, 2): the mean weight of a text's content words; and that of its own keywords which have none.
 
-    A type whose `frequency` is NaN does not count, since a misspelling says nothing of the topic.
+    `counts` has the content words of each text. `general` is each word's chance in the language, or 0 if
+    that is unknown: such a word is passed over, since a misspelling says nothing of the topic.
     """
-    out = np.empty(len(rows))
-    _mean_weights(tokens, frozen(rows.astype(np.int64)), frequency, table, weights, out)
+    out, weights = np.empty((len(rows), 2)), frozen(np.ascontiguousarray(weights, np.float64))
+    _weigh_topic(counts, frozen(rows.astype(np.int64)), weights, frozen(general), out)
     return out
 
 
