@@ -31,7 +31,7 @@ REASONS = ("", "repeated", "quoted", "instruction", "unrelated", "filler")
 _FIRST_JUDGED = INSTRUCTION + 1
 _RESTATED = 0.06  # The share of a text's words that may be repeats, such as its thesis in its conclusion.
 _MOST_DIGRESSIONS = 12
-_CAUTION, _MOST_CAUTION = 3.0, 2.2  # In a judge's units. A little over half of a text takes the most.
+_CAUTION, _MOST_CAUTION = 2.0, 2.2  # In a judge's units. Two thirds of a text take the most.
 _WITHIN_PROMPT = 2  # Sentences of its own that a prompt may have between those that are recognised.
 
 _GENERAL_SHARE = 0.1  # Of a text's words, those that come from the language and not from the topic.

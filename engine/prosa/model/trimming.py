@@ -33,13 +33,18 @@ class Trimmed(NamedTuple):
     is_padded: Array
 
     @property
+    def words(self) -> Array:
+        """Of each text as it was written."""
+        return np.diff(self.whole.text_words)
+
+    @property
     def repeated(self) -> Array:
         """The share of each text's words that were cut as repeats."""
         if not self.reasons.any():
             return np.zeros(len(self.is_padded))
         cut = np.diff(self.whole.sentence_words) * (self.reasons == REPEATED)
         words = np.append(0, np.cumsum(cut))[self.whole.text_sentences]
-        return np.diff(words) / np.maximum(np.diff(self.whole.text_words), 1)
+        return np.diff(words) / np.maximum(self.words, 1)
 
     @property
     def spans(self) -> pl.DataFrame:

@@ -66,6 +66,8 @@ class Examples:
     #: Of the texts without their padding.
     features: Features
     flags: pl.Series
+    #: The number in each text as it was written.
+    words: Array
     #: What the scoring flags are fitted to: each text's signals, and its content words.
     signals: Signals
     unigrams: Ngrams
@@ -91,6 +93,7 @@ class _MeasuredBatch(NamedTuple):
     features: Features
     counted: dict[str, Counted]
     flags: pl.Series
+    words: Array
     hashes: Array
     shingles: Rows
     signals: Signals
@@ -110,6 +113,7 @@ def _measure(
         features=compute_features(blocks, Batch(trimmed.texts, extraction, extras)),
         counted={kind: all_kinds()[kind].count_all(tokens) for kind in kinds},
         flags=extraction.flags,
+        words=trimmed.words,
         hashes=hash_texts(trimmed.whole),
         shingles=shingles(trimmed.whole),
         signals=measure_signals(extractor, extraction, texts, sources),
@@ -169,6 +173,7 @@ def measure_texts(
         frame=frame,
         features=Features(batches[0].features.names, dense, {kind: ngrams[kind] for kind in kinds}),
         flags=frame[FLAGS].zip_with(frame[FLAGS] != "", flags).alias("flags"),
+        words=np.concatenate([batch.words for batch in batches]),
         signals=Signals(*map(np.concatenate, zip(*(batch.signals for batch in batches), strict=True))),
         unigrams=ngrams[CONTENT_WORDS],
         identities=columns.identify(np.concatenate([batch.hashes for batch in batches]), frame),

@@ -57,8 +57,11 @@ _WEIGHTS = {
 #: For each kind of echo: the share of real texts that it may flag, and the least and most that its limit may
 #: be. Repeats are measured as a share of the words, and quotations and instructions in words.
 _ECHO_LIMITS = ((0.002, 0.1, 0.4), (0.0005, 30, 300), (0.001, 0, 10))
-#: For each judge: that share, and the least limit.
-_JUDGE_LIMITS = ((0.0055, 8.0), (0.003, 6.0))
+#: Few texts may hold no echo by chance, so their least limits are higher.
+_TEXTS_TO_SHOW_ECHOES, _MOST_LENIENT = 200, 3.3
+#: For each judge: that share, and how far above the median its limit is at least, since a few texts may
+#: be alike by chance.
+_JUDGE_LIMITS = ((0.0055, 3.3), (0.003, 6.0))
 #: A judge's limit is at most this many times as far above the median as the ninth decile is.
 _FARTHEST = 4.0
 _UNREACHED = 1e6  # The limit where no training text has two parts to compare.
@@ -85,12 +88,12 @@ def _are_answers(extraction: Extraction, batch: Batch, words: pl.DataFrame) -> b
     return bool((is_widespread & (odds >= _KEYWORD_ODDS)).any())
 
 
-def _judge_limit(scores: Array, share: float) -> float:
+def _judge_limit(scores: Array, share: float, least: float) -> float:
     """A few padded texts among the training texts must not make padding acceptable."""
     if not len(scores):
         return _UNREACHED
     median, high = np.quantile(scores, [0.5, 0.9])
-    return min(upper_limit(scores, share), float(median + _FARTHEST * (high - median)))
+    return float(median + max(min(upper_limit(scores, share) - median, _FARTHEST * (high - median)), least))
 
 
 def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) -> Finder:
@@ -115,12 +118,13 @@ def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) 
     judges[:, SIZE] -= usual.sum(axis=1)
     finder = dataclasses.replace(finder, judges=judges, usual=usual[:, :WORD_RATES].sum(axis=1))
     evidence = judge(finder)[0].T
+    leniency = min(1 + _TEXTS_TO_SHOW_ECHOES / evidence.shape[1], _MOST_LENIENT)
     limits = [
-        float(np.clip(upper_limit(values, share), least, most))
+        float(np.clip(upper_limit(values, share), least * leniency, most))
         for values, (share, least, most) in zip(evidence[:INSTRUCTION], _ECHO_LIMITS, strict=True)
     ]
     for scores, (share, least) in zip(evidence[INSTRUCTION:], _JUDGE_LIMITS, strict=True):
-        limits.append(max(_judge_limit(scores[np.isfinite(scores)], share), least))
+        limits.append(_judge_limit(scores[np.isfinite(scores)], share, least))
     limits[QUOTED - 1] *= _QUOTING_MARGIN
     return dataclasses.replace(finder, limits=np.array(limits))
 

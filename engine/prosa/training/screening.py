@@ -95,7 +95,7 @@ def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) ->
     # outweigh a text on anything else.
     if np.median(means) <= min(even + _CLEAR_TOPIC, _FAR_MORE * (weights @ usual)) or not keywords.any():
         return None
-    unrelated, median = keywords @ usual, np.median(own)
+    unrelated, median = float(keywords @ usual), float(np.median(own))
     least = math.exp(lower_limit(np.log(own + _SLIGHT))) - _SLIGHT
     foreign_weight = _FOREIGN_WEIGHT * (median > _ONE_PROMPT * unrelated and len(own) >= _FEWEST_FOR_FOREIGN)
     if foreign_weight:

@@ -68,7 +68,7 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: Sequen
             "not_scored": labelled - used,
         }
         labels.append(RatedLabel(parts, left_out))
-    known = Rows(examples.frame, examples.signals.words, examples.flags)
+    known = Rows(examples.frame, examples.words, examples.flags)
     return evaluate_labels(labels, known, subgroups, out_of_fold=True)
 
 
@@ -86,7 +86,7 @@ def _score(scorer: Scorer, batch: pl.DataFrame) -> _ScoredBatch:
     scores, flags = scorer.predict(measured)
     flags = batch[FLAGS].zip_with(batch[FLAGS] != "", flags).alias("flags")
     return _ScoredBatch(
-        batch.drop("text"), scores, flags, measured.signals.words, measured.identities, measured.shingles
+        batch.drop("text"), scores, flags, measured.trimmed.words, measured.identities, measured.shingles
     )
 
 
