@@ -35,12 +35,14 @@ def keep_encodings(file: Path) -> None:
     """Encoding takes most of the time, and the learning curves and later runs read the same texts."""
     kept, lock, encode = shelve.open(str(file)), threading.Lock(), Encoder.encode  # noqa: SIM115
 
-    def remembered(encoder: Encoder, text: str) -> Any:
-        key = hashlib.sha256(f"{encoder.spec.digest}{encoder.spec.in_integers}{text}".encode()).hexdigest()
+    def remembered(encoder: Encoder, text: str, source: str | None) -> Any:
+        key = hashlib.sha256(
+            f"{encoder.spec.digest}{encoder.spec.in_integers}{text}{source or ''}".encode()
+        ).hexdigest()
         with lock:
             found = kept.get(key)
         if found is None:
-            found = encode(encoder, text)
+            found = encode(encoder, text, source)
             with lock:
                 kept[key] = found
         return found

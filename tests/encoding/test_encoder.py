@@ -127,3 +127,13 @@ def test_a_real_model_gives_what_transformers_gives():
     # The mean of hidden_states[4] without the two marks, from transformers 5.27.
     assert exact[:3] == pytest.approx([0.31998685, 0.35052386, 0.02174139], abs=3e-4)
     assert np.corrcoef(choose_encoder(REAL, 4).encode(text), exact)[0, 1] > 0.98
+
+
+def test_a_text_is_matched_with_its_source(tiny):
+    encoder, first, second = choose_encoder(str(tiny)), "students " * 32, "sleep " * 32
+    assert encoder.encode(TEXT, TEXT)[-2:] == pytest.approx([1, 1])
+    precision, recall = encoder.encode(first, first + second)[-2:]
+    assert precision == pytest.approx(1) and recall < 0.95
+    assert encoder.encode(first + second, first)[-2:] == pytest.approx([recall, precision])
+    assert np.isnan(encoder.encode(TEXT, "")[-2:]).all()
+    assert np.array_equal(encoder.encode(TEXT, first)[:-2], encoder.encode(TEXT))

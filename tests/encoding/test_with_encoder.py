@@ -30,7 +30,9 @@ def run(code, **environment):
 
 def test_each_text_is_encoded_once_whatever_the_folds_labels_and_learners(essays, tiny, monkeypatch):
     seen, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda encoder, text: seen.append(text) or encode(encoder, text))
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, text, source: seen.append(text) or encode(self, text, source)
+    )
     labels = ["score", "second_score"]
     results = prosa.compare(essays, labels, encoder=tiny, learner="auto,tree", **QUICK).results
     assert len(seen) == len(set(seen)) == len(essays)
@@ -70,6 +72,14 @@ def test_evaluate_explain_units_and_datasets(saved, essays, tmp_path):
     prosa.score(saved, tmp_path / "in.csv", output=f"{tmp_path}/out/")
     rows = pl.read_parquet(tmp_path / "out" / "*.parquet").sort("row")
     assert rows["raw_score"].to_list() == prosa.score(saved, essays[40:])["raw_score"].to_list()
+
+
+def test_a_source_may_be_a_column_in_training_and_a_file_in_scoring(essays, tiny, tmp_path):
+    (tmp_path / "source.txt").write_text(source := essays["text"][0])
+    frame = essays[1:].with_columns(passage=pl.lit(source))
+    model = prosa.train(frame, "score", encoder=tiny, source_column="passage", **QUICK)
+    assert "encoder:recall" in model.trained.dense_names
+    assert_frame_equal(model.score(essays[1:4], source=tmp_path / "source.txt"), model.score(frame[:3]))
 
 
 def test_an_encoder_that_has_moved_is_named_again(make_encoder, essays, tmp_path):

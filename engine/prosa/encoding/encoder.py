@@ -22,6 +22,9 @@ _WINDOW = 384
 _USUAL_DEPTH = 0.6
 #: Characters that are tokenised at once, which bounds the memory that a book takes.
 _PASSAGE = 100_000
+#: Tokens. Every token of a text is compared with every one of these.
+_LONGEST_SOURCE = 4096
+_SOURCES_KEPT = 16
 _GPU = "CUDAExecutionProvider"
 
 
@@ -59,6 +62,7 @@ class Encoder:
             )
         self._session: Any = None
         self._starting = threading.Lock()
+        self._source = functools.lru_cache(_SOURCES_KEPT)(self._read_source)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.spec, self._tokenizer, self._words, self._positions, self._graph)
@@ -102,26 +106,49 @@ class Encoder:
             start = end
         return np.concatenate(parts)
 
-    def _rarity(self, ids: Array) -> Array:
-        """A vocabulary of merged pairs numbers its tokens from common to rare. Others tell too little."""
-        is_ordered = isinstance(self._tokenizer.model, models.BPE)
-        return np.log(ids + 10.0) ** 3 if is_ordered else np.ones(len(ids))
+    def _shares(self, ids: Array) -> Array:
+        """Weights that sum to 1. A vocabulary of merged pairs numbers its tokens from common to rare."""
+        weights = (
+            np.log(ids + 10.0) ** 3 if isinstance(self._tokenizer.model, models.BPE) else np.ones(len(ids))
+        )
+        return (weights / weights.sum()).astype(np.float32)
 
-    def encode(self, text: str) -> Array:
+    def _windows(self, ids: Array) -> list[Array]:
+        """The positions of each window. They are of equal length, so that none has too little context."""
+        most = min(_WINDOW, len(self._positions)) - len(self._marks)
+        return np.array_split(np.arange(len(ids)), -(-len(ids) // most)) if len(ids) else []
+
+    def _read_source(self, source: str) -> tuple[Array, Array]:
+        """Each token's output at unit length, and its share of the source's weight."""
+        ids = self._tokens(source)[:_LONGEST_SOURCE]
+        outputs = [self._run(ids[window])[0] for window in self._windows(ids)]
+        return _unit(np.concatenate([np.empty((0, self.widths[0]), np.float32), *outputs])), self._shares(ids)
+
+    def encode(self, text: str, source: str | None = None) -> Array:
         """The mean output, then the mean activations with rare tokens weighing more. NaN without a token.
 
-        The text is read whole, in windows of equal length.
+        With a source, two numbers follow, after BERTScore (Zhang et al. 2020): the mean cosine of each token
+        with its nearest one in the source, and that of each of the source's tokens with its nearest here.
         """
-        ids, most = self._tokens(text), min(_WINDOW, len(self._positions)) - len(self._marks)
-        if not len(ids):
-            return np.full(sum(self.widths), np.nan, np.float32)
-        weights, count = self._rarity(ids), -(-len(ids) // most)
-        means = np.zeros(sum(self.widths))
-        shares = (weights / weights.sum()).astype(np.float32)
-        for window, own in zip(np.array_split(ids, count), np.array_split(shares, count), strict=True):
-            output, inner = self._run(window)
-            means += np.concatenate([output.sum(axis=0) / len(ids), np.einsum("t,tw->w", own, inner)])
-        return means.astype(np.float32)
+        ids = self._tokens(text)
+        shares, means = self._shares(ids), np.full(sum(self.widths), 0.0 if len(ids) else np.nan)
+        theirs, their_shares = self._source(source or "")
+        precision, nearest = 0.0, np.full(len(theirs), -1, np.float32)
+        for window in self._windows(ids):
+            output, inner = self._run(ids[window])
+            means += np.concatenate(
+                [output.sum(axis=0) / len(ids), np.einsum("t,tw->w", shares[window], inner)]
+            )
+            if len(theirs):
+                cosines = _unit(output).astype(np.float64) @ theirs.T
+                precision += shares[window] @ cosines.max(axis=1)
+                nearest = np.maximum(nearest, cosines.max(axis=0))
+        match = [precision, their_shares @ nearest] if len(ids) and len(theirs) else [np.nan, np.nan]
+        return (means if source is None else np.append(means, np.array(match))).astype(np.float32)
+
+
+def _unit(states: Array) -> Array:
+    return states / np.linalg.norm(states, axis=1, keepdims=True)
 
 
 def _has_gpu() -> bool:

@@ -90,6 +90,12 @@ class Extractor:
             texts = texts.clone().scatter(too_long, None)
         return self.from_tokens(self.annotator.annotate(texts, self.stage), texts, sources, too_long, trim)
 
+    def sources_of(self, texts: pl.Series, sources: pl.Series | None) -> pl.Series | None:
+        """Each text's source, whether it came with the batch or is the one that all writers read."""
+        if self.spec.source is not None:
+            return pl.Series([self.spec.source]).new_from_index(0, len(texts))
+        return None if sources is None else sources.fill_null("")
+
     def from_tokens(
         self,
         tokens: Tokens,

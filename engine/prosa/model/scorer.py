@@ -205,7 +205,8 @@ class Scorer:
             return place(batch[FILE][row], batch[ROW][row]) if ROW in batch.columns else f"row {row + 1}"
 
         extras, wild = read_extras(self.reads.extras, batch, place_of)
-        features = compute_features(self._blocks, Batch(trimmed.texts, extraction, extras))
+        passages = self.extractor.sources_of(batch["text"], self.reads.sources(batch))
+        features = compute_features(self._blocks, Batch(trimmed.texts, extraction, extras, passages))
         for name, (kind, keys, table) in self._known.items():
             features.ngrams[name] = Ngrams(kind.count_known(tokens, table, len(keys)), keys, _NO_NAMES)
         of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]

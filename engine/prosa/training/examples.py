@@ -110,7 +110,9 @@ def _measure(
     extraction = trimmed.extraction
     tokens = extraction.tokens
     return _MeasuredBatch(
-        features=compute_features(blocks, Batch(trimmed.texts, extraction, extras)),
+        features=compute_features(
+            blocks, Batch(trimmed.texts, extraction, extras, extractor.sources_of(texts, sources))
+        ),
         counted={kind: all_kinds()[kind].count_all(tokens) for kind in kinds},
         flags=extraction.flags,
         words=trimmed.words,

@@ -8,6 +8,7 @@ import polars as pl
 
 from prosa.annotation.plain import plain_texts
 from prosa.errors import InputError
+from prosa.features.blocks.indices import Elaborative
 from prosa.features.blocks.protocol import Batch, Block, Dense
 from prosa.language.pack import find_pack
 from prosa.options.groups import EncoderOptions, ExampleOptions
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 _MULTILINGUAL = ("FacebookAI/xlm-roberta-base", 8)
 _PARTS = ("encoder:output", "encoder:inner")
 _LENGTHS = ("encoder:log_words", "encoder:root_words")
+_MATCHES = {
+    "encoder:precision": "How close in meaning the text's words are to the source's.",
+    "encoder:recall": "How much of the source's meaning the text has.",
+}
 _STORED_TYPES: dict[str, Any] = {
     "name": str, "revision": str | None, "layers": int, "in_integers": bool, "digest": str, "lang": str,
 }  # fmt: skip
@@ -78,22 +83,38 @@ class Encoded(Block):
         texts = batch.unit_texts.cast(pl.String).zip_with(batch.extraction.flags == "", pl.Series([""]))
         encoder, words = prepared.encoder, np.diff(batch.extraction.tokens.text_words) + 1.0
         plain = list(plain_texts(texts.fill_null(""), prepared.lang))
-        encoded = {text: encoder.encode(text) for text in dict.fromkeys(plain)}
-        means = np.reshape([encoded[text] for text in plain], (len(plain), sum(encoder.widths)))
+        sources: list[str | None] = [None] * len(plain)
+        if batch.sources is not None:
+            distinct = batch.sources.unique()
+            read = dict(zip(distinct, plain_texts(distinct, prepared.lang), strict=True))
+            sources = [read[source] for source in batch.sources.gather(batch.extraction.rows)]
+        pairs = list(zip(sources, plain, strict=True))
+        # In the order of their sources, of which the encoder keeps only a few.
+        encoded = {
+            (source, text): encoder.encode(text, source)
+            for source, text in sorted(set(pairs), key=lambda pair: pair[0] or "")
+        }
         names = [
             f"{part}{axis}"
             for part, width in zip(_PARTS, encoder.widths, strict=True)
             for axis in range(width)
         ]
+        names += _MATCHES if batch.sources is not None else ()
+        means = np.reshape([encoded[pair] for pair in pairs], (len(pairs), len(names)))
         # A mean says nothing of how much was written, and a member that lacked that would get little weight.
         return Dense([*_LENGTHS, *names], np.column_stack([np.log(words), np.sqrt(words), means]))
 
     def part(self, column: str) -> str:
+        if column in _MATCHES:
+            return Elaborative.name  # They are fitted together with the indices of the source.
         return self.name if column in _LENGTHS else column.rstrip("0123456789")
 
     def group(self, column: str) -> str:
-        return "descriptive" if column in _LENGTHS else self.title
+        return "descriptive" if column in _LENGTHS else "source" if column in _MATCHES else self.title
 
     def is_nameable(self, column: str) -> bool:
         """One of its axes tells a reader nothing."""
-        return False
+        return column in _MATCHES
+
+    def describe(self, column: str) -> str:
+        return _MATCHES[column]

@@ -35,6 +35,8 @@ class Batch(NamedTuple):
     extraction: Extraction
     #: The --extra columns, with a row for each text.
     extras: Dense
+    #: The passage that each text's writer read, if there are sources.
+    sources: pl.Series | None = None
 
     @property
     def unit_texts(self) -> pl.Series:
@@ -102,7 +104,10 @@ class Block:
         return NO_COLUMNS
 
     def part(self, column: str) -> str:
-        """For wide members: "NAME:something" if one of them reads the column, and NAME if all do."""
+        """For wide members: "NAME:something" if one of them reads the column, and NAME if all do.
+
+        Another block's name has the column fitted with that block's.
+        """
         return self.name
 
     def group(self, column: str) -> str:
