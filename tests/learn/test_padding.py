@@ -245,6 +245,6 @@ def test_the_measures_of_runs_are_those_of_a_direct_calculation(model, unseen):
         wanted["size"] += size
         wanted["likeness"] += one @ other / np.linalg.norm(one) / np.linalg.norm(other)
     nothing = np.zeros(len(edges) - 1, np.uint8)
-    totals = model.trained.screens[0].padding.digressions(batch, np.arange(1), nothing, lexicon).totals[0]
+    totals = model.trained.screens[0].padding.digressions(batch, np.arange(1), nothing, lexicon, True).totals
     found = {name: totals[digressions.MEASURES.index(name)] for name in wanted}
     assert found == pytest.approx(wanted, rel=0.02)

@@ -181,10 +181,13 @@ class Finder(Stored):
         evidence[:, REPEATED - 1] /= np.maximum(words, 1)
         return kinds, evidence
 
-    def digressions(self, batch: Batch, rows: Array, cut: Array, lexicon: Lexicon) -> Digressions:
+    def digressions(
+        self, batch: Batch, rows: Array, cut: Array, lexicon: Lexicon, with_totals: bool = False
+    ) -> Digressions:
+        """The oddest run of each of these texts, by each judge, among the sentences that are not `cut`."""
         of_source, space = batch.shared(read_words).of_source, self.usage.space
         found = digressions.find_digressions(
-            batch.tokens, rows, cut, of_source, lexicon, space, self.judges, self.usual
+            batch.tokens, rows, cut, of_source, lexicon, space, self.judges, self.usual, with_totals
         )
         # Cutting most of a real text would ruin its score, so the more is cut, the more evidence it takes.
         left = np.append(0, np.cumsum(np.diff(batch.tokens.sentence_words) * (cut == OWN)))

@@ -107,9 +107,9 @@ def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) 
         evidence, totals = [], np.zeros(len(MEASURES))
         for lexicon, (usage, rows) in zip(lexicons, held_out, strict=True):
             own = dataclasses.replace(finder, usage=usage)
-            found = own.digressions(batch, rows, nothing, lexicon)
+            found = own.digressions(batch, rows, nothing, lexicon, with_totals=True)
             evidence.append(np.hstack([own.echoes(batch, rows)[1][rows], found.scores]))
-            totals += found.totals.sum(axis=0)
+            totals += found.totals
         return np.concatenate(evidence), totals
 
     # Each rate is to count by how far it is from that of a usual passage.

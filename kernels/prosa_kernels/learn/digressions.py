@@ -41,10 +41,14 @@ MEASURES = (
 #: The columns of `Lexicon.values`, and then those that only the running sums have.
 TOPIC, KEYWORDS, EMPTINESS, CONCRETENESS, RARITY, CHANCE, SOURCE_TOPIC, SOURCE_KEYWORDS = range(8)
 _STYLE, _CONTENT, _WORDS, _TIES = range(5, 9)
-#: The first RATES need nothing but a run's own words. These are their columns.
-_OF_WORDS = (TOPIC, _STYLE, KEYWORDS, EMPTINESS, CONCRETENESS, RARITY)
-WORD_RATES, SIZE = len(_OF_WORDS), len(RATES)
-_SUMS, _WIDTH = 9, len(MEASURES)
+#: The rows of a run's products of vectors follow those of its sums: with itself, and with the rest.
+_SUMS, _OWN, _SHARED, _GATHERED = 9, 9, 11, 13
+#: The columns of the first RATES. All of them but the ties need nothing but a run's own words.
+_SUMMED_RATES = (TOPIC, _STYLE, KEYWORDS, EMPTINESS, CONCRETENESS, RARITY, _TIES)
+WORD_RATES = len(_SUMMED_RATES) - 1
+_COMPANY, SIZE, _LOG_SIZE, _LIKENESS, _DISTANCE, _COMPANY_DISTANCE = range(7, 13)
+_SHARE, _STARTS, _ENDS, _OVERHANG = range(13, 17)
+_ZERO, _ONE, _TWO = map(np.float32, range(3))
 COMPANY_SIZE = 32
 _AXES = VECTOR_SIZE + COMPANY_SIZE
 #: A piece's vector is rounded to integers, whose products the compiler may add in any order.
@@ -54,7 +58,7 @@ _MOST_PIECES = 128  # In a text of more sentences, each piece has several.
 _CACHE_ODDS = 1 / 3  # That a writer takes a word from the rest of the text, and not from the language.
 _MOST_TIES = 3
 _EXCUSE = np.float32(0.5)
-_DRIFT = 0.02  # The variance between the true means of a text's parts, in that of one word.
+_DRIFT = np.float32(0.02)  # The variance between the true means of a text's parts, in that of one word.
 
 
 class Lexicon(NamedTuple):
@@ -84,7 +88,7 @@ class Digressions(NamedTuple):
     scores: Array  # The highest of any run; minus infinity if the text is too short to have one.
     firsts: Array  # That run's first sentence, as a position in the batch.
     ends: Array
-    totals: Array  # (texts, MEASURES): summed over all the runs.
+    totals: Array  # Each of the MEASURES, summed over all the runs of all the texts, if that was asked for.
 
 
 class _Scratch(NamedTuple):
@@ -99,7 +103,11 @@ class _Scratch(NamedTuple):
     whitened: Array  # float32 (VECTOR_SIZE)
     uses: Array  # int32 (stems, 3): how often the text has a stem, and its first and last piece.
     words: Array  # int32 (words, 2): the text's content words, each with its piece.
-    measures: Array
+    runs: Array  # (runs, 2): the first piece of each, and the one after its last.
+    gathered: Array  # float32 (_GATHERED, runs)
+    measures: Array  # float32 (MEASURES, runs)
+    scores: Array
+    log_sizes: Array  # By the number of content words.
 
 
 @helper
@@ -233,52 +241,89 @@ def _sum_products(scratch: _Scratch, pieces: int) -> None:
         products[one + 1, one + 1, 1] = products[one, one, 1] + company
 
 
-@helper
-def _compare(scratch: _Scratch, first: int, end: int, pieces: int, kind: int) -> tuple[float, float]:
-    """The cosine of a run's vector and the rest's, and the distance between their means."""
-    products, sums = scratch.products, scratch.sums
-    own = products[end, end, kind] - 2 * products[end, first, kind] + products[first, first, kind]
-    shared = products[pieces, end, kind] - products[pieces, first, kind] - own
-    rest = products[pieces, pieces, kind] - 2 * shared - own
-    weight = sums[end, RARITY] - sums[first, RARITY]
-    near, far = 1 / (weight + 1), 1 / (sums[pieces, RARITY] - weight + 1)
-    squares = max(own * near * near - 2 * shared * near * far + rest * far * far, 0.0)
-    axes = COMPANY_SIZE if kind else VECTOR_SIZE
-    distance = math.sqrt(np.float32(squares) / np.float32((near + far + _DRIFT) * (axes * UNIT * UNIT)))
-    return float(np.float32(shared) / math.sqrt(np.float32(own * rest + 1))), distance
+@subroutine
+def _list_runs(scratch: _Scratch, pieces: int) -> int:
+    """Gather the sums of each run that may be cut, and return how many runs there are."""
+    sums, products, gathered, runs = scratch.sums, scratch.products, scratch.gathered, 0
+    for first in range(pieces):
+        for end in range(first + 1, pieces + 1):
+            words = sums[end, _WORDS] - sums[first, _WORDS]
+            if min(words, sums[pieces, _WORDS] - words) < FEWEST_WORDS:
+                continue
+            scratch.runs[runs, 0], scratch.runs[runs, 1] = first, end
+            for column in range(_TIES):
+                gathered[column, runs] = sums[end, column] - sums[first, column]
+            gathered[_TIES, runs] = sums[end, _TIES] - sums[first, _TIES] - scratch.enclosed[first, end]
+            for kind in range(2):
+                own = products[end, end, kind] - 2 * products[end, first, kind] + products[first, first, kind]
+                gathered[_OWN + kind, runs] = own
+                gathered[_SHARED + kind, runs] = (
+                    products[pieces, end, kind] - products[pieces, first, kind] - own
+                )
+            runs += 1
+    return runs
 
 
 @helper
-def _measure_run(scratch: _Scratch, first: int, end: int, pieces: int) -> None:
-    """Fills `scratch.measures`, in the order of MEASURES."""
-    sums, out = scratch.sums, scratch.measures
-    size = math.sqrt(np.float32(sums[end, _CONTENT] - sums[first, _CONTENT] + 1))
-    per = np.float32(1) / size
-    likeness, distance = _compare(scratch, first, end, pieces, 0)
-    company, company_distance = _compare(scratch, first, end, pieces, 1)
-    for place, column in enumerate(_OF_WORDS):
-        out[place] = (sums[end, column] - sums[first, column]) * per
-    out[6] = (sums[end, _TIES] - sums[first, _TIES] - scratch.enclosed[first, end]) * per
-    out[7], out[8], out[9] = company * size, size, math.log(size)
-    out[10], out[11], out[12] = likeness, distance, company_distance
-    out[13] = min((sums[end, _WORDS] - sums[first, _WORDS]) / sums[pieces, _WORDS], 0.5)
-    out[14], out[15] = first == 0, end == pieces
-    out[16] = max(2 * size - (sums[pieces, _CONTENT] + 2) * per, 0.0)
+def _compare(scratch: _Scratch, runs: int, pieces: int, kind: int, cosines: Array, distances: Array) -> None:
+    """The cosine of each run's vector and the rest's, and the distance between their means."""
+    gathered, spread = scratch.gathered, np.float32((COMPANY_SIZE if kind else VECTOR_SIZE) * UNIT * UNIT)
+    whole, weight = (
+        np.float32(scratch.products[pieces, pieces, kind]),
+        np.float32(scratch.sums[pieces, RARITY]),
+    )
+    for run in range(runs):
+        own, shared = gathered[_OWN + kind, run], gathered[_SHARED + kind, run]
+        rest = max(whole - _TWO * shared - own, _ZERO)
+        near, far = _ONE / (gathered[RARITY, run] + _ONE), _ONE / (weight - gathered[RARITY, run] + _ONE)
+        squares = max(own * near * near - _TWO * shared * near * far + rest * far * far, _ZERO)
+        cosines[run] = shared / math.sqrt(own * rest + _ONE)
+        distances[run] = math.sqrt(squares / ((near + far + _DRIFT) * spread))
 
 
-@helper
-def _judge(scratch: _Scratch, pieces: int, judges: Array, judge: int, usual: float) -> float:
-    """The score of the run that was measured last."""
-    measures, size = scratch.measures, scratch.measures[SIZE]
-    of_words = of_text = others = np.float32(0)
-    for place, column in enumerate(_OF_WORDS):
-        of_words += judges[judge, place] * measures[place]
-        of_text += judges[judge, place] * np.float32(scratch.sums[pieces, column])
-    for place in range(WORD_RATES, _WIDTH):
-        others += judges[judge, place] * measures[place]
-    # Where the rest is vague or off topic too, that partly excuses the run.
-    of_rest = (of_text - of_words * size) / np.float32(scratch.sums[pieces, _CONTENT] + 2 - size * size)
-    return of_words + others - max(of_rest - usual, np.float32(0)) * size * _EXCUSE
+@subroutine
+def _measure_runs(scratch: _Scratch, runs: int, pieces: int) -> None:
+    """Fills `scratch.measures`, in the order of MEASURES. Each loop is simple, to do many runs at once."""
+    gathered, out, sizes = scratch.gathered, scratch.measures, scratch.measures[SIZE]
+    content, words = np.float32(scratch.sums[pieces, _CONTENT] + 2), np.float32(scratch.sums[pieces, _WORDS])
+    for run in range(runs):
+        sizes[run] = math.sqrt(gathered[_CONTENT, run] + _ONE)
+    for place, column in enumerate(_SUMMED_RATES):
+        for run in range(runs):
+            out[place, run] = gathered[column, run] / sizes[run]
+    _compare(scratch, runs, pieces, 0, out[_LIKENESS], out[_DISTANCE])
+    _compare(scratch, runs, pieces, 1, out[_COMPANY], out[_COMPANY_DISTANCE])
+    for run in range(runs):
+        out[_COMPANY, run] *= sizes[run]
+    for run in range(runs):
+        out[_SHARE, run] = min(gathered[_WORDS, run] / words, _ONE / _TWO)
+    for run in range(runs):
+        out[_OVERHANG, run] = max(_TWO * sizes[run] - content / sizes[run], _ZERO)
+    for run in range(runs):
+        out[_LOG_SIZE, run] = scratch.log_sizes[wide(gathered[_CONTENT, run])]
+        out[_STARTS, run], out[_ENDS, run] = scratch.runs[run, 0] == 0, scratch.runs[run, 1] == pieces
+
+
+@subroutine
+def _judge(scratch: _Scratch, runs: int, pieces: int, weights: Array, usual: float) -> None:
+    """Fills `scratch.scores`."""
+    measures, scores, sizes = scratch.measures, scratch.scores, scratch.measures[SIZE]
+    of_text, content = _ZERO, np.float32(scratch.sums[pieces, _CONTENT] + 2)
+    for run in range(runs):
+        scores[run] = 0
+    for place in range(WORD_RATES):
+        weight = weights[place]
+        of_text += weight * np.float32(scratch.sums[pieces, _SUMMED_RATES[place]])
+        for run in range(runs):
+            scores[run] += weight * measures[place, run]
+    for run in range(runs):
+        # Where the rest is vague or off topic too, that partly excuses the run.
+        of_rest = (of_text - scores[run] * sizes[run]) / (content - sizes[run] * sizes[run])
+        scores[run] -= max(of_rest - usual, _ZERO) * sizes[run] * _EXCUSE
+    for place in range(WORD_RATES, len(weights)):
+        weight = weights[place]
+        for run in range(runs):
+            scores[run] += weight * measures[place, run]
 
 
 @kernel
@@ -298,20 +343,18 @@ def _find_digressions(
         pieces, content = _read_pieces(tokens, text, cut, of_source, lexicon, space, scratch)
         _sum_ties(tokens, of_source, lexicon, scratch, pieces, content)
         _sum_products(scratch, pieces)
-        for first in range(pieces):
-            for end in range(first + 1, pieces + 1):
-                words = scratch.sums[end, _WORDS] - scratch.sums[first, _WORDS]
-                if min(words, scratch.sums[pieces, _WORDS] - words) < FEWEST_WORDS:
-                    continue
-                _measure_run(scratch, first, end, pieces)
-                for column in range(_WIDTH):
-                    out.totals[position, column] += scratch.measures[column]
-                for judge in range(len(judges)):
-                    score = _judge(scratch, pieces, judges, judge, usual[judge])
-                    if score > out.scores[position, judge]:
-                        out.scores[position, judge] = score
-                        out.firsts[position, judge] = scratch.starts[first]
-                        out.ends[position, judge] = scratch.starts[end]
+        runs = _list_runs(scratch, pieces)
+        _measure_runs(scratch, runs, pieces)
+        for place in range(len(out.totals)):
+            for run in range(runs):
+                out.totals[place] += scratch.measures[place, run]
+        for judge in range(len(judges)):
+            _judge(scratch, runs, pieces, judges[judge], usual[judge])
+            for run in range(runs):
+                if scratch.scores[run] > out.scores[position, judge]:
+                    out.scores[position, judge] = scratch.scores[run]
+                    out.firsts[position, judge] = scratch.starts[scratch.runs[run, 0]]
+                    out.ends[position, judge] = scratch.starts[scratch.runs[run, 1]]
 
 
 def find_digressions(
@@ -323,6 +366,7 @@ def find_digressions(
     space: Space,
     judges: Array,
     usual: Array,
+    with_totals: bool,
 ) -> Digressions:
     """The run that each judge scores highest in each of these texts, passing over the sentences in `cut`.
 
@@ -330,6 +374,7 @@ def find_digressions(
     each judge's weighted sum of the WORD_RATES, for one content word of the training texts.
     """
     edge = min(int(np.diff(tokens.text_sentences)[rows].max(initial=0)), _MOST_PIECES) + 1
+    runs, longest = edge * (edge - 1) // 2, int(np.diff(tokens.text_words)[rows].max(initial=0))
     scratch = _Scratch(
         starts=np.empty(edge, np.int64),
         sums=np.zeros((edge, _SUMS)),
@@ -339,12 +384,16 @@ def find_digressions(
         summed=np.zeros(_AXES, np.float32),
         whitened=np.empty(VECTOR_SIZE, np.float32),
         uses=np.zeros((len(lexicon.stem), 3), np.int32),
-        words=np.empty((np.diff(tokens.text_words)[rows].max(initial=0), 2), np.int32),
-        measures=np.empty(_WIDTH, np.float32),
+        words=np.empty((longest, 2), np.int32),
+        runs=np.empty((runs, 2), np.int32),
+        gathered=np.empty((_GATHERED, runs), np.float32),
+        measures=np.empty((len(MEASURES), runs), np.float32),
+        scores=np.empty(runs, np.float32),
+        log_sizes=np.log(np.arange(1, longest + 2)).astype(np.float32) / 2,
     )
     shape = len(rows), len(judges)
     firsts, ends = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
-    out = Digressions(np.full(shape, -np.inf), firsts, ends, np.zeros((len(rows), _WIDTH), np.float32))
+    out = Digressions(np.full(shape, -np.inf), firsts, ends, np.zeros(len(MEASURES) * with_totals))
     rows, cut, of_source = frozen(rows.astype(np.int64)), frozen(cut), frozen(of_source)
     _find_digressions(tokens, rows, cut, of_source, lexicon, space, frozen(judges), usual, scratch, out)
     return out

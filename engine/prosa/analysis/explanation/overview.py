@@ -104,6 +104,9 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     yield "out-of-fold estimates", held_out, "For --review: each with its text's length, but no id or label."
     topics = [screen.topic for screen in model.screens if screen.topic]
     yield "topic words", sum(len(topic.keys) for topic in topics), f"For off_topic: hashed, {_SHARED}."
+    if usages := [screen.padding.usage for screen in model.screens if screen.padding]:
+        listed = sum(len(usage.keys) + len(usage.stock) for usage in usages)
+        yield "usual words and phrases", listed, f"For padded: hashed, {_SHARED}."
     fingerprints = len(model.fingerprints) + sum(len(topic.sources) for topic in topics)
     yield "fingerprints", fingerprints, "Salted hashes that recognise a training text or its source."
     yield (
