@@ -21,7 +21,7 @@ from prosa_kernels.jit import Array
 from prosa_kernels.learn.screening import CONTENT_SHARE, KEYWORD, weigh_topic
 
 _SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying.
-_OFF_TOPIC = 0.008
+_OFF_TOPIC = (0.006, 0.015)
 _SELDOM = 0.008  # A new source may share fewer words with its answers than the old ones did.
 _CLEAR_ORDER = 2.0  # Nats.
 _LONGEST_TOO_SHORT = 50
@@ -38,7 +38,7 @@ _CLEAR_TOPIC = 0.2  # Nats a word.
 _FAR_MORE, _PLAINLY_MORE = 4, 6.5  # Times the weight of an unrelated text: a topic, and a text that is on it.
 _ONE_PROMPT = 9  # The same, of the median text. Essays on one prompt have 12 or more, and on many 6.
 _FOREIGN_WEIGHT, _FEWEST_FOR_FOREIGN = 0.6, 100
-_PLAINLY_ON = 0.6  # Of the median text's weight.
+_PLAINLY_OFF, _PLAINLY_ON = 0.4, 0.6  # Of the median text's weight.
 _SLIGHT = 0.1  # Keeps the logarithm of a text without topic words finite.
 _MOST_TOPIC_WORDS = 5000
 
@@ -99,7 +99,9 @@ def _fit_topic(examples: Examples, target: Target, members: Array, salt: str) ->
     least = math.exp(lower_limit(np.log(own + _SLIGHT))) - _SLIGHT
     foreign_weight = _FOREIGN_WEIGHT * (median > _ONE_PROMPT * unrelated and len(own) >= _FEWEST_FOR_FOREIGN)
     if foreign_weight:
-        least = lower_limit(own - foreign_weight * foreign, _OFF_TOPIC)
+        # The lowest few are often off topic themselves, and are not to drag the limit down with them.
+        low, high = (lower_limit(own - foreign_weight * foreign, share) for share in _OFF_TOPIC)
+        least = float(np.clip(_PLAINLY_OFF * median, low, high))
     least = min(least, _PLAINLY_MORE * unrelated, _PLAINLY_ON * median)
     kept = np.flatnonzero(keywords)
     kept = kept[np.argsort(examples.unigrams.keys[kept])]
