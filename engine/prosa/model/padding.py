@@ -37,6 +37,7 @@ _WITHIN_PROMPT = 2  # Sentences of its own that a prompt may have between those 
 _GENERAL_SHARE = 0.1  # Of a text's words, those that come from the language and not from the topic.
 _UNLISTED = 0.3  # How much rarer than in the language a word is, if too few training texts used it.
 _SOURCE_SHARE = 0.002  # Of an answer's words, about those that are any one word of its source.
+_MOST_SOURCED = 2.0  # Nats. With more, a passage in own words would look odd beside a quotation.
 _HALF_RARE = 3e-4  # The chance of a word that counts half in a mean of vectors.
 _MIDDLING = 3.5  # Concreteness.
 
@@ -116,7 +117,7 @@ class Usage(Stored):
         shares = np.where(rows >= 0, np.append(self.shares, 0)[rows], unlisted)
         chance = (1 - _GENERAL_SHARE) * shares + _GENERAL_SHARE * words.general
         topic = np.nan_to_num(np.log(chance / words.general))
-        sourced = np.fmax(topic, np.log(_SOURCE_SHARE / words.general))
+        sourced = np.fmax(topic, np.minimum(np.log(_SOURCE_SHARE / words.general), _MOST_SOURCED))
         keywords, sourced_keywords = np.maximum(topic - KEYWORD, 0), np.maximum(sourced - KEYWORD, 0)
         columns = [topic, keywords, words.is_empty, words.concreteness, words.rarity, chance]
         columns += [sourced - topic, sourced_keywords - keywords]

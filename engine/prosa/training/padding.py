@@ -62,6 +62,9 @@ _TEXTS_TO_SHOW_ECHOES, _MOST_LENIENT = 200, 3.3
 #: For each judge: that share, and how far above the median its limit is at least, since a few texts may
 #: be alike by chance.
 _JUDGE_LIMITS = ((0.0055, 3.3), (0.003, 6.0))
+#: Answers to a source are flagged this many times less often. Those that stray furthest from its words
+#: are often the best, and cutting them by mistake is costly.
+_WITH_SOURCE = 5
 #: A judge's limit is at most this many times as far above the median as the ninth decile is.
 _FARTHEST = 4.0
 _UNREACHED = 1e6  # The limit where no training text has two parts to compare.
@@ -124,7 +127,8 @@ def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) 
         for values, (share, least, most) in zip(evidence[:INSTRUCTION], _ECHO_LIMITS, strict=True)
     ]
     for scores, (share, least) in zip(evidence[INSTRUCTION:], _JUDGE_LIMITS, strict=True):
-        limits.append(_judge_limit(scores[np.isfinite(scores)], share, least))
+        rarer = _WITH_SOURCE if batch.sources else 1
+        limits.append(_judge_limit(scores[np.isfinite(scores)], share / rarer, least))
     limits[QUOTED - 1] *= _QUOTING_MARGIN
     return dataclasses.replace(finder, limits=np.array(limits))
 
