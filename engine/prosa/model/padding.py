@@ -14,6 +14,7 @@ from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn import digressions
 from prosa_kernels.learn.digressions import COMPANY_SIZE, MEASURES, Digressions, Lexicon, Space
 from prosa_kernels.learn.echoes import (
+    IN_SOURCE,
     INSTRUCTION,
     INSTRUCTION_ROLES,
     OWN,
@@ -31,6 +32,8 @@ REASONS = ("", "repeated", "quoted", "instruction", "unrelated", "filler")
 _FIRST_JUDGED = INSTRUCTION + 1
 _RESTATED = 0.06  # The share of a text's words that may be repeats, such as its thesis in its conclusion.
 _MOST_DIGRESSIONS = 12
+#: Most of a text, with this share of its words from the source, is likely an answer in its writer's words.
+_ANSWERING, _FOR_ANSWER = 0.25, 20.0
 _CAUTION, _MOST_CAUTION = 2.0, 2.2  # In a judge's units. Two thirds of a text take the most.
 _WITHIN_PROMPT = 2  # Sentences of its own that a prompt may have between those that are recognised.
 
@@ -132,6 +135,17 @@ class Usage(Stored):
         require(len(self.centre) == VECTOR_SIZE + COMPANY_SIZE, "word usage of the wrong shape")
 
 
+def _sourced_share(batch: Batch, found: Digressions) -> Array:
+    """The share of each run's words that its source has, with rare words counting the most."""
+    words, edges = batch.shared(read_words), batch.tokens.sentence_words
+    # These are integers, so that no sum depends on the texts before.
+    weights = np.rint(100 * words.rarity * ~words.is_empty).astype(np.int64)[batch.tokens.word_form]
+    sourced, every = (
+        np.append(0, np.cumsum(own))[edges] for own in (weights * (words.of_source & IN_SOURCE), weights)
+    )
+    return (sourced[found.ends] - sourced[found.firsts]) / (every[found.ends] - every[found.firsts] + 1)
+
+
 def _prompt_sentences(kinds: Array) -> Array:
     """Marks one text's instructions, with the quotations around them and the few sentences in between."""
     known, marked = np.flatnonzero(kinds >= QUOTED), np.zeros(len(kinds), bool)
@@ -195,6 +209,8 @@ class Finder(Stored):
         words = np.diff(left[batch.tokens.text_sentences])[rows, None] + 1
         rest = words - (left[found.ends] - left[found.firsts])
         caution = np.minimum(_CAUTION * np.log(words / rest) ** 2, _MOST_CAUTION)
+        if batch.sources:
+            caution += _FOR_ANSWER * ((rest < words / 2) & (_sourced_share(batch, found) > _ANSWERING))
         return found._replace(scores=found.scores - caution)
 
     def find(self, batch: Batch, rows: Array) -> tuple[Array, Array]:
