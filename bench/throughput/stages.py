@@ -15,7 +15,7 @@ _STAGES = {
     "Tokens and sentences": ("_split_chunks", "_lay_out", "_segment"),
     "Tagger and parser": ("_run_networks",),
     "Lemmas and whole words": ("_read_kinds", "finish"),
-    "Word data and indices": ("_extract",),
+    "Word data and indices": ("from_tokens",),
     "Building the frame": ("frame",),
 }
 
@@ -29,7 +29,7 @@ def stages(bench: Workbench) -> None:
             prosa.extract(texts, lang=language, workers=1)
         statistics, by_name = pstats.Stats(profile), Counter()
         for (file, _, name), (*_, cumulative, _) in statistics.stats.items():
-            if Path(file).parent.name in ("annotate", "indices") and "prosa_kernels" not in file:
+            if Path(file).parent.name in ("annotation", "extraction") and "prosa_kernels" not in file:
                 by_name[name] += cumulative
         seconds = {stage: sum(by_name[name] for name in names) for stage, names in _STAGES.items()}
         seconds |= {"The rest": statistics.total_tt - sum(seconds.values()), "All": statistics.total_tt}
