@@ -2,7 +2,6 @@
 
 import functools
 import os
-import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from prosa.encoding.graph import INPUT, build_graph
 from prosa.errors import InputError
 from prosa_kernels.jit import Array
 
-#: Tokens. Attention's cost grows with the window, and a longer one gains next to nothing.
+#: Tokens. Attention's cost for each token grows with the window.
 _WINDOW = 384
 #: The share of its layers that is run, for an encoder that no pack names. Higher ones serve its own task.
 _USUAL_DEPTH = 0.6
@@ -45,13 +44,8 @@ class Encoder:
     def __init__(
         self, spec: EncoderSpec, tokenizer: Tokenizer, words: Array, positions: Array, graph: bytes
     ) -> None:
-        self.spec, self._tokenizer, self._words, self._positions, self._graph = (
-            spec,
-            tokenizer,
-            words,
-            positions,
-            graph,
-        )
+        self.spec = spec
+        self._tokenizer, self._words, self._positions, self._graph = tokenizer, words, positions, graph
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # A pupil's "[SEP]" is text.
@@ -60,40 +54,22 @@ class Encoder:
             raise InputError(
                 f"the tokenizer of the encoder {spec.name} is not one of BERT's family, or not its own"
             )
-        self._session: Any = None
-        self._starting = threading.Lock()
+        try:
+            self._session = _start_session(graph, on_gpu=_has_gpu() and not spec.in_integers)
+            #: Of the layer's output, and of its inner activations.
+            self.widths = tuple(result.shape[1] for result in self._run(np.empty(0, np.int64)))
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+            raise InputError(f"the encoder {spec.name} cannot be run: {first_line(error)}") from error
         self._source = functools.lru_cache(_SOURCES_KEPT)(self._read_source)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.spec, self._tokenizer, self._words, self._positions, self._graph)
 
-    def _started(self) -> Any:
-        with self._starting:
-            if self._session is None:
-                onnxruntime.disable_telemetry_events()  # In case the user's program loaded it first.
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = 1  # Batches are the parallelism.
-                options.log_severity_level = 4  # Its errors are raised too.
-                options.enable_mem_pattern = False  # It would keep a plan for every length.
-                self._session = onnxruntime.InferenceSession(
-                    self._graph,
-                    options,
-                    providers=[_GPU] * (_has_gpu() and not self.spec.in_integers) + ["CPUExecutionProvider"],
-                    disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is ten times as slow.
-                )
-        return self._session
-
-    @functools.cached_property
-    def widths(self) -> tuple[int, int]:
-        """Of the layer's output, and of its inner activations."""
-        output, inner = self._run(np.empty(0, np.int64))
-        return output.shape[1], inner.shape[1]
-
     def _run(self, window: Array) -> list[Array]:
         """Both results, as (tokens, width). One window a call, as a call's integers share one scale."""
         ids = np.concatenate([self._marks[:1], window, self._marks[1:]])
         embedded = self._words[ids] + self._positions[: len(ids)]
-        return [result[0, 1:-1] for result in self._started().run(None, {INPUT: embedded[None]})]
+        return [result[0, 1:-1] for result in self._session.run(None, {INPUT: embedded[None]})]
 
     def _tokens(self, text: str) -> Array:
         parts, start = [np.empty(0, np.int64)], 0
@@ -147,6 +123,20 @@ class Encoder:
         return (means if source is None else np.append(means, np.array(match))).astype(np.float32)
 
 
+def _start_session(graph: bytes, on_gpu: bool) -> Any:
+    onnxruntime.disable_telemetry_events()  # In case the user's program loaded it first.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Batches are the parallelism.
+    options.log_severity_level = 4  # Its errors are raised too.
+    options.enable_mem_pattern = False  # It would keep a plan for every length.
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=[_GPU] * on_gpu + ["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is far slower.
+    )
+
+
 def _unit(states: Array) -> Array:
     return states / np.linalg.norm(states, axis=1, keepdims=True)
 
@@ -167,12 +157,7 @@ def _read_once(name: str, folder: Path, written: int, layers: int, in_integers: 
         in_integers,
         checkpoint.digest.hexdigest(),
     )
-    encoder = Encoder(spec, checkpoint.tokenizer, *parts)
-    try:
-        _ = encoder.widths
-    except Exception as error:  # ONNX Runtime's errors have no base class of their own.
-        raise InputError(f"the encoder {name} cannot be run: {first_line(error)}") from error
-    return encoder
+    return Encoder(spec, checkpoint.tokenizer, *parts)
 
 
 def _read(name: str, folder: Path, layers: int | None, in_integers: bool) -> Encoder:

@@ -1,5 +1,6 @@
 """The block of a pretrained encoder, which --encoder names. Its libraries load only when it is used."""
 
+import functools
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -32,6 +33,12 @@ _STORED_TYPES: dict[str, Any] = {
 class _Reader(NamedTuple):
     encoder: "Encoder"
     lang: str
+
+
+@functools.lru_cache(maxsize=16)
+def _plain_source(source: str, lang: str) -> str:
+    """Kept between batches, since most of them have the same few sources."""
+    return next(plain_texts(pl.Series([source]), lang))
 
 
 class Encoded(Block):
@@ -85,8 +92,7 @@ class Encoded(Block):
         plain = list(plain_texts(texts.fill_null(""), prepared.lang))
         sources: list[str | None] = [None] * len(plain)
         if batch.sources is not None:
-            distinct = batch.sources.unique()
-            read = dict(zip(distinct, plain_texts(distinct, prepared.lang), strict=True))
+            read = {source: _plain_source(source, prepared.lang) for source in batch.sources.unique()}
             sources = [read[source] for source in batch.sources.gather(batch.extraction.rows)]
         pairs = list(zip(sources, plain, strict=True))
         # In the order of their sources, of which the encoder keeps only a few.
