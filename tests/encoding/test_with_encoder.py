@@ -82,6 +82,16 @@ def test_a_source_may_be_a_column_in_training_and_a_file_in_scoring(essays, tiny
     assert_frame_equal(model.score(essays[1:4], source=tmp_path / "source.txt"), model.score(frame[:3]))
 
 
+def test_a_source_in_html_is_read_as_its_text(essays, tiny, monkeypatch):
+    seen, encode = set(), Encoder.encode
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, text, source: seen.add(source) or encode(self, text, source)
+    )
+    frame = essays.with_columns(passage=pl.lit("<p>Schools&nbsp;open.</p><p>Students sleep.</p>"))
+    prosa.train(frame, "score", encoder=tiny, source_column="passage", learner="ridge", **QUICK)
+    assert seen == {"Schools open.\nStudents sleep."}
+
+
 def test_an_encoder_that_has_moved_is_named_again(make_encoder, essays, tmp_path):
     make_encoder(tmp_path / "old", seed=2)
     model = prosa.train(

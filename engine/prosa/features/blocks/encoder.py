@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation.plain import plain_texts
+from prosa.corpus.text.repair import repair_texts
 from prosa.errors import InputError
 from prosa.features.blocks.indices import Elaborative
 from prosa.features.blocks.protocol import Batch, Block, Dense
@@ -38,7 +39,7 @@ class _Reader(NamedTuple):
 @functools.lru_cache(maxsize=16)
 def _plain_source(source: str, lang: str) -> str:
     """Kept between batches, since most of them have the same few sources."""
-    return next(plain_texts(pl.Series([source]), lang))
+    return next(plain_texts(repair_texts(pl.Series([source])), lang))
 
 
 class Encoded(Block):
