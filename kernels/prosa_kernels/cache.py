@@ -36,18 +36,25 @@ compile_listeners: list[Callable[[str], None]] = []
 
 
 @functools.cache
-def cache_folder() -> Path | None:
-    """The first writable of PROSA_CACHE_DIR, the user's cache and a private temporary folder."""
+def _folders() -> tuple[list[Path], Path | None]:
+    """The folders that are read, and the one that is written.
+
+    That is the first writable of PROSA_CACHE_DIR, the user's cache and a private temporary folder. Those
+    before it are still read: an image or an administrator can supply kernels in a read-only folder.
+    """
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    read = []
     for base in (os.environ.get("PROSA_CACHE_DIR"), os.path.expanduser(f"{user_cache}/prosa")):
-        if base and not base.startswith("~") and _prepare(Path(base, "kernels")):
-            return Path(base, "kernels")
+        if base and not base.startswith("~"):
+            read.append(folder := Path(base, "kernels"))
+            if _prepare(folder):
+                return read, folder
     if hasattr(os, "getuid"):
         shared = Path(tempfile.gettempdir(), f"prosa-kernels-{os.getuid()}")
         # Cached kernels are code: never load them from a folder that somebody else can fill.
         if _prepare(shared) and (info := shared.lstat()).st_uid == os.getuid() and not info.st_mode & 0o022:
-            return shared
-    return None
+            return [*read, shared], shared
+    return read, None
 
 
 def _prepare(folder: Path) -> bool:
@@ -115,20 +122,19 @@ class KernelCache(NullCache):
         # Read at import: files that an upgrade replaces later must not name the code that is in memory.
         self._sources = _source_digest(Path(function.__code__.co_filename))
 
-    def _file(self, signature: Any, codegen: Any) -> Path | None:
-        if (folder := cache_folder()) is None:
-            return None
+    def _file_name(self, signature: Any, codegen: Any) -> str:
         toolchain = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
         build = repr((signature, toolchain, bool(getattr(config, "BOUNDSCHECK", False))))
-        return folder / f"{self._name}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
+        return f"{self._name}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
         # Only the runtime: numba's `refresh` would import all of its compiler and SciPy's linear algebra.
         rtsys.initialize(target_context)
-        if file := self._file(sig, target_context.codegen()):
+        name = self._file_name(sig, target_context.codegen())
+        for folder in _folders()[0]:
             # A missing or damaged file is a miss: damaged machine code would crash, or give wrong values.
             with contextlib.suppress(OSError):
-                stored = memoryview(file.read_bytes())
+                stored = memoryview((folder / name).read_bytes())
                 if stored[:_CHECKSUM_BYTES] == _checksum(code := stored[_CHECKSUM_BYTES:]):
                     return CompileResult._rebuild(target_context, *pickle.loads(code))
         for listener in compile_listeners:
@@ -138,7 +144,8 @@ class KernelCache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:
             raise TypeError(f"{self._name} reads a large global array and cannot be cached: pass it in")
-        if file := self._file(sig, cres.codegen):
+        if folder := _folders()[1]:
+            file = folder / self._file_name(sig, cres.codegen)
             draft = file.with_name(f"{file.name}.{os.urandom(8).hex()}")
             try:
                 code = serialize.dumps(cres._reduce())

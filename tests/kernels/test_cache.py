@@ -24,7 +24,9 @@ def read(values, at):
     return values[at] + OFFSET
 """
 SCRIPT = """
-import sys, numpy
+import os, sys, numpy
+if "READ_ONLY" in os.environ:  # Permissions would not hold back root.
+    os.access = lambda path, mode: not str(path).startswith(os.environ["READ_ONLY"])
 from prosa_kernels import cache, probe
 cache.compile_listeners.append(lambda name: print("compiling", end=" "))
 try:
@@ -105,6 +107,14 @@ def test_without_a_writable_home_only_a_private_temporary_folder_is_trusted(run,
     assert run(**homeless) == "1"
     (tmp_path / f"prosa-kernels-{os.getuid()}").chmod(0o777)
     assert run(**homeless) == "compiling 1"
+
+
+def test_a_read_only_folder_is_read_and_what_it_lacks_is_kept_elsewhere(run, tmp_path):
+    assert run() == "compiling 1"
+    image = {"READ_ONLY": tmp_path / "cache", "XDG_CACHE_HOME": tmp_path / "home"}
+    assert run(**image) == "1"
+    assert run(**image, NUMBA_CPU_NAME="generic") == "compiling 1"
+    assert [len(list((tmp_path / name).rglob("probe.*"))) for name in ("cache", "home")] == [1, 1]
 
 
 def test_compiled_code_cannot_call_a_kernel_whose_code_the_cache_drops():
