@@ -20,6 +20,8 @@ class ReadOptions(InputOptions, KeepOptions):
     keys: Sequence[str] = ()
     #: Whether a column of written numbers becomes numeric, which makes its type depend on its values.
     typed: bool = True
+    #: Whether a table may lack texts. It then has them only in a column `text` or that of --text.
+    text_optional: bool = False
 
     @classmethod
     def of(cls, options: InputOptions, **needs: Any) -> Self:

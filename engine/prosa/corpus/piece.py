@@ -23,6 +23,7 @@ class Piece:
 
     table: Table
     options: ReadOptions
+    #: The column of texts, or "" for a table without one, whose texts are then null.
     text: str
     #: The column of ids. Without one, a row's id is its number after `id_prefix`.
     id: str | None
@@ -102,7 +103,7 @@ class Piece:
 
     def frames(self, max_bytes: int) -> Iterator[pl.DataFrame]:
         """The columns of a batch, in portions of roughly `max_bytes` as the format gives them."""
-        for columns in self._identified([self.text, *self.stored_names.values()], max_bytes):
+        for columns in self._identified([*filter(None, [self.text]), *self.stored_names.values()], max_bytes):
             if self.labels is not None or self.options.where:
                 columns = self._selected(pl.DataFrame(columns)).to_dict()
             if len(columns["id"]):
@@ -133,7 +134,7 @@ class Piece:
 
     def _finish(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
         # This uses series and no expressions, since planning a query would dwarf a call on one text.
-        texts = self._as_text(columns["text"])
+        texts = self._as_text(columns["text"]) if self.text else columns["id"].clear(len(columns["id"]))
         if self.table.has_header_row:  # Other formats have a null of their own.
             texts = without_missing_texts(texts)
         texts = repair_texts(texts)
