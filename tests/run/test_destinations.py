@@ -13,7 +13,7 @@ from prosa.errors import InputError
 from tests.run.corpora import ROOT, essays, extract
 from tests.run.processes import PATIENCE
 
-URLS = ["gs://bucket/x", "abfss://a@b/x", "file:///x", "S3://bucket/x", "s3:///x", "hdfs+x://u:secret@h/x"]
+URLS = ["abfss://a@b/x", "file:///x", "S3://bucket/x", "s3:///x", "hdfs+x://u:secret@h/x"]
 
 
 @pytest.mark.parametrize("url", [*URLS, Path("gs://bucket/x"), Path("s3://bucket/x")], ids=str)

@@ -1,8 +1,11 @@
 """Parts of one-line messages."""
 
+import re
 from collections.abc import Iterable
 
 _LONGEST_QUOTE = 60
+#: PyArrow quotes the URL of a failed request, and on Azure its query can be the access token.
+_QUERY_OF_URL = re.compile(r"(https?://[^\s?]+)\?[^\s'\"]*")
 
 
 def quoted(value: str) -> str:
@@ -28,4 +31,4 @@ def megabytes(size: int) -> str:
 def first_line(error: BaseException) -> str:
     """What a library's error says, short enough to end a message with."""
     said = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
-    return said.splitlines()[0][:200].rstrip(". ")
+    return _QUERY_OF_URL.sub(r"\1", said.splitlines()[0])[:200].rstrip(". ")

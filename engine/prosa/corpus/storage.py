@@ -1,4 +1,4 @@
-"""The bytes of an input: a local file, an S3 object or a member of a zip, gzipped or not."""
+"""The bytes of an input: a local file, an object in a bucket or a member of a zip, gzipped or not."""
 
 import contextlib
 import functools
@@ -7,7 +7,6 @@ import hashlib
 import io
 import os
 import posixpath
-import re
 import sys
 import zipfile
 import zlib
@@ -15,45 +14,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any, cast
 
+from prosa.corpus.buckets import is_remote, open_bucket
 from prosa.corpus.messages import first_line, megabytes
 from prosa.errors import InputError
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _GZIP_RATIO = 3  # of prose, roughly
-#: One letter is a Windows drive. A `Path` turns a URL's two slashes into one, and on Windows reverses it.
-_URL = re.compile(r"([A-Za-z][\w+.:-]+):[/\\]")
-
-
-def is_remote(location: str) -> bool:
-    """Whether a location is on S3. Any other URL is refused here, so that none is taken for a path."""
-    if location.startswith("s3://") and location[5:6] not in ("", "/"):
-        return True
-    if url := _URL.match(location):
-        # The rest of a URL can hold a password.
-        raise InputError(
-            f"{url[1]}:// cannot be used as given: Prosa takes paths, and s3://BUCKET/... as a string. "
-            "Copy the files, or mount their store."
-        )
-    return False
 
 
 def filesystem(location: str) -> tuple[Any, str]:
-    """The PyArrow file system that holds a path or an s3:// URL, and the path within it."""
+    """The PyArrow file system that holds a path or a URL, and the path within it."""
     from pyarrow import fs
 
     if is_remote(location):
-        return _bucket_filesystem(location.split("/")[2]), location.removeprefix("s3://").rstrip("/")
+        return open_bucket(location)
     return fs.LocalFileSystem(), os.path.abspath(location)
-
-
-@functools.cache
-def _bucket_filesystem(bucket: str) -> Any:
-    from pyarrow import fs
-
-    # Given a URL, PyArrow asks Amazon for the bucket's region even when another server is configured.
-    if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
-        return fs.S3FileSystem(endpoint_override=endpoint)
-    return fs.FileSystem.from_uri(f"s3://{bucket}")[0]
 
 
 def changed_at(status: os.stat_result) -> int:

@@ -7,11 +7,12 @@ import secrets
 import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from prosa.corpus.buckets import is_remote, open_bucket
 from prosa.corpus.messages import first_line
-from prosa.corpus.storage import is_remote
 from prosa.errors import InputError, ProsaError
 from prosa.options import Location
 
@@ -26,7 +27,8 @@ def check_output(path: Location, inputs: Iterable[Location] = ()) -> None:
     """Refuse, before any work is done, a path that cannot or must not be written."""
     shown = os.fspath(path)
     if is_remote(shown):
-        raise InputError(f'{shown}: only a dataset can be written to S3. End the URL with "/".')
+        _check_object(shown, inputs)
+        return
     target = os.path.realpath(os.path.expanduser(path))
     folder = os.path.dirname(target)
     if os.path.isdir(target):
@@ -45,6 +47,38 @@ def check_output(path: Location, inputs: Iterable[Location] = ()) -> None:
         raise InputError(f"{shown} cannot be written: no permission to write in {folder}.")
 
 
+def _check_object(url: str, inputs: Iterable[Location]) -> None:
+    if url in map(os.fspath, inputs):
+        raise InputError(f"{url} is an input, and would be overwritten: choose another name.")
+    with reporting_failure(url):
+        bucket, path = open_bucket(url)
+        if url.endswith("/") or "/" not in path or bucket.get_file_info(path).type.name == "Directory":
+            raise InputError(f"{url} is a folder: name a file to write.")
+        # Only a write shows that the bucket exists and may be written.
+        bucket.open_output_stream(probe := _draft_beside(path)).close()
+        bucket.delete_file(probe)
+
+
+def _draft_beside(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    return draft_name(f"{folder}/.{name}.")
+
+
+def upload(url: str, content: IO[bytes]) -> None:
+    """PyArrow completes an upload that is interrupted, so it cannot go straight to its name."""
+    with reporting_failure(url):
+        bucket, path = open_bucket(url)
+        draft = _draft_beside(path)
+        try:
+            with bucket.open_output_stream(draft) as stream:
+                shutil.copyfileobj(content, stream, 1 << 23)
+            bucket.move(draft, path)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                bucket.delete_file(draft)
+            raise
+
+
 def _is_stream(path: str) -> bool:
     return os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode)
 
@@ -56,6 +90,12 @@ def replacing(path: Location, inputs: Iterable[Location] = (), sweep: bool = Tru
     With `sweep`, the drafts of it that killed runs have left are removed first.
     """
     check_output(path, inputs)
+    if is_remote(url := os.fspath(path)):
+        with reporting_failure(url), tempfile.TemporaryFile() as whole:  # Some formats go back in their file.
+            yield whole
+            whole.seek(0)
+            upload(url, whole)
+        return
     target = os.path.expanduser(path)
     if _is_stream(target):  # A rename would destroy a pipe or a device.
         with reporting_failure(path), open(target, "wb") as stream:
