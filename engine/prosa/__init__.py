@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from prosa import forks as forks
+from prosa.errors import BadFilesError as BadFilesError
 from prosa.errors import InputError as InputError
 from prosa.errors import ProsaError as ProsaError
 
@@ -46,7 +47,7 @@ _HOMES: dict[str, str] = {
     "models": "model",
 }
 
-__all__ = ["InputError", "ProsaError"]
+__all__ = ["BadFilesError", "InputError", "ProsaError"]
 __all__ += _HOMES
 
 

@@ -1,5 +1,7 @@
 """The errors that Prosa explains. Each message is one line that gives the cause and the remedy."""
 
+from typing import Any
+
 
 class ProsaError(Exception):
     """The work failed although the call was sound, on a full disk for instance. Exit status 1."""
@@ -7,3 +9,12 @@ class ProsaError(Exception):
 
 class InputError(ProsaError, ValueError):
     """A wrong call or unusable input. Exit status 2."""
+
+
+class BadFilesError(ProsaError):
+    """Some input files could not be read. The dataset has the others, and `summary.failures` says why."""
+
+    # The default lets it be unpickled, as schedulers do with the error of a task.
+    def __init__(self, message: str, summary: Any = None) -> None:
+        super().__init__(message)
+        self.summary = summary

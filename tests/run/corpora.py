@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 import prosa
-from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.columns import MODEL_COLUMNS, OWN_COLUMNS
 
 ROOT = Path(__file__).parents[2]
 OPTIONS = {"lang": "en", "indices": "words,letters,letters_per_word"}
@@ -50,12 +51,19 @@ def extract(inputs, folder=None, **options):
     return prosa.extract(inputs, **{**OPTIONS, "workers": 1, **output, **options})
 
 
+def failing(inputs, folder, **options):
+    """The summary of a run into a dataset that has bad files."""
+    with pytest.raises(prosa.BadFilesError) as caught:
+        extract(inputs, folder, **options)
+    return caught.value.summary
+
+
 def read_dataset(folder):
     return pl.read_parquet(f"{folder}/*.parquet").sort("input", "row", maintain_order=True)
 
 
 def rows_of(folder):
-    return read_dataset(folder).drop(OWN_COLUMNS)
+    return read_dataset(folder).drop(*OWN_COLUMNS, *MODEL_COLUMNS, strict=False)
 
 
 def manifest_of(folder):

@@ -9,7 +9,8 @@ import prosa
 from prosa.corpus import InputFile
 from prosa.errors import InputError
 from prosa.run.work import Work
-from tests.run.corpora import essays, extract, read_dataset, rows_of, write_documents
+from tests.run.corpora import essays, extract, failing, read_dataset, rows_of, write_documents
+from tests.run.cuts import cut_after
 
 
 @pytest.fixture
@@ -53,11 +54,9 @@ def test_redo_keeps_the_old_rows_until_the_new_are_whole_and_sets_archived_ones_
     extract(folder, out)
     before = read_dataset(out)
     (folder / "archived.csv").unlink()
-    (folder / "b.jsonl").write_text(essays(60, 100).write_ndjson() + '{"id": "cut sho')
-    with pytest.raises(InputError):
+    with cut_after(8, full_disk=True):
         extract(folder, out, redo=True, indices="words")
     assert read_dataset(out).equals(before)
-    (folder / "b.jsonl").unlink()
     extract(folder, out, redo=True, indices="words")
     assert rows_of(out).equals(extract(folder, indices="words"))
     assert pl.read_parquet(out / "_set_aside/*").equals(before.filter(input="archived.csv"))
@@ -172,7 +171,7 @@ def test_a_read_that_failed_is_tried_again(folder, out, monkeypatch, step):
         patch.setattr(
             InputFile, step, lambda file, *more: (time_out if "1" in file.name else sound)(file, *more)
         )
-        assert extract(folder, out).done.flags == {"failed": 1}
+        assert failing(folder, out).done.flags == {"failed": 1}
     assert extract(folder, out).done.rows == 1
     assert rows_of(out).equals(extract(folder))
 
@@ -180,7 +179,7 @@ def test_a_read_that_failed_is_tried_again(folder, out, monkeypatch, step):
 def test_a_document_that_is_damaged_for_good_starts_no_worker(folder, out):
     write_documents(folder, essays(9))
     (folder / "broken.docx").write_text("This is no Word file.")
-    assert [extract(folder, out, max_flagged=0.2).executor for _ in range(2)] == ["threads", None]
+    assert [failing(folder, out).executor for _ in range(2)] == ["threads", None]
 
 
 def test_a_text_that_raised_is_tried_again_without_failing_the_run(folder, out, monkeypatch):
@@ -211,7 +210,7 @@ def test_a_failed_read_never_replaces_the_row_of_an_unchanged_document(folder, o
         patch.setattr(
             InputFile, "read", lambda file, *more: (time_out if "1" in file.name else read)(file, *more)
         )
-        extract(folder, out, max_flagged=0)
+        assert "flagged" not in failing(folder, out, max_flagged=0).error
     assert rows_of(out).equals(extract(folder))
     assert read_dataset(out)["prosa_version"].to_list() == ["9.0", first, "9.0"]
     extract(folder, out)

@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 import prosa
-from prosa.errors import InputError
+from prosa.errors import BadFilesError
 from prosa.run.store import changes
 from tests.run.corpora import extract, manifest_of, parts_of
 from tests.run.cuts import cut_after
@@ -184,7 +184,8 @@ class Dataset(RuleBasedStateMachine):
         for file in self.files:
             self.judge(file)
         if prune or redo:
-            present = {text for file in self.files for text in file.texts}
+            # --redo moves the rows of a broken file to _set_aside.
+            present = {text for file in self.files if not (redo and file.is_broken) for text in file.texts}
             for text in set(self.text_of.values()) - present:
                 text.is_owed = False
         with pytest.MonkeyPatch.context() as patch:
@@ -208,17 +209,20 @@ class Dataset(RuleBasedStateMachine):
 
     @rule(prune=st.booleans(), redo=st.sampled_from([False, False, False, True]))
     def update(self, prune, redo):
-        if any(file.is_broken for file in self.files):
-            with pytest.raises(InputError):
-                self.run(prune, redo)
-            self.check_nothing_is_lost()
-            return
-        self.run(prune, redo)
+        failures = []
+        try:
+            self.run(prune, redo)
+        except BadFilesError as error:
+            failures = [failure.input for failure in error.summary.failures]
+        assert failures == sorted(file.name for file in self.files if file.is_broken)
         for file in self.files:
-            file.events, file.removed = [], []
-            for text in file.texts:
-                text.is_owed = True
+            if not file.is_broken:
+                file.events, file.removed = [], []
+                for text in file.texts:
+                    text.is_owed = True
         rows = self.check_nothing_is_lost()
+        if failures:
+            return
         live = rows.filter(pl.col("row").is_not_null(), prosa_version=f"9.{self.release}")
         columns = ["id", "words", *self.options.get("keep", ())]
         found, expected = Counter(live.select(columns).rows()), Counter(self.expected_rows(len(columns)))
@@ -235,7 +239,7 @@ class Dataset(RuleBasedStateMachine):
 
     @rule(prune=st.booleans(), redo=st.booleans(), steps=st.integers(0, 50), full_disk=st.booleans())
     def cut_short(self, prune, redo, steps, full_disk):
-        with cut_after(steps, full_disk), contextlib.suppress(InputError):
+        with cut_after(steps, full_disk), contextlib.suppress(BadFilesError):
             self.run(prune, redo)
         self.check_nothing_is_lost()
 

@@ -9,13 +9,14 @@ import pytest
 import prosa
 from prosa.errors import InputError, ProsaError
 from prosa.run.store import changes, recovery, store, update
-from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.columns import OWN_COLUMNS, RUN
 from prosa.run.store.folder import Folder
 from prosa.run.store.lock import lock
 from tests.run.corpora import (
     ROOT,
     essays,
     extract,
+    failing,
     manifest_of,
     parts_of,
     read_dataset,
@@ -273,8 +274,7 @@ def test_a_table_that_turns_unreadable_keeps_its_rows(tmp_path, out):
     extract(path, out)
     before = read_dataset(out)
     path.write_text(essays(60, 1).write_ndjson() + '{"id": "cut sho')
-    with pytest.raises(InputError):
-        extract(path, out)
+    failing(path, out)
     assert read_dataset(out).equals(before)
 
 
@@ -306,7 +306,7 @@ def test_a_crash_at_any_write_loses_and_doubles_nothing(tmp_path, out, monkeypat
     essays(40, 200).write_csv(extra := tmp_path / "extra.csv")
     inputs = [inbox, table, extra]
     extract(inputs, shutil.copytree(tmp_path / "start", tmp_path / "calm"))
-    expected = read_dataset(tmp_path / "calm").sort("id")
+    expected = read_dataset(tmp_path / "calm").drop(RUN).sort("id")
     assert len(expected) == 85
     if not has_links:
         monkeypatch.setattr("prosa.run.store.parts.switch", lambda *_: False)
@@ -319,7 +319,7 @@ def test_a_crash_at_any_write_loses_and_doubles_nothing(tmp_path, out, monkeypat
             summary = extract(inputs, out)
         assert rows_of(out)["id"].is_unique().all() and (not has_links or before <= set(rows_of(out)["id"]))
         extract(inputs, out)
-        assert read_dataset(out).sort("id").equals(expected)
+        assert read_dataset(out).drop(RUN).sort("id").equals(expected)
         if summary:
             break
     assert allowed > 20

@@ -11,7 +11,7 @@ import pytest
 
 import prosa
 from prosa.errors import InputError
-from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.columns import OWN_COLUMNS, RUN
 from tests.run.corpora import ROOT, essays, extract, manifest_of, read_dataset, rows_of, write_documents
 from tests.run.cuts import cut_after
 
@@ -125,7 +125,11 @@ def test_a_dataset_on_s3_is_upgraded(restore, bucket, tmp_path, monkeypatch):
         bucket.put(f"out/{path.name}", path.read_bytes())
     for output in ("out/", f"{bucket.url}/out/"):
         JOBS["tables"](output=output)
-    assert read_dataset(bucket.download("out", tmp_path / "copy")).equals(read_dataset("out"))
+    assert (
+        read_dataset(bucket.download("out", tmp_path / "copy"))
+        .drop(RUN)
+        .equals(read_dataset("out").drop(RUN))
+    )
 
 
 def test_tables_that_changed_on_the_night_of_the_upgrade(restore, tmp_path):
@@ -141,16 +145,18 @@ def test_tables_that_changed_on_the_night_of_the_upgrade(restore, tmp_path):
 
 def test_an_upgrade_that_is_cut_short_shows_all_the_old_rows_or_all_the_new(restore):
     job = lambda: JOBS["indices"](output="out/", shard_size=0.002, workers=1)  # noqa: E731
-    before, _, after = restore("indices"), job(), read_dataset("out")
+    before, _, after = restore("indices"), job(), read_dataset("out").drop(RUN)
     for steps in itertools.count(1):
         restore("indices")
         summary = None
         with cut_after(steps):
             summary = job()
         rows = read_dataset("out")
-        assert (rows.equals(before) or rows.equals(after)) and pq.read_table("out").shape == rows.shape
+        assert (rows.equals(before) or rows.drop(RUN).equals(after)) and pq.read_table(
+            "out"
+        ).shape == rows.shape
         job()
-        assert read_dataset("out").equals(after)
+        assert read_dataset("out").drop(RUN).equals(after)
         if summary:
             break
     assert steps > 20
@@ -172,7 +178,7 @@ def test_columns_that_a_release_adds_drops_or_gives_another_type(tmp_path, monke
     rows = read_dataset(out).sort("id")
     assert rows.select(keep).rows() == [("007", 9.5, 3)] * 2 + [("7", 9.0, 4)] * 2
     assert rows["letters"].is_null().to_list() == rows["sentences"].is_not_null().to_list() == [0, 0, 1, 1]
-    assert rows.columns[-4:] == list(OWN_COLUMNS) and manifest_of(out)["complete"]
+    assert rows.columns[-len(OWN_COLUMNS) :] == list(OWN_COLUMNS) and manifest_of(out)["complete"]
     assert rows["letters"][:2].equals(extract(record)["letters"])
 
 

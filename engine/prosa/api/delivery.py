@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import polars as pl
 
-from prosa.corpus import open_writer
+from prosa.corpus import Corpus, ReadOptions, open_corpus, open_writer
 from prosa.corpus.messages import counted
 from prosa.corpus.storage import is_remote
+from prosa.errors import BadFilesError
 from prosa.options import Location
 from prosa.options.groups import DeliveryOptions, Output
 from prosa.run.job import Job, stream_rows
@@ -39,6 +40,15 @@ def check_destination(output: Output | None) -> None:
         is_remote(os.fspath(output))
 
 
+def open_inputs(inputs: Any, reading: ReadOptions, options: DeliveryOptions) -> Corpus:
+    """A dataset can do without a bad file, since its next run makes up for it. Other outputs cannot."""
+    if not options.is_dataset:
+        return open_corpus(inputs, reading)
+    from prosa.run.store import open_quarantine
+
+    return open_corpus(inputs, reading, open_quarantine(options))
+
+
 def deliver(
     job: Job,
     options: DeliveryOptions,
@@ -49,16 +59,14 @@ def deliver(
     export: Export | None = None,
 ) -> pl.DataFrame | Summary:
     """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
-    summary, output = Summary(job.command, job.versions), options.output
+    summary, output = _start_summary(job, options), options.output
     if job.corpus.keep:
         job.corpus.check_keep(job.work.measured)
     inputs = [*job.corpus.inputs, *filter(None, other_inputs)]
     frames: list[pl.DataFrame] = []
-    with _reporting(options, start_report, inputs) as note:
+    with _reporting(options, start_report, inputs, summary) as note:
         if options.is_dataset:
-            from prosa.run.store import update_dataset
-
-            update_dataset(job, options, settings(), summary)
+            _update_dataset(job, options, settings(), summary)
         else:
             with summary.recording():
                 with export(inputs) if export else _opened(output, job, inputs, definitions) as write:
@@ -67,8 +75,38 @@ def deliver(
                 summary.check(options.max_flagged)
     if output is None:
         return frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
-    _log_outcome(summary, output)
+    if not options.is_dataset:
+        _log_outcome(summary, output)
     return summary
+
+
+def _start_summary(job: Job, options: DeliveryOptions) -> Summary:
+    if not options.is_dataset:
+        return Summary(job.command, job.versions)
+    from prosa.run.store import DatasetSummary
+
+    return DatasetSummary(job.command, job.versions)
+
+
+def _update_dataset(
+    job: Job, options: DeliveryOptions, settings: Mapping[str, Any], summary: Summary
+) -> None:
+    """Say what was committed, also when the run then counts as failed."""
+    from prosa.run.store import DatasetSummary, update_dataset
+
+    assert isinstance(summary, DatasetSummary) and options.output is not None
+    failure = None
+    try:
+        update_dataset(job, options, settings, summary)
+    except (FlaggedError, BadFilesError) as error:
+        failure = error
+    if summary.is_empty:
+        _log.info(f"Nothing to do: no input files in {', '.join(summary.given)}.")
+    _log_outcome(summary, options.output)
+    for each in summary.failures:
+        _log.warning(f"Not read: {each.error if each.input in each.error else f'{each.input}: {each.error}'}")
+    if failure:
+        raise failure
 
 
 @contextlib.contextmanager
@@ -84,7 +122,7 @@ def _opened(
 
 @contextlib.contextmanager
 def _reporting(
-    options: DeliveryOptions, start: Callable[[], RowReport], inputs: list[Location]
+    options: DeliveryOptions, start: Callable[[], RowReport], inputs: list[Location], summary: Summary
 ) -> Iterator[Write]:
     """Gives what takes note of each batch. The page is written whenever the rows are."""
     if options.report is None:
@@ -93,19 +131,20 @@ def _reporting(
     from prosa.report.page import check_report, write_page
 
     check_report(options.report, inputs, [options.output])
-    report, too_many_flags = start(), None
+    report, failure = start(), None
     try:
         yield report.digest.add
-    except FlaggedError as error:
-        too_many_flags = error
+    except (FlaggedError, BadFilesError) as error:
+        failure = error
     if options.is_dataset:  # Its page is of all its rows, not only the new ones.
-        from prosa.run.store import dataset_rows
+        from prosa.run.store import DatasetSummary, dataset_rows
 
-        for rows in dataset_rows(options):
+        assert isinstance(summary, DatasetSummary)
+        for rows in () if summary.is_left_undone else dataset_rows(options):
             report.digest.add(rows)
     write_page(report.page(), options.report)
-    if too_many_flags:
-        raise too_many_flags
+    if failure:
+        raise failure
 
 
 def _log_outcome(summary: Summary, output: Output) -> None:
@@ -115,6 +154,6 @@ def _log_outcome(summary: Summary, output: Output) -> None:
         )
     if summary.dataset and summary.inputs:
         inputs = ", ".join(f"{count:,} {kind}" for kind, count in summary.inputs.items() if count)
-        _log.info(f"The dataset has {counted(summary.dataset.rows, 'row')}. Input files: {inputs}.")
+        _log.info(f"The dataset has {counted(summary.dataset.rows, 'row')}. Input files: {inputs or 'none'}.")
     if summary.done.flagged:
         _log.info(f"Flags: {describe_flags(summary.done)}.")

@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from prosa.api.delivery import RowReport, check_destination, deliver
+from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
 from prosa.api.ready_docs import measure_docs, open_docs
 from prosa.api.sparse_export import sparse_export
-from prosa.corpus import ReadOptions, open_corpus, speech_of
+from prosa.corpus import ReadOptions, speech_of
 from prosa.extraction import Extractor
 from prosa.extraction.from_options import index_options
 from prosa.options import listed, takes
@@ -51,7 +51,7 @@ def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
         inputs, options = docs.texts, replace(options, lang=docs.language, workers=1)
     check_destination(options.output)
     reading = ReadOptions.of(options, columns=options.source_column, typed=not options.is_dataset)
-    corpus = open_corpus(inputs, reading)
+    corpus = open_inputs(inputs, reading, options)
     if not options.lang and options.is_dataset:
         from prosa.run.store import pinned_language
 

@@ -19,7 +19,7 @@ from prosa.errors import InputError
 from prosa.extraction import ExtractionSpec
 from prosa.options import Location
 from prosa.run.store.recognition import written_at
-from prosa.run.store.settings import SOURCE_WRITTEN
+from prosa.run.store.settings import ORIGINS, SOURCE_WRITTEN
 
 if TYPE_CHECKING:
     from prosa.api.model import Model
@@ -64,14 +64,17 @@ def pin_scoring(
         names += [model.ready_made, _READY_MADE_IN_FORMAT_1.get(model.ready_made, model.ready_made)]
     if source is None and source_column is None:
         source_column = model.trained.columns.source
-    digests = [
-        _digest([name, [options.unit, per_text, options.annotator, form, source_column]])
+    digests = {
+        _digest([name, [options.unit, per_text, options.annotator, form, source_column]]): name
         for name in names
         for form in _forms(options.source, source)
-    ]
+    }
+    path = model.path and (model.path if is_remote(model.path) else os.path.abspath(model.path))
+    called = model.ready_made or (path and os.path.basename(path))
     return {
         "lang": options.lang,
-        "model": digests,
+        "model": list(digests),
+        ORIGINS: ({"name": called, "digest": model.digest, "path": path}, digests),
         "model version": model.digest,
         SOURCE_WRITTEN: _written(source),
     }

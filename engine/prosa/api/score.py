@@ -5,9 +5,9 @@ from typing import Any
 import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
-from prosa.api.delivery import RowReport, check_destination, deliver
+from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
 from prosa.api.model import Model, load
-from prosa.corpus import ReadOptions, open_corpus
+from prosa.corpus import ReadOptions
 from prosa.model.scorer import open_scorer
 from prosa.options import Location, takes_model_and
 from prosa.options.commands import ScoreOptions
@@ -38,7 +38,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     scorer = open_scorer(model.trained, options, options.unit, options.per_text, options.cuts, options.review)
     reading = ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys, typed=not options.is_dataset)
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
-    corpus = open_corpus([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading)
+    corpus = open_inputs([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading, options)
     work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
 
     def start_report() -> RowReport:

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from prosa.cli.printing import cell_width, print_json, print_table
+from prosa.errors import BadFilesError
 from prosa.run.summary import FlaggedError
 
 _MOST_ROWS = 500
@@ -26,7 +27,7 @@ def deliver_rows(function: Callable[..., Any], inputs: list[str], json: bool, **
     failure = None
     try:
         summary = function(inputs, output=screen or output or "-", **options)
-    except FlaggedError as error:
+    except (FlaggedError, BadFilesError) as error:
         summary, failure = error.summary, error
     if screen:
         screen.close()

@@ -100,8 +100,16 @@ class ColumnTypes(NamedTuple):
     decimals: dict[str, dict[str, str]]
 
 
-def settle_types(pieces: Iterable[Piece], labels: pl.DataFrame | None, options: ReadOptions) -> ColumnTypes:
-    """Takes one pass over each file whose numbers are written as text."""
+def settle_types(
+    pieces: Iterable[Piece],
+    labels: pl.DataFrame | None,
+    options: ReadOptions,
+    usual: Mapping[str, pl.DataType],
+) -> ColumnTypes:
+    """Takes one pass over each file whose numbers are written as text.
+
+    A column that no file gives a type has its `usual` one.
+    """
     seen: dict[str, set[pl.DataType]] = {
         name: {labels[name].dtype} if labels is not None and name in labels.columns else set()
         for name in options.wanted
@@ -129,6 +137,8 @@ def settle_types(pieces: Iterable[Piece], labels: pl.DataFrame | None, options: 
         for name, dtype in dtypes.items():
             seen[name].add(pl.String() if own[name] == piece.text else dtype)
     for name, found in seen.items():
+        if name in usual and found <= {pl.Null()}:
+            found.add(usual[name])
         # One file may have prompt 1.1 and another 1.10, while 1 and 1.0 are only two programs' habits.
         fractions = {cell for cell in spellings[name] if not cell.endswith(".0")}
         are_names = len(decimals) > 1 and name not in options.columns and loses_spelling(fractions, ".")

@@ -1,5 +1,6 @@
 """An opened corpus: its files, its columns, and its rows as a stream or all at once."""
 
+import contextlib
 import functools
 import itertools
 import logging
@@ -28,6 +29,7 @@ from prosa.corpus.labels import read_labels
 from prosa.corpus.messages import listing, quoted
 from prosa.corpus.options import ReadOptions
 from prosa.corpus.piece import Piece
+from prosa.corpus.quarantine import Quarantine, catching
 from prosa.corpus.storage import InputFile
 from prosa.corpus.tables.documents import Documents, require_speaker
 from prosa.corpus.tables.formats import open_table
@@ -53,15 +55,20 @@ class Corpus:
         labels: InputFile | None,
         options: ReadOptions,
         one_file: bool = True,
+        quarantine: Quarantine | None = None,
     ) -> None:
         self.options = options
         #: Empty for texts in memory.
         self.files = files
+        #: With one, `pieces` and `sample` leave out the files that cannot be read.
+        self.quarantine = quarantine
+        self._causes = quarantine.causes if quarantine else None
         #: Where the inputs are, so that no output replaces one.
         self.inputs = tuple(dict.fromkeys(file.location for file in [*files, *([labels] if labels else [])]))
         transcripts = [file for file in files if file.suffix == CHAT_SUFFIX]
         self.has_transcripts = bool(transcripts)
-        require_speaker(transcripts, options.speaker)
+        if transcripts or not quarantine or (files and not quarantine.has_proven_options):
+            require_speaker(transcripts, options.speaker)
         self._frame = frame
         self._labels = (
             open_table(labels, Hints(options.named, options.sheet, sheet_optional=True)) if labels else None
@@ -71,8 +78,15 @@ class Corpus:
         self._opened: dict[InputFile, Piece] = {}
         self._accepted: dict[tuple[InputFile, ...], dict[str, list[str]]] = {}
         self._usual_text: str | None = None
-        self._hints = Hints(options.named, options.sheet, texts=True)
-        self._first = next(self._whole_pieces(files[:1]))
+        self._hints = Hints(options.named, options.sheet, texts=not options.text_optional)
+        if (first := self._find_first()) is None:
+            self._first = Piece(
+                FrameTable(pl.DataFrame(schema={"text": pl.String})), options, "text", None, "", {}
+            )
+            return
+        self._first = first
+        if quarantine and quarantine.has_proven_options:
+            return
         if options.sheet and not any(table.sheet for table in (self._first.table, self._labels) if table):
             raise InputError(f"--sheet is for workbooks, and {self._first.table.name} is not one.")
 
@@ -120,15 +134,19 @@ class Corpus:
         most, part_size = (
             (n, 1) if self._first.holds_documents else (_SAMPLE_PLACES, _SAMPLE_BYTES // _SAMPLE_PLACES)
         )
-        files = self.files if self.options.where else _spread(self.files, most)
+        usable = self._usable(self.files)
+        files = usable if self.options.where else _spread(usable, most)
         pieces = [part for piece in self._finished(files, typed=False) for part in piece.split(part_size)]
         pieces = pieces if self.options.where else list(_spread(pieces, most))
         share = _SAMPLE_BYTES // max(1, len(pieces))
         found: list[str] = []
         for piece in pieces:
-            found.extend(_spread(piece.first_texts(share), n))
+            with self.catching(*piece.files):
+                found.extend(_spread(piece.first_texts(share), n))
             if len(found) >= _SAMPLE_PLACES * n:
                 break
+        if not found and len(self._usable(files)) < len(files) < len(usable):
+            return self.sample(n)
         return pl.Series("text", _spread(found, n), pl.String)
 
     def pieces(self, max_bytes: int, files: Sequence[InputFile] | None = None) -> list[Piece]:
@@ -165,18 +183,42 @@ class Corpus:
                 warn_of_near_twins(rows[name])
         return rows
 
+    def catching(self, *files: InputFile) -> contextlib.AbstractContextManager[None]:
+        """If the block cannot read `files`, they go into the quarantine. Without one, it raises."""
+        return catching(self._causes, *files)
+
+    def _usable(self, files: Sequence[InputFile]) -> Sequence[InputFile]:
+        return [file for file in files if file not in self._causes] if self._causes else files
+
+    def _find_first(self) -> Piece | None:
+        """The first file that can be read. If sound files all disagree with the options, those are wrong."""
+        groups = ([file] for file in self.files) if self.files else [[]]
+        if first := next((piece for files in groups for piece in self._whole_pieces(files)), None):
+            return first
+        if self.quarantine and not self.quarantine.has_proven_options:
+            for file in filter(_is_sound, self.files):
+                raise InputError(self.quarantine.causes[file])
+        return None
+
     def _whole_pieces(self, files: Sequence[InputFile]) -> Iterator[Piece]:
         """One piece for each table and for each run of documents, with its columns found."""
         if self._frame is not None:
             yield self._resolve(self._frame)
-        for are_documents, run in itertools.groupby(files, lambda file: file.suffix in DOCUMENT_READERS):
+        for are_documents, run in itertools.groupby(
+            self._usable(files), lambda file: file.suffix in DOCUMENT_READERS
+        ):
             if are_documents:
-                yield self._resolve(Documents(tuple(run), self.options, self.has_transcripts))
+                documents, piece = tuple(run), None
+                with self.catching(*documents):
+                    piece = self._resolve(Documents(documents, self.options, self.has_transcripts))
+                yield from [piece] if piece else []
                 continue
             for file in run:
                 if file not in self._opened:
-                    self._opened[file] = self._resolve(open_table(file, self._hints))
-                yield self._opened[file]
+                    with self.catching(file):
+                        self._opened[file] = self._resolve(open_table(file, self._hints))
+                if file in self._opened:
+                    yield self._opened[file]
 
     def _resolve(self, table: Table) -> Piece:
         """Find the columns that hold a table's ids, its texts and whatever the options name."""
@@ -191,6 +233,9 @@ class Corpus:
         for name, chosen in {"id": id_column, "text": text, **dict.fromkeys(ORIGIN_SCHEMA)}.items():
             if stored.get(name, chosen) != chosen:
                 raise InputError(f"{table.name}: Prosa uses the name {quoted(name)}. Rename that column.")
+        if self.quarantine:
+            typed = {name: table.dtypes[own] for name, own in stored.items() if own in table.dtypes}
+            self.quarantine.check_types(table.name, typed)
         prefix = "" if self._one_file else f"{table.name}:"
         return Piece(table, options, text, id_column, prefix, stored, with_speech=self.has_transcripts)
 
@@ -199,18 +244,13 @@ class Corpus:
             text = require_column(self.options.text, table.columns, table.name)
         elif named := find_column("text", table.columns, table.name):
             text = named
+        elif self.options.text_optional:
+            return ""
         elif self._usual_text in table.columns:
             text = str(self._usual_text)
         else:
             # The first parts that Spark writes may have no rows.
-            later = (
-                open_table(file, replace(self._hints, quiet=True))
-                for file in self.files[1:]
-                if file.suffix == table.files[0].suffix
-            )
-            heads = (
-                first_rows(each) for each in itertools.chain([table], later) if each.columns == table.columns
-            )
+            heads = itertools.chain([first_rows(table)], self._later_heads(table))
             head = next((head for head in heads if len(head)), pl.DataFrame())
             text = self._usual_text = find_running_text(table, head, other_uses)
             log.info(f"Texts: column {quoted(text)} of {table.name}.")
@@ -218,6 +258,14 @@ class Corpus:
         if dtype.is_nested() or dtype.is_integer() or dtype.is_temporal():
             raise InputError(f"{table.name}: column {quoted(text)} holds {dtype}, not texts. Use --text.")
         return text
+
+    def _later_heads(self, table: Table) -> Iterator[pl.DataFrame]:
+        """The first rows of the other files that have a table's format and columns."""
+        for file in self.files[1:]:
+            if file.suffix == table.files[0].suffix:
+                with self.catching(file):
+                    if (other := open_table(file, replace(self._hints, quiet=True))).columns == table.columns:
+                        yield first_rows(other)
 
     def _finished(self, files: Sequence[InputFile], typed: bool = True) -> Iterator[Piece]:
         """Whole pieces with their labels and types, which depend on the whole corpus."""
@@ -229,15 +277,22 @@ class Corpus:
                 yield piece
                 continue
             if piece.files not in self._accepted:
-                self._accepted[piece.files] = piece.find_accepted()
-            yield replace(piece, accepted=self._accepted[piece.files])
+                with self.catching(*piece.files):
+                    self._accepted[piece.files] = piece.find_accepted()
+            if piece.files in self._accepted:
+                yield replace(piece, accepted=self._accepted[piece.files])
 
     @functools.cached_property
     def _joined_labels(self) -> pl.DataFrame | None:
         if (table := self._labels) is None:
             return None
-        ids = (name for piece in self._whole_pieces(self.files) for name in piece.ids())
-        names = [name for name in dict.fromkeys(ids) if name is not None]
+        ids: dict[str | None, None] = {}
+        for piece in self._whole_pieces(self.files):
+            with self.catching(*piece.files):
+                ids |= dict.fromkeys(piece.ids())
+        if self.quarantine and not self._usable(self.files):
+            return None
+        names = [name for name in ids if name is not None]
         if self._first.holds_documents:
             key = self.options.id
         else:
@@ -246,7 +301,15 @@ class Corpus:
 
     @functools.cached_property
     def _types(self) -> ColumnTypes:
-        return settle_types(self._whole_pieces(self.files), self._joined_labels, self.options)
+        labels, usual = self._joined_labels, self.quarantine.dtypes if self.quarantine else {}
+        return settle_types(self._whole_pieces(self.files), labels, self.options, usual)
+
+
+def _is_sound(file: InputFile) -> bool:
+    """Whether a file has rows to read when no option says what to look for."""
+    with catching({}, file):
+        return file.suffix in DOCUMENT_READERS or len(first_rows(open_table(file, Hints(quiet=True)))) > 0
+    return False
 
 
 def _spread(items: Sequence[T], most: int) -> Sequence[T]:

@@ -20,6 +20,7 @@ from prosa.corpus.documents import DOCUMENT_READERS
 from prosa.corpus.folders import CLUTTER, FORMATS, choose_files
 from prosa.corpus.messages import first_line, listing, megabytes
 from prosa.corpus.options import ReadOptions
+from prosa.corpus.quarantine import Quarantine, catching
 from prosa.corpus.scratch import scratch_folder
 from prosa.corpus.storage import InputFile, changed_at, filesystem, is_remote, open_zip
 from prosa.corpus.tables.formats import TABLE_READERS, suffix_of_content
@@ -30,19 +31,34 @@ MAX_ZIP_BYTES = 20_000_000_000
 STDIN = "stdin"
 
 _WILDCARD = re.compile(r"[*?[]")
+#: Without one of these, brackets are more likely part of a name, as in "essays [final].csv".
+_SURE_WILDCARD = re.compile(r"[*?]|\[.-.\]")
 #: What macOS leaves in place of a file that it has moved off the disk.
 _IN_ICLOUD = re.compile(r"\.(.+)\.icloud")
+
+
+#: Where bad files are noted, or None if they are an error.
+_Causes = dict[InputFile, str] | None
 
 
 class Paths(tuple[str | os.PathLike[str], ...]):
     """Locations of inputs. A plain list of strings would be taken for the texts themselves."""
 
 
-def find_files(locations: Sequence[str], labels: InputFile | None, options: ReadOptions) -> list[InputFile]:
+def find_files(
+    locations: Sequence[str],
+    labels: InputFile | None,
+    options: ReadOptions,
+    quarantine: Quarantine | None = None,
+) -> list[InputFile]:
     """The files to read, each once: inputs in the order given, a folder's files in natural order."""
     if not locations:
         raise InputError("No input was given.")
-    found = [_expand(location, labels, options) for location in locations]
+    found = [_expand(location, labels, options, quarantine) for location in locations]
+    if quarantine:
+        for location, (root, members) in zip(locations, found, strict=True):
+            quarantine.given[location] = root
+            quarantine.empty += [] if members else [location]
     roots = [root for root, _ in found if root]
     levels = zip(*(root.split("/") for root in roots), strict=False)
     base = "/".join(level[0] for level in itertools.takewhile(lambda level: len(set(level)) == 1, levels))
@@ -112,11 +128,17 @@ def _spool(pipe: IO[bytes]) -> InputFile:
     return replace(file, name=STDIN + suffix_of_content(file))
 
 
-def _expand(location: str, labels: InputFile | None, options: ReadOptions) -> tuple[str, list[InputFile]]:
+def _expand(
+    given: str, labels: InputFile | None, options: ReadOptions, quarantine: Quarantine | None
+) -> tuple[str, list[InputFile]]:
     """The folder that names are relative to, and the files of one input."""
-    location = os.path.expanduser(location)
+    location, causes = os.path.expanduser(given), quarantine.causes if quarantine else None
     try:
-        if listed := _list_remote(location) if is_remote(location) else _list_local(location):
+        if (
+            listed := _list_remote(location, quarantine)
+            if is_remote(location)
+            else _list_local(location, causes)
+        ):
             root, files = listed
         else:
             file = find_file(location)
@@ -125,16 +147,18 @@ def _expand(location: str, labels: InputFile | None, options: ReadOptions) -> tu
                 if file.suffix not in TABLE_READERS and file.suffix not in DOCUMENT_READERS:
                     raise InputError(f"{location} is in a format that cannot be read. {FORMATS}.")
                 return "" if is_spooled(file) else posixpath.dirname(root), [file]
-            root, files = "" if is_spooled(file) else root, _unzip(file, "")
-        return root, choose_files(location, _unpacked(files, labels), options)
+            root, files = "" if is_spooled(file) else root, []
+            with catching(causes, file):
+                files = _unzip(file, "")
+        return root, choose_files(location, _unpacked(files, labels, causes), options, bool(quarantine))
     except OSError as error:
         raise InputError(f"{error.filename or location} cannot be read: {first_line(error)}.") from None
 
 
-def _list_local(location: str) -> tuple[str, Iterable[InputFile]] | None:
+def _list_local(location: str, causes: _Causes) -> tuple[str, Iterable[InputFile]] | None:
     if os.path.isdir(location):
         root = os.path.abspath(location)
-        return root.replace(os.sep, "/"), _walk(root, "", set())
+        return root.replace(os.sep, "/"), _walk(root, "", set(), causes)
     wildcard = _WILDCARD.search(location)
     if not wildcard or os.path.exists(location):
         return None
@@ -144,15 +168,24 @@ def _list_local(location: str) -> tuple[str, Iterable[InputFile]] | None:
     for path in glob.iglob(location, recursive=True):
         name = os.path.relpath(path, root).replace(os.sep, "/")
         if not os.path.isdir(path):
-            files.append(replace(find_file(path), name=_printable(name)))
+            with catching(causes, _unseen(os.path.abspath(path), name)):
+                files.append(replace(find_file(path), name=_printable(name)))
         elif "**" not in location:  # Such a pattern has matched the folder's files too.
-            files.extend(_walk(os.path.abspath(path), f"{name}/", visited))
+            with catching(causes, _unseen(os.path.abspath(path), name)):
+                files.extend(_walk(os.path.abspath(path), f"{name}/", visited, causes))
     if not files:
-        raise _not_found(location)
+        if causes is None or not os.path.isdir(root) or not _SURE_WILDCARD.search(location):
+            raise _not_found(location)
+        os.scandir(root).close()  # A pattern also matches nothing in a folder that may not be read.
     return root.replace(os.sep, "/"), files
 
 
-def _walk(folder: str, prefix: str, visited: set[str]) -> Iterator[InputFile]:
+def _unseen(path: str, name: str) -> InputFile:
+    """A file or folder that is listed, but cannot be looked at."""
+    return InputFile(path, _printable(name), 0, 0)
+
+
+def _walk(folder: str, prefix: str, visited: set[str], causes: _Causes) -> Iterator[InputFile]:
     real = os.path.realpath(folder)
     if real in visited:  # A link leads back to a folder above.
         return
@@ -160,15 +193,24 @@ def _walk(folder: str, prefix: str, visited: set[str]) -> Iterator[InputFile]:
     with os.scandir(folder) as scan:
         for entry in scan:
             if absent := _IN_ICLOUD.fullmatch(entry.name):  # It keeps its row, as a failure.
-                yield InputFile(os.path.join(folder, absent[1]), _printable(prefix + absent[1]), 0, 0)
+                yield _unseen(os.path.join(folder, absent[1]), prefix + absent[1])
             if entry.name.startswith("."):
                 continue
-            if entry.is_dir():
-                yield from _walk(entry.path, f"{prefix}{entry.name}/", visited)
-            elif entry.is_file():
-                yield _local_file(entry.path, prefix + entry.name, entry.stat())
-            elif not os.path.exists(entry.path):  # A broken link keeps its row, as a failure.
-                yield InputFile(entry.path, _printable(prefix + entry.name), 0, 0)
+            name = prefix + entry.name
+            try:
+                if entry.is_dir():
+                    yield from _walk(entry.path, f"{name}/", visited, causes)
+                elif entry.is_file():
+                    yield _local_file(entry.path, name, entry.stat())
+                elif not os.path.exists(entry.path):  # A broken link keeps its row, as a failure.
+                    yield _unseen(entry.path, name)
+            except OSError as error:
+                if causes is None:
+                    raise
+                # An upload's temporary file can be renamed at this moment, and every disk has a lost+found.
+                if not isinstance(error, FileNotFoundError) and entry.name != "lost+found":
+                    with catching(causes, _unseen(entry.path, name)):
+                        raise
 
 
 def _printable(name: str) -> str:
@@ -176,7 +218,7 @@ def _printable(name: str) -> str:
     return name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def _list_remote(location: str) -> tuple[str, Iterable[InputFile]] | None:
+def _list_remote(location: str, quarantine: Quarantine | None) -> tuple[str, Iterable[InputFile]] | None:
     from pyarrow import fs
 
     system, path = filesystem(location)
@@ -189,8 +231,10 @@ def _list_remote(location: str) -> tuple[str, Iterable[InputFile]] | None:
         for info in system.get_file_info(fs.FileSelector(folder, recursive=True, allow_not_found=True))
         if info.is_file and (not wildcard or _matches(info.path.split("/"), path.split("/")))
     ]
-    if not files:
+    if not files and not quarantine:
         raise _not_found(location)
+    if not files and quarantine and system.get_file_info(folder).type != fs.FileType.Directory:
+        quarantine.absent.append(location)
     return f"s3://{folder}", files
 
 
@@ -232,12 +276,13 @@ def _unzip(archive: InputFile, prefix: str) -> list[InputFile]:
     return files
 
 
-def _unpacked(found: Iterable[InputFile], labels: InputFile | None) -> list[InputFile]:
+def _unpacked(found: Iterable[InputFile], labels: InputFile | None, causes: _Causes) -> list[InputFile]:
     """A folder's files with those of its zips, and without the table of labels."""
     files: list[InputFile] = []
     for file in found:
         if file.suffix == ".zip" and file.member is None and not CLUTTER.search(file.name):
-            files.extend(_unzip(file, f"{file.name}/"))
+            with catching(causes, file):
+                files.extend(_unzip(file, f"{file.name}/"))
         elif labels is None or file.location != labels.location:
             files.append(file)
     return files

@@ -47,7 +47,9 @@ _ESSAY_WORDS = 50
 _TABLES_JUDGED = 20
 
 
-def choose_files(location: str, files: Sequence[InputFile], options: ReadOptions) -> list[InputFile]:
+def choose_files(
+    location: str, files: Sequence[InputFile], options: ReadOptions, may_be_empty: bool
+) -> list[InputFile]:
     """A folder's documents or its tables, in natural order. What is left unread is listed."""
     _refuse_logged_table(location, files)
     # Neither a dataset that an earlier run wrote into the folder is input, nor the parts of a saved web page.
@@ -64,7 +66,7 @@ def choose_files(location: str, files: Sequence[InputFile], options: ReadOptions
         chosen = documents or tables
     names = {file.name for file in chosen}
     unread = [file.name for file in files if file.name not in names]
-    if not chosen:
+    if not chosen and not may_be_empty:
         held = f"only {listing(unread)}. {FORMATS}" if unread else "no files to read"
         raise InputError(f"{location} holds {held}.")
     if unread:
@@ -99,11 +101,18 @@ def _tables(files: Sequence[InputFile]) -> list[InputFile]:
         if _PART.search(file.name):
             if not file.size:  # A task that had no rows leaves an empty file.
                 continue
-            if file.suffix not in TABLE_READERS and suffix_of_content(file) == ".parquet":
+            if file.suffix not in TABLE_READERS and _may_be_parquet(file):
                 file = replace(file, read_as=".parquet")
         if file.suffix in TABLE_READERS:
             tables.append(file)
     return tables
+
+
+def _may_be_parquet(file: InputFile) -> bool:
+    try:
+        return suffix_of_content(file) == ".parquet"
+    except InputError:  # Reading it will say what is wrong.
+        return True
 
 
 def _refuse_logged_table(location: str, files: Sequence[InputFile]) -> None:

@@ -12,6 +12,7 @@ from prosa.corpus.corpus import Corpus
 from prosa.corpus.discovery import Paths, find_file, find_files, is_spooled
 from prosa.corpus.documents import document_text
 from prosa.corpus.options import ReadOptions
+from prosa.corpus.quarantine import Quarantine, catching
 from prosa.corpus.tables.formats import open_table, settle_plain_text
 from prosa.corpus.tables.memory import FrameTable, to_frame
 from prosa.corpus.tables.table import Hints
@@ -19,12 +20,15 @@ from prosa.forks import refuse_forked
 from prosa.options import Location
 
 
-def open_corpus(inputs: Any, options: ReadOptions | None = None) -> Corpus:
+def open_corpus(
+    inputs: Any, options: ReadOptions | None = None, quarantine: Quarantine | None = None
+) -> Corpus:
     """Open texts on disk or in memory.
 
     `inputs` is a location (a file, folder, glob, zip, s3:// URL or "-"), several as `Paths` or as a list of
     `Path` objects, a list of texts, or a pandas, Polars or Arrow table or column. A corpus that is open
-    already is returned as it is.
+    already is returned as it is. With a `quarantine`, bad files and empty folders are noted there, and
+    are no error.
 
     >>> corpus = open_corpus({"id": ["a", "b"], "text": ["Dogs bark.", "Cats purr."]})
     >>> corpus.read().select("id", "text").rows()
@@ -43,13 +47,14 @@ def open_corpus(inputs: Any, options: ReadOptions | None = None) -> Corpus:
     labels = find_file(options.labels) if options.labels else None
     if isinstance(inputs, Paths):
         given = list(dict.fromkeys(os.fspath(item) for item in inputs))
-        files = find_files(given, labels, options)
+        files = find_files(given, labels, options, quarantine)
         one_file = len(given) == len(files) == 1 and (
             is_spooled(files[0]) or given[0].endswith(files[0].name)
         )
         if one_file:
-            files = [settle_plain_text(files[0], Hints(options.named), is_spooled(files[0]))]
-        return Corpus(files, None, labels, options, one_file)
+            with catching(quarantine.causes if quarantine else None, *files):
+                files = [settle_plain_text(files[0], Hints(options.named), is_spooled(files[0]))]
+        return Corpus(files, None, labels, options, one_file, quarantine)
     return Corpus([], FrameTable(to_frame(inputs)), labels, options)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from prosa.corpus import BATCH_BYTES, FILE, FLAGS, Piece
+from prosa.corpus import BATCH_BYTES, FILE, FLAGS, InputFile, Piece
 from prosa.corpus.batches import rebatch
 from prosa.errors import ProsaError
 from prosa.flags import FAILED
@@ -27,15 +27,15 @@ _WAYS = 64
 
 def isolate(work: Work, pool: "ActorPool", shard: Shard) -> Shard:
     """The shard as frames in which the deadly texts are flagged `failed`."""
-    frames = _read(pool, shard)
-    if not frames:
+    shard = _open(pool, shard)
+    if not shard.frames:
         return shard
-    rows, submit = pl.concat(frames), pool.bind(partial(_try_quietly, work))
+    rows, submit = pl.concat(shard.frames), pool.bind(partial(_try_quietly, work))
     deadly = _find_deadly(pool, lambda span, tries: submit(rows[span.start : span.stop], tries), len(rows))
     for row in deadly:
         _log.warning(f"{locate(rows, row)} is flagged failed: it killed its worker.")
     frames = list(rebatch([mark_failed(rows, deadly)], BATCH_BYTES))
-    return replace(shard, pieces=(), frames=frames, is_deadly=True)
+    return replace(shard, frames=frames, is_deadly=True)
 
 
 def _try_quietly(work: Work, batch: pl.DataFrame) -> None:
@@ -60,26 +60,36 @@ def _find_deadly(
     return found
 
 
-def _read(pool: "ActorPool", shard: Shard) -> list[pl.DataFrame]:
-    """A shard's rows, read by actors: it may be reading a document that kills."""
+def _open(pool: "ActorPool", shard: Shard) -> Shard:
+    """A shard with its rows read by actors: it may be reading a document that kills."""
     if not shard.pieces:
-        return list(shard.frames)
-    submit = pool.bind(Shard.read)
+        return shard
+    submit = pool.bind(Shard.opened)
     if not pool.is_lost(whole := submit(shard, 1)):
         return whole.result()
     singles = [single for piece in shard.pieces for single in piece.split(1)]
     calls = [submit(replace(shard, pieces=[single], files=single.files), 2) for single in singles]
-    return [
-        frame
-        for single, call in zip(singles, calls, strict=True)
-        for frame in ([_unread(single)] if pool.is_lost(call) else call.result())
+    frames: list[pl.DataFrame] = []
+    bad: dict[InputFile, str] = {}
+    for single, call in zip(singles, calls, strict=True):
+        if pool.is_lost(call) and not single.holds_documents:
+            cause = f"reading {single.table.name} kills its worker: check the file, and the nodes' memory"
+            if shard.bad is None:
+                raise ProsaError(cause)
+            bad[single.files[0]] = cause
+        else:
+            read = Shard(frames=[_unread(single)]) if pool.is_lost(call) else call.result()
+            frames += read.frames
+            bad |= read.bad or {}
+    dropped = [
+        file.name for single in singles if not single.holds_documents for file in single.files if file in bad
     ]
+    frames = [frame for frame in frames if not frame[FILE].is_in(dropped).any()]
+    return replace(shard, pieces=(), frames=frames, bad=bad)
 
 
 def _unread(piece: Piece) -> pl.DataFrame:
     name = piece.files[0].name
-    if not piece.holds_documents:
-        raise ProsaError(f"reading {name} kills its worker: check the file, and the nodes' memory")
     _log.warning(f"{name} is flagged failed: reading it killed its worker.")
     schema = {"id": pl.String(), "text": pl.String(), **piece.dtypes, **piece.carried}
     return pl.DataFrame([{"id": name, FLAGS: FAILED, FILE: name}], schema)

@@ -9,6 +9,7 @@ import polars as pl
 from prosa.corpus import BATCH_BYTES, InputFile, Piece
 from prosa.corpus.batches import SHARD_ROW_BYTES, groups, rebatch, row_sizes
 from prosa.corpus.discovery import find_file
+from prosa.corpus.quarantine import catching
 from prosa.corpus.storage import is_remote
 from prosa.errors import InputError
 from prosa.run.pool import UnsharedInputError
@@ -33,20 +34,37 @@ class Shard:
     aliases: dict[str, str] | None = None
     #: Whether it has killed workers, and the texts that did so are flagged.
     is_deadly: bool = False
+    #: Why some of `files` could not be read, or None if that is an error. A bad table has no rows here.
+    bad: dict[InputFile, str] | None = None
 
     def read(self) -> list[pl.DataFrame]:
         """The rows, in batches."""
+        return list(self.opened().frames)
+
+    def opened(self) -> "Shard":
+        """The same shard, with its pieces read into frames."""
         if not self.pieces:
-            return list(self.frames)
+            return self
         if self.travels and not are_here(self.files):
             raise UnsharedInputError
-        return list(
-            rebatch((frame for piece in self.pieces for frame in piece.frames(BATCH_BYTES)), BATCH_BYTES)
-        )
+        bad = None if self.bad is None else dict(self.bad)
+        frames = (frame for piece in self.pieces for frame in _read(piece, bad))
+        return replace(self, pieces=(), frames=list(rebatch(frames, BATCH_BYTES)), bad=bad)
 
     def loaded(self) -> "Shard":
         """The same rows, read by this process."""
-        return replace(self, pieces=(), frames=replace(self, travels=False).read())
+        return replace(self, travels=False).opened()
+
+
+def _read(piece: Piece, bad: dict[InputFile, str] | None) -> Iterator[pl.DataFrame]:
+    if bad is None:
+        yield from piece.frames(BATCH_BYTES)
+    elif piece.holds_documents:
+        yield from piece.frames(BATCH_BYTES)
+        bad.update(piece.table.unread)
+    else:
+        with catching(bad, *piece.files):
+            yield from list(piece.frames(BATCH_BYTES))  # It gives all of its rows or none.
 
 
 def ids_of(batches: Sequence[pl.DataFrame]) -> pl.Series:
@@ -69,8 +87,14 @@ def are_here(files: Sequence[InputFile]) -> bool:
         return False
 
 
-def plan_shards(pieces: Sequence[Piece], shard_bytes: int, workers: int, travels: bool) -> Iterator[Shard]:
-    """Shards in input order. A table that is too large for one worker is read here, as shards are drawn."""
+def plan_shards(
+    pieces: Sequence[Piece], shard_bytes: int, workers: int, travels: bool, spares: bool = False
+) -> Iterator[Shard]:
+    """Shards in input order. A table that is too large for one worker is read here, as shards are drawn.
+
+    With `spares`, a file that cannot be read is noted in its shard's `bad`.
+    """
+    no_bad: dict[InputFile, str] | None = {} if spares else None
     fair_share = sum(piece.size for piece in pieces) // (4 * workers)
     largest = min(max(fair_share, 2 * shard_bytes), _MOST_SHARDS_AT_ONCE * shard_bytes)
 
@@ -79,10 +103,14 @@ def plan_shards(pieces: Sequence[Piece], shard_bytes: int, workers: int, travels
 
     def divide(piece: Piece) -> Iterator[Shard]:
         if piece.size <= largest:
-            yield Shard([piece], (), piece.files, False, travels)
-        else:
+            yield Shard([piece], (), piece.files, False, travels, bad=no_bad)
+            return
+        bad: dict[InputFile, str] = {}
+        with catching(bad if spares else None, *piece.files):
             for frames in _slices(piece, shard_bytes):
                 yield Shard((), list(rebatch(frames, BATCH_BYTES)), piece.files, False)
+        if bad:
+            yield Shard(files=piece.files, bad=bad)
 
     runs = (list(run) for _, run in itertools.groupby(pieces, lambda piece: piece.files))
     for are_whole, alike in itertools.groupby(runs, is_whole):
@@ -90,7 +118,9 @@ def plan_shards(pieces: Sequence[Piece], shard_bytes: int, workers: int, travels
             for group in groups(
                 (run[0] for run in alike), lambda piece: piece.size + SHARD_ROW_BYTES, shard_bytes * 3 // 4
             ):
-                yield Shard(group, (), [file for piece in group for file in piece.files], True, travels)
+                yield Shard(
+                    group, (), [file for piece in group for file in piece.files], True, travels, bad=no_bad
+                )
         else:
             for run in alike:
                 yield from _mark_last(shard for piece in run for shard in divide(piece))

@@ -59,6 +59,7 @@ class Documents(Table):
     ) -> None:
         self.name = files[0].name if len(files) == 1 else "a folder of documents"
         self.files = files
+        self.unread: dict[InputFile, str] = {}
         schema: dict[str, pl.DataType] = dict.fromkeys(["id", "text", "folder"], pl.String())
         schema |= SPEAKER_SCHEMA if with_speakers else {}
         self.columns = list(schema)
@@ -97,6 +98,8 @@ class Documents(Table):
             return _Row(file, transcript.text, transcript=transcript)
         except InputError as error:
             flag = _FLAG_OF_ERROR.get(type(error), FAILED)
+            if flag == FAILED:
+                self.unread[file] = str(error)
             if self._warns and "text" in columns:
                 log.warning(f"{error} Its row is flagged {flag}.")
             return _Row(file, flag=flag)

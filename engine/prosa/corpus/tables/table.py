@@ -48,6 +48,8 @@ class Table(ABC):
     holds_documents = False
     #: For a part of a file, the rows in earlier parts.
     rows_before = 0
+    #: Why each document could not be read, among those that `frames` has come to.
+    unread: Mapping[InputFile, str] = {}
 
     @property
     def distinct_columns(self) -> list[str]:

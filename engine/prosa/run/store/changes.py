@@ -2,17 +2,17 @@
 
 import itertools
 import logging
+import posixpath
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from prosa.corpus import BATCH_BYTES, FLAGS, InputFile
+from prosa.corpus import BATCH_BYTES, InputFile
 from prosa.corpus.batches import groups
 from prosa.corpus.messages import listing
 from prosa.corpus.tables.documents import Documents
 from prosa.errors import InputError
-from prosa.flags import FAILED
 from prosa.run.pool import Pool, UnsharedInputError
 from prosa.run.shards import are_here
 from prosa.run.store.manifest import Input
@@ -50,12 +50,28 @@ class Changes:
     #: Those of `archived` that --prune drops.
     pruned: list[str] = field(default_factory=list)
 
-    def counts(self, prune: bool) -> dict[str, int]:
-        counts = {"new": 0, "edited": 0, **Counter(each.reason for each in self.pending.values())}
-        counts["unchanged"] = len(self.unchanged)
+    def spare_from_pruning(self, bad: Collection[InputFile]) -> None:
+        names = base_names(bad)
+        self.pruned = [alias for alias in self.pruned if not may_be_one_of(self.archived[alias], names)]
+
+    def counts(self, prune: bool, bad: Collection[InputFile]) -> dict[str, int]:
+        reasons = Counter(each.reason for each in self.pending.values() if each.file not in bad)
+        counts = {"new": 0, "edited": 0, **reasons}
+        places = {(file.location, file.member) for file in bad}
+        counts["unchanged"] = sum((old.location, old.member) not in places for old in self.unchanged.values())
+        counts |= {"failed": len(bad)} if bad else {}
         if (kept := len(self.archived) - len(self.pruned)) or not prune:
             counts["archived"] = kept
         return counts | ({"pruned": len(self.pruned)} if prune else {})
+
+
+def base_names(files: Collection[InputFile]) -> set[str]:
+    return {posixpath.basename(file.name) for file in files}
+
+
+def may_be_one_of(old: Input, names: set[str]) -> bool:
+    """Whether a file with one of these names may be this input, even moved, or its zip or folder."""
+    return bool(names) and not names.isdisjoint(path_of(old).split("/"))
 
 
 def find_suspects(files: Sequence[InputFile], known: Mapping[str, Input]) -> list[InputFile]:
@@ -110,6 +126,8 @@ class Comparison:
     trusted: int
     prune: bool
     is_upgrade: bool
+    #: Where a document is noted that still cannot be read.
+    causes: dict[InputFile, str]
 
     def changes(self) -> Changes:
         recognition, known = self.recognition, self.recognition.known
@@ -118,10 +136,7 @@ class Comparison:
             alias = former = recognition.aliases.get(file) or _unused(file.name, taken)
             old = known.get(alias)
             new = self._record(file, old)
-            if old and old.digest and not new.digest:
-                _log.warning(f"{file.name} cannot be read; the rows that it had are kept.")
-                changes.unchanged[alias] = replace(old, archived=False)
-            elif reason := self._reason(file, old, new) if old else "new":
+            if reason := self._reason(file, old, new) if old else "new":
                 if old and alias != file.name and _is_renamed(old, new):
                     alias = _unused(file.name, taken)
                 changes.pending[alias] = Pending(file, new, reason, former)
@@ -156,7 +171,14 @@ class Comparison:
             return "upgraded"
         if (self.prune and old.has_withdrawn) or self._moves_rows(old, new):
             return "edited"
-        return "retried" if old.retry and _is_readable(file) else None
+        return "retried" if old.retry and self._is_readable(file) else None
+
+    def _is_readable(self, file: InputFile) -> bool:
+        """The driver tries a failed document first, so that one that is damaged for good starts no worker."""
+        if is_document(file):
+            next((documents := Documents((file,)).quiet()).frames(["text"], BATCH_BYTES))
+            self.causes.update(documents.unread)
+        return file not in self.causes
 
     def _moves_rows(self, old: Input, new: Input) -> bool:
         """Whether a move changed what rows say: their folder, or the name in their ids."""
@@ -170,11 +192,6 @@ class Comparison:
 def _is_renamed(old: Input, new: Input) -> bool:
     """Whether the file itself was renamed. Its name also changes with the other inputs of a run."""
     return old.name != new.name and path_of(old) != path_of(new)
-
-
-def _is_readable(file: InputFile) -> bool:
-    """The driver tries a failed document first, so that one that is damaged for good starts no worker."""
-    return not is_document(file) or next(Documents((file,)).frames(["text"], BATCH_BYTES))[FLAGS][0] != FAILED
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -1,4 +1,4 @@
-"""The columns of a dataset: its own four, and one schema for rows that several releases made."""
+"""The columns of a dataset: its own, and one schema for rows that several releases made."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,13 @@ from typing import Any
 import polars as pl
 
 VERSION, TEXT_HASH = "prosa_version", "text_hash"
-OWN_COLUMNS = {"input": pl.String(), "row": pl.Int64(), VERSION: pl.String(), TEXT_HASH: pl.String()}
+#: These have a prefix because users keep columns of their own that are called `run` or `model`.
+RUN, MODEL, MODEL_DIGEST = "prosa_run", "prosa_model", "prosa_model_digest"
+OWN_COLUMNS = {"input": pl.String(), "row": pl.Int64()} | dict.fromkeys(
+    [VERSION, TEXT_HASH, RUN], pl.String()
+)
+#: Only a dataset of scores has these.
+MODEL_COLUMNS = dict.fromkeys([MODEL, MODEL_DIGEST], pl.String())
 
 
 def hash_texts(texts: pl.Series) -> pl.Series:
@@ -18,15 +24,16 @@ def hash_texts(texts: pl.Series) -> pl.Series:
 
 def common_schema(schema: Mapping[str, Any], earlier: Iterable[pl.DataFrame]) -> pl.Schema:
     """`schema`, with the columns and wider types that the values of `earlier` rows need."""
-    common = {name: dtype for name, dtype in schema.items() if name not in OWN_COLUMNS}
+    own = OWN_COLUMNS | (MODEL_COLUMNS if MODEL_DIGEST in schema else {})
+    common = {name: dtype for name, dtype in schema.items() if name not in own}
     for rows in earlier:
-        for column in rows.drop(OWN_COLUMNS):
+        for column in rows.drop(own, strict=False):
             if column.null_count() < len(column):
                 dtype = common.setdefault(column.name, column.dtype)
                 wider = [pl.Float64()] if dtype.is_numeric() and column.dtype.is_numeric() else []
                 fitting = (each for each in (dtype, *wider) if _holds(each, column))
                 common[column.name] = next(fitting, pl.String())
-    return pl.Schema({**common, **OWN_COLUMNS})
+    return pl.Schema({**common, **own})
 
 
 def _holds(dtype: pl.DataType, column: pl.Series) -> bool:

@@ -39,8 +39,9 @@ def find_alike(
     by_name = {known[alias].name: alias for alias in aliases}
     # A file that has only grown is known without the hashes of its texts, which format 1 lacks.
     for file in files:
-        if (alias := by_name.get(file.name)) and file.digest(known[alias].size) == known[alias].digest:
-            yield file, alias
+        with corpus.catching(file):
+            if (alias := by_name.get(file.name)) and file.digest(known[alias].size) == known[alias].digest:
+                yield file, alias
 
 
 def _key(has_id: bool | pl.Expr) -> pl.Expr:
@@ -61,14 +62,16 @@ def _stored_keys(store: Store, aliases: Sequence[str]) -> pl.DataFrame:
 
 
 def _first_keys(corpus: Corpus, file: InputFile, number: int) -> pl.DataFrame:
-    piece = corpus.pieces(BATCH_BYTES, [file])[0]
-    rows = next(piece.frames(BATCH_BYTES), pl.DataFrame(schema={"id": pl.String, "text": pl.String}))
+    rows, with_ids = pl.DataFrame(schema={"id": pl.String, "text": pl.String}), False
+    with corpus.catching(file):
+        for piece in corpus.pieces(BATCH_BYTES, [file])[:1]:
+            rows, with_ids = next(piece.frames(BATCH_BYTES), rows), has_ids(piece)
     return (
         rows.with_columns(hash_texts(rows["text"]))
         .select(
-            _key(has_ids(piece)),
+            _key(with_ids),
             is_long=pl.col("text").str.len_chars() >= _TELLING_LETTERS,
-            has_id=pl.lit(has_ids(piece)),
+            has_id=pl.lit(with_ids),
             base=pl.lit(posixpath.basename(file.name)),
             file=pl.lit(number),
         )

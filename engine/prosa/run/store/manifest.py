@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prosa.errors import InputError
+from prosa.flags import FAILED
 from prosa.run.store.folder import Folder
 from prosa.run.store.sketches import Sketches
 from prosa.run.work import Tally
@@ -31,6 +32,8 @@ class Input:
     labels_digest: str | None = None
     #: Whether all of its rows are in parts.
     finished: bool = False
+    #: Whether it is new and has only ever had its first rows in parts.
+    partial: bool = False
     #: Whether it is a table with a column of ids, by which its rows are known from one version to the next.
     has_ids: bool = False
     #: Whether parts hold rows that it once had and has no longer.
@@ -74,12 +77,24 @@ class Manifest:
     retired: list[str] = field(default_factory=list)
     #: How often --redo has started afresh. Parts are named after it, so that none is reused.
     generation: int = 0
+    #: The mount points that inputs have been under.
+    mounts: list[str] = field(default_factory=list)
 
     def tally(self) -> Tally:
         total = Tally()
         for part in self.parts.values():
             total.add(Tally(rows=part.rows, flagged=part.flagged, flags=part.flags))
         return total
+
+    @property
+    def has_texts(self) -> bool:
+        """Whether any row has been read. Until then, a detected language is a guess."""
+        return any(part.rows > part.flags.get(FAILED, 0) for part in self.parts.values())
+
+    def smallest_part(self) -> str | None:
+        """Of those that belong to inputs."""
+        sizes = {name: part.size for name, part in self.parts.items() if part.inputs}
+        return min(sizes, key=sizes.__getitem__, default=None)
 
     def write(self, folder: Folder) -> None:
         stored = {"format": _FORMAT, "version": _VERSION, **vars(self)}
@@ -104,6 +119,7 @@ def read_manifest(folder: Folder) -> Manifest | None:
             {name: Part(**record) for name, record in stored["parts"].items()},
             list(stored.get("retired", ())),
             int(stored.get("generation", 0)),
+            list(stored.get("mounts", ())),
         )
     except InputError:
         raise

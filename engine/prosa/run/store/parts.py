@@ -20,9 +20,9 @@ from prosa.run.threads import ThreadPool
 from prosa.run.work import Tally
 
 STAGING, RUNS, SET_ASIDE = "_staging", "_runs", "_set_aside"
-#: Only files with such names are ever removed: parts, the markers of runs, and drafts of either or of ours.
+#: Only files with such names are ever removed: parts, what a run has in staging, and our drafts.
 _PART = re.compile(r"part-[0-9a-f]{32}\.parquet")
-_TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock|\d{8}T\d{6}).*\." + DRAFT_ENDING)
+_TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock).*\." + DRAFT_ENDING)
 _REQUESTS_AT_ONCE = 32
 
 
@@ -84,7 +84,7 @@ class Parts:
     def discard_transient(self) -> None:
         if not self.folder.is_remote:
             settle(self.folder.location)
-        for folder in (self.folder, *(self.folder / name for name in (STAGING, RUNS, SET_ASIDE))):
+        for folder in (self.folder, *(self.folder / name for name in (STAGING, SET_ASIDE))):
             self._each(folder.delete, list(filter(_TRANSIENT.fullmatch, folder.entries())))
 
     def _each(self, action: Callable[[str], None], names: list[str]) -> None:
@@ -107,10 +107,10 @@ def _without_rows(path: str) -> bytes:
         return encode([], pl.read_parquet_schema(file))
 
 
-def decode(content: bytes) -> pl.DataFrame | None:
+def decode(content: bytes, rows: int | None = None) -> pl.DataFrame | None:
     """None if it is damaged beyond reading."""
     try:
-        return pl.read_parquet(content)
+        return pl.read_parquet(content, n_rows=rows)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         return None
 

@@ -16,6 +16,8 @@ _log = logging.getLogger("prosa")
 
 #: The time of a source whose text has to be converted, as a PDF's has.
 SOURCE_WRITTEN = "source written"
+#: A run's model, and the digest of the model behind each of its pins. It is not pinned itself.
+ORIGINS = "origins"
 _READING = ("text", "id", "keep", "sheet", "strip", "where", "decimal")
 #: The annotator is both: its name is chosen, and a version follows the name.
 _VERSIONS = ("prosa", "pack", "indices", "annotator", "model version", "columns")
@@ -30,7 +32,7 @@ def gather_settings(job: Job, given: Mapping[str, Any]) -> dict[str, Any]:
         "command": job.command,
         "prosa": prosa.__version__,
         **job.versions,
-        **given,
+        **{name: value for name, value in given.items() if name != ORIGINS},
         **{name: getattr(options, name) for name in _READING},
         "speaker": options.speaker and options.speaker.upper(),
         "labels": bool(options.labels),

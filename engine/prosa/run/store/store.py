@@ -17,8 +17,8 @@ from prosa.run.store.lock import LOCK, Confirm, lock
 from prosa.run.store.manifest import MANIFEST, Input, Manifest, Part, read_manifest
 from prosa.run.store.parts import RUNS, STAGING, Parts, describe, encode, is_whole, unique_part_name
 from prosa.run.store.recovery import recover
+from prosa.run.store.runs import DatasetSummary
 from prosa.run.store.settings import is_upgrade, refuse_other_choices, version_label
-from prosa.run.summary import Summary
 
 #: A commit rewrites the manifest, so commits are spaced to take a twentieth of the time at most.
 _COMMIT_SPACING = 20
@@ -29,6 +29,8 @@ class Store:
     def __init__(self, folder: Folder, manifest: Manifest, confirm: Confirm, check_all: bool) -> None:
         self.folder, self.parts, self.manifest = folder, Parts(folder), manifest
         self.run = secrets.token_hex(16)
+        #: What is known of the run and model behind rows that have no columns for them.
+        self.earlier_origin: Mapping[str, str | None] = {}
         self._confirm = confirm
         self._commit_due = 0.0
         #: False while the manifest in memory is half changed, and must not be committed.
@@ -56,15 +58,15 @@ class Store:
     def load(self, name: str, columns: list[str] | None = None, part: Part | None = None) -> pl.DataFrame:
         """A part's rows, in those of `columns` that it has. Format 1 gains the columns that it lacks."""
         rows = pl.scan_parquet(self.read(name, part))
-        if VERSION not in (stored := rows.collect_schema().names()):
-            version = pl.lit(version_label(self.manifest.settings))
-            rows = rows.with_columns(version.alias(VERSION), pl.lit(None, pl.String).alias(TEXT_HASH))
-            stored += [VERSION, TEXT_HASH]
+        stored = rows.collect_schema().names()
+        known = {VERSION: version_label(self.manifest.settings), TEXT_HASH: None, **self.earlier_origin}
+        if lacking := [name for name in known if name not in stored]:
+            rows = rows.with_columns(pl.lit(known[name], pl.String).alias(name) for name in lacking)
+            stored += lacking
         return (rows.select(name for name in columns if name in stored) if columns else rows).collect()
 
     def schema(self) -> pl.Schema | None:
-        parts = self.manifest.parts
-        smallest = min(parts, key=lambda name: parts[name].size, default=None)
+        smallest = self.manifest.smallest_part()
         return pl.scan_parquet(self.read(smallest)).collect_schema() if smallest else None
 
     def stage(self, rows: pl.DataFrame) -> dict[str, Part]:
@@ -107,6 +109,8 @@ class Store:
         with self.changing():
             self._confirm()
             (self.folder / STAGING).sync()
+            if manifest.smallest_part():
+                self._remove_blank()
             manifest.retired = sorted(self._published - manifest.parts.keys())
             manifest.write(self.folder)
             self.folder.sync()
@@ -130,9 +134,16 @@ class Store:
             with contextlib.suppress(Exception):
                 self.commit()
 
-    def finish(self) -> None:
-        """The last commit of a run that did all of its work."""
-        self.manifest.complete = True
+    def _remove_blank(self) -> None:
+        self.add({}, {}, [name for name, part in self.manifest.parts.items() if not part.inputs])
+
+    def finish(self, schema: pl.Schema, is_complete: bool) -> None:
+        """The last commit of a run. A dataset without rows gets a blank part, so that it can be read."""
+        if not self.manifest.smallest_part():
+            self._remove_blank()
+            self.parts.stage(name := unique_part_name(), content := encode([], schema))
+            self.add({}, {name: describe([], content, pl.Series(dtype=pl.String))})
+        self.manifest.complete = is_complete
         self.commit()
         self.parts.discard_staged()
         self.parts.discard_transient()
@@ -142,9 +153,11 @@ class Store:
                     unstamped[name].modified = stamp.modified
             self.commit()
 
-    def record(self, summary: Summary) -> None:
-        name = f"{RUNS}/{summary.started:%Y%m%dT%H%M%S.%f}Z.json"
-        self.folder.write(name, json.dumps(summary.to_dict(), indent=2).encode() + b"\n")
+    def record(self, summary: DatasetSummary) -> None:
+        """It is drafted in staging, so that tidying up never has to list the records of all runs."""
+        draft = f"{STAGING}/run-{secrets.token_hex(16)}"
+        self.folder.write(draft, json.dumps(summary.to_dict(), indent=2).encode() + b"\n")
+        self.folder.move(draft, f"{RUNS}/{summary.run}.json")
 
 
 @contextlib.contextmanager
@@ -158,7 +171,8 @@ def open_store(folder: Folder, settings: dict[str, Any], redo: bool) -> Iterator
         if not manifest.inputs:  # Nothing has been reported yet.
             manifest.settings = settings
         elif not redo:
-            refuse_other_choices(folder, manifest.settings, settings)
+            guessed = {} if manifest.has_texts else {"lang": settings["lang"]}
+            refuse_other_choices(folder, manifest.settings | guessed, settings)
         (folder / STAGING).make()
         (folder / RUNS).make()
         yield Store(folder, manifest, confirm, check_all=redo or is_upgrade(manifest.settings, settings))

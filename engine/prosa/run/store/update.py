@@ -12,8 +12,10 @@ from typing import Any
 import polars as pl
 
 from prosa import progress
-from prosa.corpus import BATCH_BYTES, Corpus, Piece, RepeatedIds
+from prosa.corpus import BATCH_BYTES, Corpus, InputFile, Piece, RepeatedIds
 from prosa.corpus.discovery import find_file, is_spooled
+from prosa.corpus.quarantine import Quarantine
+from prosa.corpus.storage import is_remote
 from prosa.errors import InputError, ProsaError
 from prosa.flags import FAILED
 from prosa.options.groups import SHARD_MEGABYTES, DeliveryOptions
@@ -22,53 +24,60 @@ from prosa.run.isolation import isolate
 from prosa.run.job import Job
 from prosa.run.pool import Pool
 from prosa.run.shards import plan_shards
-from prosa.run.store.changes import Changes, Comparison, Pending, digest_files, find_suspects, trusted_until
-from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.changes import (
+    Changes,
+    Comparison,
+    Pending,
+    base_names,
+    digest_files,
+    find_suspects,
+    may_be_one_of,
+    trusted_until,
+)
+from prosa.run.store.columns import MODEL, MODEL_COLUMNS, MODEL_DIGEST, OWN_COLUMNS, RUN
 from prosa.run.store.folder import Folder
+from prosa.run.store.inbox import find_mounts, refuse_lost_folders
 from prosa.run.store.likeness import find_alike, has_ids
-from prosa.run.store.manifest import Part, read_manifest
+from prosa.run.store.manifest import FIRST_RELEASE, Part, read_manifest
 from prosa.run.store.parts import SET_ASIDE, STAGING
+from prosa.run.store.reading import folder_of
 from prosa.run.store.recognition import Recognition, is_document
 from prosa.run.store.rewriting import drop_rows, replace_rows, stage_without, unify_columns
-from prosa.run.store.settings import gather_settings, is_upgrade, version_label
+from prosa.run.store.runs import DatasetSummary, sole_run
+from prosa.run.store.settings import ORIGINS, gather_settings, is_upgrade, version_label
 from prosa.run.store.store import Store, open_store
 from prosa.run.store.writing import PartWriter, Written
-from prosa.run.summary import Summary
 from prosa.run.threads import ThreadPool
+from prosa.run.work import Tally
 
 _log = logging.getLogger("prosa")
 
 
-def _folder(options: DeliveryOptions) -> Folder:
-    assert isinstance(options.output, str | os.PathLike)
-    return Folder.at(os.fspath(options.output))
-
-
-def pinned_language(options: DeliveryOptions) -> str | None:
-    """The language of the dataset at `options.output`, unless it is new or about to be redone."""
-    manifest = None if options.redo else read_manifest(_folder(options))
-    return manifest.settings.get("lang") if manifest and manifest.inputs else None
-
-
-def dataset_rows(options: DeliveryOptions) -> Iterator[pl.DataFrame]:
-    """All the rows of the dataset at `options.output`, in frames of a few thousand."""
-    folder = _folder(options)
-    for name in sorted(name for name in folder.entries() if name.endswith(".parquet")):
-        yield from pl.read_parquet(folder.read(name) or b"").iter_slices()
-
-
-def update_dataset(job: Job, options: DeliveryOptions, settings: Mapping[str, Any], summary: Summary) -> None:
+def update_dataset(
+    job: Job, options: DeliveryOptions, pins: Mapping[str, Any], summary: DatasetSummary
+) -> None:
     """Compute the rows that the dataset at `options.output` lacks, and note the run in `summary`.
 
-    `settings` holds whatever decides the values apart from the reading options, such as the model's digest.
-    A dataset that was made with other settings is refused.
+    `pins` holds whatever decides the values apart from the reading options, such as the model's digest.
+    A dataset that was made with others is refused.
     """
-    folder = _folder(options)
+    folder, quarantine = folder_of(options), _quarantine_of(job.corpus)
     _refuse_unusable(job.corpus, folder)
-    job.corpus.check_keep(OWN_COLUMNS)
-    job = replace(job, work=replace(job.work, appended=OWN_COLUMNS))
-    settings = gather_settings(job, settings)
+    summary.model, digests = pins.get(ORIGINS, (None, {}))
+    summary.given = [
+        each if is_remote(each) else os.path.abspath(os.path.expanduser(each)) for each in quarantine.given
+    ]
+    summary.note_options(options)
+    summary.is_empty = not job.corpus.files and not quarantine.causes
+    own = OWN_COLUMNS | (MODEL_COLUMNS if summary.model else {})
+    job.corpus.check_keep(own)
+    job = replace(job, work=replace(job.work, appended=own))
+    settings = gather_settings(job, pins)
+    if quarantine.empty:
+        refuse_lost_folders(quarantine, read_manifest(folder))
     with open_store(folder, settings, options.redo) as store:
+        store.manifest.mounts = find_mounts(quarantine, store.manifest.mounts)
+        store.earlier_origin = _earlier_origin(store, summary, digests)
         store.record(summary)
         upgrades = not options.redo and is_upgrade(store.manifest.settings, settings)
         try:
@@ -80,6 +89,7 @@ def update_dataset(job: Job, options: DeliveryOptions, settings: Mapping[str, An
                     raise
                 finally:
                     summary.dataset = store.committed
+                    summary.note_failures(quarantine.causes)
                 summary.check(options.max_flagged)
         except BaseException:
             with contextlib.suppress(OSError, ProsaError):
@@ -88,16 +98,36 @@ def update_dataset(job: Job, options: DeliveryOptions, settings: Mapping[str, An
         store.record(summary)
 
 
-def _refuse_unusable(corpus: Corpus, folder: Folder) -> None:
-    if not corpus.files or any(map(is_spooled, corpus.files)):
+def _quarantine_of(corpus: Corpus) -> Quarantine:
+    if corpus.quarantine is None or any(map(is_spooled, corpus.files)):
         raise InputError(
             "a dataset keeps track of input files: save the texts in one, or write a single file"
         )
+    return corpus.quarantine
+
+
+def _earlier_origin(
+    store: Store, summary: DatasetSummary, digests: Mapping[str, str]
+) -> dict[str, str | None]:
+    """What can be known of rows from 0.1.0. Its one pin is among this run's if it had the same model."""
+    settings, run, digest = store.manifest.settings, None, None
+    if settings["prosa"] == FIRST_RELEASE:
+        run, digest = sole_run(store.folder, store.committed.rows), digests.get(settings.get("model", ""))
+    if summary.model is None:
+        return {RUN: run}
+    return {RUN: run, MODEL: digest and summary.model["name"], MODEL_DIGEST: digest}
+
+
+def _refuse_unusable(corpus: Corpus, folder: Folder) -> None:
     if not folder.is_remote and os.path.isfile(folder.location):
         raise InputError(f"{folder.location} is a file, and a dataset needs a folder")
     inside = folder.location + ("/" if folder.is_remote else os.sep)
     if any(location.startswith(inside) for location in corpus.inputs):
         raise InputError(f"{inside} holds inputs: write the dataset to another folder")
+
+
+class _NothingRedoneError(Exception):
+    """A run with --redo has no rows to put in place of the old ones."""
 
 
 @dataclass
@@ -108,7 +138,7 @@ class _Update:
     options: DeliveryOptions
     store: Store
     settings: dict[str, Any]
-    summary: Summary
+    summary: DatasetSummary
     upgrades: bool
     #: The parts that this run's workers wrote or found.
     computed: set[str] = field(default_factory=set)
@@ -117,22 +147,39 @@ class _Update:
     waiting_parts: dict[str, Part] = field(default_factory=dict)
 
     @property
+    def causes(self) -> dict[InputFile, str]:
+        """What is wrong with each bad file."""
+        return _quarantine_of(self.job.corpus).causes
+
+    @property
     def shard_bytes(self) -> int:
         """By default, slow work gets smaller parts, so that each still takes under a minute."""
         share = self.job.batch_bytes / BATCH_BYTES if self.options.shard_size == SHARD_MEGABYTES else 1
         return max(1024, round(self.options.shard_size * share * 1e6))
 
     def run(self) -> None:
+        store, schema = self.store, pl.Schema(self.job.work.schema)
+        try:
+            self._update(schema)
+        except _NothingRedoneError:
+            _log.warning("No file could be read, so --redo has left the dataset as it was.")
+            self.summary.is_left_undone = True
+        else:
+            store.finish(schema, is_complete=not self.causes)
+
+    def _update(self, schema: pl.Schema) -> None:
         store, options = self.store, self.options
         with contextlib.ExitStack() as stack:
             changes, pool = self._find_changes(stack)
+            stack.callback(
+                lambda: setattr(self.summary, "inputs", changes.counts(options.prune, self.causes))
+            )
             files = [each.file for each in changes.pending.values()]
             pieces = self.job.corpus.pieces(self.shard_bytes, files) if files else []
             size = sum(piece.size for piece in pieces)
             if pieces and pool is None:
                 pool = stack.enter_context(self.job.open_pool(size, self.summary))
             self._begin(changes)
-            schema = pl.Schema(self.job.work.schema)
             if options.redo or self.upgrades:
                 stack.enter_context(self._redoing() if options.redo else self._upgrading(schema))
             else:
@@ -141,8 +188,8 @@ class _Update:
             if pool and pieces:
                 with progress.task(self.job.command.capitalize(), size, "bytes") as advance:
                     self._take(self._compute(pool, pieces, changes, schema), changes, advance)
+            changes.spare_from_pruning(self.causes)
             drop_rows(store, changes.pruned)
-        store.finish()
 
     def _find_changes(self, stack: contextlib.ExitStack) -> tuple[Changes, Pool | None]:
         """The changes, and the pool if finding them has opened one."""
@@ -159,9 +206,10 @@ class _Update:
         labels_digest = find_file(labels).digest() if labels and named else None
         likeness = functools.partial(find_alike, corpus, self.store)
         recognition = Recognition(corpus.files, known, digests, named, likeness)
-        changes = Comparison(recognition, labels_digest, trusted, self.options.prune, self.upgrades).changes()
-        self.summary.inputs = changes.counts(self.options.prune)
-        return changes, pool
+        prune = self.options.prune and bool(corpus.files)  # An inbox can be empty by accident.
+        return Comparison(
+            recognition, labels_digest, trusted, prune, self.upgrades, self.causes
+        ).changes(), pool
 
     def _begin(self, changes: Changes) -> None:
         self.store.add(changes.unchanged, {})
@@ -196,11 +244,15 @@ class _Update:
             store.add({}, {}, parts, inputs)
             manifest.settings, manifest.generation = self.settings, manifest.generation + 1
             yield
+            if inputs and all(is_document(new) and new.retry for new in manifest.inputs.values()):
+                raise _NothingRedoneError  # It leaves the changes above uncommitted.
+            bad = base_names(self.causes)
             redone = {(new.name, new.digest) for new in manifest.inputs.values() if not new.retry}
             unmatched = {
                 alias
                 for alias, old in inputs.items()
-                if not self.options.prune and (old.has_withdrawn or (old.name, old.digest) not in redone)
+                if not self.options.prune or may_be_one_of(old, bad)
+                if old.has_withdrawn or (old.name, old.digest) not in redone
             }
             for name, part in parts.items():
                 if not unmatched.isdisjoint(part.inputs):
@@ -216,52 +268,81 @@ class _Update:
             changes.pending[alias_of[piece.files[0]]].record.has_ids = True
         shards = (
             replace(shard, aliases={file.name: alias_of[file] for file in shard.files})
-            for shard in plan_shards(pieces, self.shard_bytes, pool.workers, pool.is_cluster)
+            for shard in plan_shards(pieces, self.shard_bytes, pool.workers, pool.is_cluster, spares=True)
+            if shard.bad or not all(file in self.causes for file in shard.files)
         )
         self.store.folder.write(marker := f"{STAGING}/run-{self.store.run}", b"")
         salt = json.dumps(
             [self.settings, str(schema), self.store.manifest.generation], sort_keys=True
         ).encode()
-        writer = PartWriter(
-            self.job.work, self.store.parts, salt, version_label(self.settings), schema, marker
-        )
+        origin: dict[str, str | None] = {RUN: self.summary.run}
+        if model := self.summary.model:
+            origin |= {MODEL: model["name"], MODEL_DIGEST: model["digest"]}
+        version = version_label(self.settings)
+        writer = PartWriter(self.job.work, self.store.parts, salt, version, origin, schema, marker)
         return pool.map(writer, shards, functools.partial(isolate, replace(self.job.work, appended={})))
 
     def _take(self, results: Iterable[Written], changes: Changes, advance: progress.Advance) -> None:
         """Enter parts in the manifest: a new input's as they come, an edited input's all at once."""
         store, repeated = self.store, RepeatedIds()
+        by_file = {each.file: alias for alias, each in changes.pending.items()}
+        # What has come of the table that is under way. It counts for nothing if the table turns out bad.
         gathered: dict[str, Part] = {}
+        tally = Tally()
         deadly: set[str] = set()
         is_replacing = False
-        for written in results:
-            if written.content is not None:
-                store.parts.stage(written.name, written.content)
-            done = {alias: changes.pending[alias] for alias in written.part.inputs}
-            if not gathered:
-                is_replacing = any(each.former in store.manifest.inputs for each in done.values())
-            gathered[written.name] = written.part
-            self.computed.add(written.name)
-            for alias, sketches in written.sketches.items():
-                if done[alias].record.has_ids:
-                    done[alias].record.sketches |= sketches
-            deadly.update(written.failed if written.is_deadly else ())
-            for alias, count in written.failed.items():
-                # On threads, a text that kills its worker would end every later run.
-                done[alias].record.retry = alias not in deadly
-                self.summary.failed_again += count * (done[alias].reason == "retried")
-            if written.is_last:
-                self._finish(done, gathered, written)
-                gathered = {}
-            elif not is_replacing:
-                store.add({alias: each.record for alias, each in done.items()}, {written.name: written.part})
-            self.summary.done.add(written.computed)
-            repeated.add(written.ids)
-            advance(written.size)
-            store.commit_if_due()
+        try:
+            for written in results:
+                advance(written.size)
+                for file, cause in written.bad.items():
+                    self.causes.setdefault(file, cause)
+                    if not is_document(file):
+                        if any(by_file[file] in part.inputs for part in gathered.values()):
+                            gathered, tally = {}, Tally()
+                        self._give_up(changes.pending[by_file[file]])
+                done = {alias: changes.pending[alias] for alias in written.part.inputs}
+                if all(each.file in self.causes and not is_document(each.file) for each in done.values()):
+                    continue
+                if written.content is not None:
+                    store.parts.stage(written.name, written.content)
+                if not gathered:
+                    is_replacing = any(each.former in store.manifest.inputs for each in done.values())
+                gathered[written.name] = written.part
+                self.computed.add(written.name)
+                tally.add(written.computed)
+                repeated.add(written.ids)
+                self._note(written, done, deadly)
+                if written.is_last:
+                    self._finish(done, gathered, written)
+                    self.summary.done.add(tally)
+                    gathered, tally = {}, Tally()
+                elif not is_replacing:
+                    records = {alias: replace(each.record, partial=True) for alias, each in done.items()}
+                    store.add(records, {written.name: written.part})
+                store.commit_if_due()
+        finally:
+            self.summary.done.add(tally)
         repeated.report()
 
+    def _note(self, written: Written, done: dict[str, Pending], deadly: set[str]) -> None:
+        """Add to the inputs' records what a shard has shown of them."""
+        for alias, sketches in written.sketches.items():
+            if done[alias].record.has_ids:
+                done[alias].record.sketches |= sketches
+        deadly.update(written.failed if written.is_deadly else ())
+        for alias, count in written.failed.items():
+            # On threads, a text that kills its worker would end every later run.
+            done[alias].record.retry = alias not in deadly
+            self.summary.failed_again += count * (done[alias].reason == "retried")
+
+    def _give_up(self, bad: Pending) -> None:
+        """A table that turns out bad midway keeps the rows of an earlier version, and none of this one."""
+        old = self.store.manifest.inputs.get(bad.former)
+        if old and old.partial and old.digest == bad.record.digest:
+            drop_rows(self.store, [bad.former])
+
     def _finish(self, done: dict[str, Pending], parts: dict[str, Part], last: Written) -> None:
-        """A document that has not changed keeps its rows rather than take a failure in their place."""
+        """A document keeps its rows rather than take a failure in their place, unless it has a new text."""
         store = self.store
         if spared := {alias for alias in last.failed if self._has_good_rows(done[alias])}:
             for alias in spared:
@@ -283,7 +364,9 @@ class _Update:
 
     def _has_good_rows(self, pending: Pending) -> bool:
         old = self.store.manifest.inputs.get(pending.former)
-        if not old or not is_document(old) or old.retry or old.digest != pending.record.digest:
+        if not old or not is_document(old) or old.retry:
+            return False
+        if old.digest != pending.record.digest and pending.file not in self.causes:
             return False
         names = self.store.parts_of(pending.former)
         flags = (

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from prosa.corpus import FILE, ROW
+from prosa.corpus import FILE, ROW, InputFile
 from prosa.corpus.batches import text_bytes
 from prosa.flags import FAILED
 from prosa.run.shards import Shard, ids_of
 from prosa.run.store.columns import VERSION, conform, hash_texts
 from prosa.run.store.manifest import Part
 from prosa.run.store.parts import Parts, decode, describe, encode, part_name
+from prosa.run.store.recognition import is_document
 from prosa.run.store.sketches import Sketches, sketch_first_texts
 from prosa.run.work import Tally, Work
 
@@ -29,6 +30,8 @@ class Written:
     size: int
     #: By input, for the tables that start in this shard.
     sketches: dict[str, Sketches]
+    #: Why files could not be read. A document has a row flagged `failed`; a table is not among the inputs.
+    bad: dict[InputFile, str]
     computed: Tally = field(default_factory=Tally)
     #: How many rows of each input are flagged `failed`.
     failed: Counter[str] = field(default_factory=Counter)
@@ -46,22 +49,32 @@ class PartWriter:
     parts: Parts
     settings: bytes
     version: str
+    #: The values that say which run and model made a row. A part's name does not depend on them.
+    origin: dict[str, str | None]
     #: The dataset's, which rows of an earlier release can make wider than the work's.
     schema: pl.Schema
     #: A file that this run has put in staging. A worker that cannot see it is elsewhere, or of a dead run.
     marker: str
 
     def __call__(self, shard: Shard) -> Written:
-        aliases = shard.aliases or {}
+        shard = shard.opened()
+        bad, aliases = shard.bad or {}, dict(shard.aliases or {})
+        for file in bad:
+            if not is_document(file):
+                del aliases[file.name]
         batches = [self._place(batch, aliases) for batch in shard.read()]
         rows = (batch.drop(FILE, ROW, "text").hash_rows(0).to_numpy().tobytes() for batch in batches)
         name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
         ids, sketches = ids_of(batches), sketch_first_texts(batches)
         size = sum(text_bytes(batch["text"]) for batch in batches)
+        batches = [
+            batch.with_columns(pl.lit(value, pl.String).alias(name) for name, value in self.origin.items())
+            for batch in batches
+        ]
         is_shared = self._is_shared()
         if is_shared and (content := self.parts.read(name)) and (earlier := decode(content)) is not None:
             part = describe(aliases.values(), content, earlier["flags"])
-            return Written(name, part, shard.is_last, ids, size, sketches)
+            return Written(name, part, shard.is_last, ids, size, sketches, bad)
         tally, failed = Tally(), Counter[str]()
         flags = pl.Series(dtype=pl.String)
 
@@ -79,7 +92,9 @@ class PartWriter:
             self.parts.stage(name, content)
         part = describe(aliases.values(), content, flags)
         sent = None if is_shared else content
-        return Written(name, part, shard.is_last, ids, size, sketches, tally, failed, shard.is_deadly, sent)
+        return Written(
+            name, part, shard.is_last, ids, size, sketches, bad, tally, failed, shard.is_deadly, sent
+        )
 
     def _place(self, batch: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
         return batch.with_columns(
