@@ -227,7 +227,7 @@ def _list_remote(location: str, quarantine: Quarantine | None) -> tuple[str, Ite
         return None
     folder = posixpath.dirname(path[: wildcard.start()]) if wildcard else path
     files = [
-        InputFile(f"s3://{info.path}", info.path[len(folder) + 1 :], info.size, info.mtime_ns or 0)
+        InputFile(system.url(info.path), info.path[len(folder) + 1 :], info.size, info.mtime_ns or 0)
         for info in system.get_file_info(fs.FileSelector(folder, recursive=True, allow_not_found=True))
         if info.is_file and (not wildcard or _matches(info.path.split("/"), path.split("/")))
     ]
@@ -235,7 +235,7 @@ def _list_remote(location: str, quarantine: Quarantine | None) -> tuple[str, Ite
         raise _not_found(location)
     if not files and quarantine and system.get_file_info(folder).type != fs.FileType.Directory:
         quarantine.absent.append(location)
-    return f"s3://{folder}", files
+    return system.url(folder), files
 
 
 def _matches(parts: list[str], pattern: list[str]) -> bool:

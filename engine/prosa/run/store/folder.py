@@ -1,14 +1,14 @@
-"""A dataset's folder, on a disk or on S3. Files in it appear whole or not at all."""
+"""A dataset's folder, on a disk or in a bucket. Files in it appear whole or not at all."""
 
 import contextlib
+import io
 import os
-import posixpath
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from prosa.corpus import filesystem, replacing
 from prosa.corpus.storage import changed_at, is_remote
-from prosa.corpus.writers.destination import draft_name, reporting_failure
+from prosa.corpus.writers.destination import reporting_failure, upload
 
 
 class Stamp(NamedTuple):
@@ -64,23 +64,19 @@ class Folder:
         """None if there is no such file."""
         system, path = self._find(name)
         try:
+            if self.is_remote:
+                return system.read(path)
             with system.open_input_stream(path) as stream:
                 return stream.read()
         except FileNotFoundError:
             return None
 
     def write(self, name: str, content: bytes) -> None:
-        if not self.is_remote:
+        if self.is_remote:
+            upload(f"{self.location}/{name}", io.BytesIO(content))
+        else:
             with replacing(f"{self.location}/{name}", sweep=False) as file:
                 file.write(content)
-            return
-        # PyArrow completes an upload that is interrupted, so it cannot go straight to its name.
-        folder, base = posixpath.split(name)
-        draft = draft_name(posixpath.join(folder, f".{base}."))
-        system, path = self._find(draft)
-        with reporting_failure(f"{self.location}/{name}"), system.open_output_stream(path) as stream:
-            stream.write(content)
-        self.move(draft, name)
 
     def move(self, old: str, new: str) -> None:
         system, path = self._find(old)

@@ -48,7 +48,7 @@ def _lock_file(folder: Folder) -> Iterator[Confirm]:
 
 @contextlib.contextmanager
 def _lease(folder: Folder) -> Iterator[Confirm]:
-    """S3 has no locks, and PyArrow no conditional writes: the holder keeps renewing an object."""
+    """Buckets have no locks, and PyArrow no conditional writes: the holder keeps renewing an object."""
     holder = {"host": socket.gethostname(), "process": os.getpid(), "run": secrets.token_hex(16)}
     released = threading.Event()
 

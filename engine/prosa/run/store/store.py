@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from prosa.corpus.writers.destination import reporting_failure
 from prosa.errors import InputError, ProsaError
 from prosa.run.store.columns import TEXT_HASH, VERSION
 from prosa.run.store.folder import Folder
@@ -163,7 +164,8 @@ class Store:
 @contextlib.contextmanager
 def open_store(folder: Folder, settings: dict[str, Any], redo: bool) -> Iterator[Store]:
     """Lock a dataset, or start one in a folder that is empty."""
-    _refuse_foreign(folder)
+    with reporting_failure(folder.location):  # Wrong credentials show here first.
+        _refuse_foreign(folder)
     folder.make()
     with lock(folder) as confirm:
         if (manifest := read_manifest(folder)) is None:
