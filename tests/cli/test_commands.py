@@ -10,7 +10,7 @@ import pytest
 
 import prosa
 from prosa.errors import InputError
-from prosa.run.store.columns import OWN_COLUMNS
+from prosa.run.store.columns import MODEL_COLUMNS, OWN_COLUMNS
 
 WORDS = ("--lang", "en", "--indices", "words")
 
@@ -153,7 +153,7 @@ def test_score_as_a_command_a_function_and_a_dataset(command, model, table, tmp_
     assert command("score", model, table, "-o", tmp_path / "out.parquet").status == 0
     assert pl.read_parquet(tmp_path / "out.parquet").equals(expected)
     assert command("score", model, table, "-o", f"{tmp_path}/scores/").status == 0
-    assert pl.read_parquet(tmp_path / "scores/*.parquet").drop(OWN_COLUMNS).equals(expected)
+    assert pl.read_parquet(tmp_path / "scores/*.parquet").drop(OWN_COLUMNS | MODEL_COLUMNS).equals(expected)
 
 
 def test_a_dataset_refuses_another_model(command, model, table, samples, tmp_path):

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from prosa.corpus.quarantine import Quarantine
+from prosa.corpus.writers.destination import reporting_failure
 from prosa.options.groups import DeliveryOptions
 from prosa.run.store.folder import Folder
 from prosa.run.store.manifest import Manifest, read_manifest
@@ -23,7 +24,8 @@ def _continued(options: DeliveryOptions) -> Manifest | None:
     """The manifest of the dataset at `options.output`, unless it is new or about to be redone."""
     folder = folder_of(options)
     is_file = not folder.is_remote and os.path.isfile(folder.location)
-    manifest = None if options.redo or is_file else read_manifest(folder)
+    with reporting_failure(folder.location):
+        manifest = None if options.redo or is_file else read_manifest(folder)
     return manifest if manifest and manifest.inputs else None
 
 
