@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from prosa import forks as forks
 from prosa.errors import BadFilesError as BadFilesError
 from prosa.errors import InputError as InputError
+from prosa.errors import LimitError as LimitError
 from prosa.errors import ProsaError as ProsaError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ _HOMES: dict[str, str] = {
     "models": "model",
 }
 
-__all__ = ["BadFilesError", "InputError", "ProsaError"]
+__all__ = ["BadFilesError", "InputError", "LimitError", "ProsaError"]
 __all__ += _HOMES
 
 

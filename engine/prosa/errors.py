@@ -18,3 +18,14 @@ class BadFilesError(ProsaError):
     def __init__(self, message: str, summary: Any = None) -> None:
         super().__init__(message)
         self.summary = summary
+
+
+class LimitError(ProsaError):
+    """Under `strict`, a figure is past its limit or could not be judged. Exit status 1.
+
+    `evaluation` holds all the results, and its `failures` say what failed.
+    """
+
+    def __init__(self, message: str, evaluation: Any = None) -> None:
+        super().__init__(message)
+        self.evaluation = evaluation

@@ -90,6 +90,8 @@ def _with_interval(table: Table, column: str) -> Table:
 
 def _evaluation_title(result: Result) -> str:
     title = f"{result['label']}: {result['rows']} " + ("held-out rows" if result["out_of_fold"] else "rows")
+    if "scores" in result:
+        title += f", with the scores in '{result['scores']}'"
     if len(result["parts"]) > 1:
         title += f", mean over {len(result['parts'])} --by values, by their rows"
     if "rated_twice" in result["parts"][0]:

@@ -4,14 +4,15 @@ A `Paired` holds people's labels beside a model's scores. `measure` computes the
 `bootstrap` repeats that on resampled rows, and `judge` sets the result beside its usual limit.
 """
 
-from prosa.metrics.figures import FIGURES, Figure, Figures, Limit, Use, measure
+from prosa.metrics.figures import FIGURES, Figure, Figures, Limit, Use, measure, measure_only
 from prosa.metrics.paired import Paired, confusion
 from prosa.metrics.resampling import RESAMPLES, bootstrap, interval, resampled_together
 from prosa.metrics.results import defined, judge, limit_notes, ranking_figure
-from prosa.metrics.significance import corrected_t_test, holm
+from prosa.metrics.significance import LEVEL, bootstrap_t_test, corrected_t_test, holm
 
 __all__ = [
     "FIGURES",
+    "LEVEL",
     "RESAMPLES",
     "Figure",
     "Figures",
@@ -19,6 +20,7 @@ __all__ = [
     "Paired",
     "Use",
     "bootstrap",
+    "bootstrap_t_test",
     "confusion",
     "corrected_t_test",
     "defined",
@@ -27,6 +29,7 @@ __all__ = [
     "judge",
     "limit_notes",
     "measure",
+    "measure_only",
     "ranking_figure",
     "resampled_together",
 ]

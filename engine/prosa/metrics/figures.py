@@ -5,7 +5,7 @@ the figures in the order of this file, which has the most telling first.
 """
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -32,6 +32,8 @@ class Use(enum.Flag):
     RATERS = enum.auto()
     LENGTH = enum.auto()
     SUBGROUP = enum.auto()
+    #: Only between two models, of which the earlier stands in the place of the human.
+    CHANGE = enum.auto()
     EVERY_SCORER = MODEL | RATERS | LENGTH
 
 
@@ -42,6 +44,8 @@ class Limit(NamedTuple):
     value: float
     #: Whether only a figure whose interval excludes 0 can be past the limit.
     beyond_chance: bool = False
+    #: A figure that is judged in place of this one, wherever both are given.
+    yields_to: str | None = None
 
 
 class Figure(NamedTuple):
@@ -79,12 +83,19 @@ def measure(paired: Paired, use: Use) -> Figures:
     >>> measure(Paired(Scale("ordinal", [], 1, 4, 1), human, model, model), Use.MODEL)["exact"]
     array([0.75])
     """
+    return measure_only(paired, {key for key, each in FIGURES.items() if use & each.uses})
+
+
+def measure_only(paired: Paired, keys: Container[str]) -> Figures:
+    """Compute those of the named figures that suit `paired`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return {
-            key: each.formula(paired)
-            for key, each in FIGURES.items()
-            if use & each.uses and each.suits(paired)
+            key: each.formula(paired) for key, each in FIGURES.items() if key in keys and each.suits(paired)
         }
+
+
+def _has_no_order(paired: Paired) -> bool:
+    return not paired.is_ordered
 
 
 def _has_order(paired: Paired) -> bool:
@@ -135,6 +146,13 @@ def difference(paired: Paired) -> Array:
     return model - people
 
 
+@figure("gap in agreement", Use.SUBGROUP, _has_no_order, Limit("at least", -0.10, beyond_chance=True))
+def exact_gap(paired: Paired) -> Array:
+    """A group's exact agreement, less that of all the rows."""
+    assert paired.whole is not None
+    return _within(paired, 0) - _within(paired.whole, 0)
+
+
 @figure("QWK", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER | Use.SUBGROUP, _has_order, Limit("at least", 0.70))
 def qwk(paired: Paired) -> Array:
     """Quadratic weighted kappa: 1 is perfect agreement, 0 is chance; large misses weigh most."""
@@ -182,7 +200,10 @@ def f1_weighted(paired: Paired) -> Array:
     return np.nansum(paired.totals.f1 * paired.totals.human, axis=1) / paired.samples.size
 
 
-@figure("kappa", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER, _has_steps)
+# With two classes it equals QWK, whose limit it therefore takes where classes have no order.
+@figure(
+    "kappa", Use.ESTIMATE_OF_LEVELS | Use.EVERY_SCORER, _has_steps, Limit("at least", 0.70, yields_to="qwk")
+)
 def kappa(paired: Paired) -> Array:
     """Cohen's kappa: exact agreement beyond chance."""
     totals, rows = paired.totals, paired.samples.size
@@ -233,3 +254,33 @@ def prmse(paired: Paired) -> Array:
     """How well the model predicts the true score, free of the raters' own error."""
     assert paired.raters is not None
     return paired.samples.prmse(paired.raters, paired.raw)
+
+
+@figure("mean change", Use.CHANGE, _has_order)
+def mean_change(paired: Paired) -> Array:
+    """By how many points the unrounded scores rise, on average."""
+    return paired.samples.mean(paired.raw - paired.human)
+
+
+@figure("mean size of change", Use.CHANGE, _has_order)
+def mean_distance(paired: Paired) -> Array:
+    """By how many points an unrounded score moves, up or down, on average."""
+    return paired.samples.mean(np.abs(paired.raw - paired.human))
+
+
+@figure("ratio of SDs", Use.CHANGE, _has_order)
+def sd_ratio(paired: Paired) -> Array:
+    """Under 1, the new scores lie closer together, so that fewer texts get the top and bottom ones."""
+    return paired.samples.deviation(paired.raw) / paired.samples.deviation(paired.human)
+
+
+@figure("share higher", Use.CHANGE, _has_ordered_steps)
+def higher(paired: Paired) -> Array:
+    """The share of rows whose reported score goes up."""
+    return paired.samples.mean(paired.predicted - paired.human > _TOLERANCE * paired.step)
+
+
+@figure("share lower", Use.CHANGE, _has_ordered_steps)
+def lower(paired: Paired) -> Array:
+    """The share of rows whose reported score goes down."""
+    return paired.samples.mean(paired.human - paired.predicted > _TOLERANCE * paired.step)

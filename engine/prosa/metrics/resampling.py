@@ -10,19 +10,19 @@ from prosa.metrics.figures import Figures
 from prosa_kernels.jit import Array
 
 RESAMPLES = 500
-_FEWEST_GROUPS = 10  # With fewer, resampling whole groups says next to nothing, so rows are resampled.
+FEWEST_GROUPS = 10  # With fewer, resampling whole groups says next to nothing, so rows are resampled.
 _CELLS_AT_ONCE = 1 << 21
 
 
 def resampled_together(groups: Array, writers: Array) -> Array:
     """Return `groups` or, if they are few, `writers`: smaller groups that hold a text with its copies."""
-    return groups if len(np.unique(groups)) >= _FEWEST_GROUPS else writers
+    return groups if len(np.unique(groups)) >= FEWEST_GROUPS else writers
 
 
 def resample(groups: Array, seed: int, resamples: int) -> Iterator[Array]:
     """Draw samples of whole groups. Each says how often it holds each row."""
     distinct, groups = np.unique(groups, return_inverse=True)
-    if len(distinct) < _FEWEST_GROUPS:
+    if len(distinct) < FEWEST_GROUPS:
         groups = np.arange(len(groups))
     size, generator = groups.max() + 1, np.random.default_rng(seed)
     for _ in range(resamples):

@@ -30,14 +30,15 @@ def _excess(value: float, limit: Limit) -> float:
     return (abs(value) if limit.side == "within" else value) - limit.value
 
 
-def judge(key: str, values: Array) -> dict[str, Any]:
+def judge(key: str, values: Array, beside: Container[str] = ()) -> dict[str, Any]:
     """Return a figure's entry in an evaluation, from its value followed by its bootstrap values.
 
     Only the model's figures have limits, and not those whose keys start with `human_` or `length_`.
+    `beside` holds the keys of the figures that are given with it.
     """
     low, high = interval(values)
     entry = {"value": values[0], "low": low, "high": high, "limit": None, "past_limit": False}
-    if key in FIGURES and (limit := FIGURES[key].limit):
+    if key in FIGURES and (limit := FIGURES[key].limit) and (limit.yields_to or "") not in beside:
         is_chance = limit.beyond_chance and low <= 0 <= high
         entry |= {"limit": limit.value, "past_limit": _excess(values[0], limit) > _SLACK and not is_chance}
     return entry

@@ -1,10 +1,45 @@
 """Whether a difference is more than chance."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from prosa.metrics.resampling import FEWEST_GROUPS
 from prosa_kernels.jit import Array
+
+#: A p-value under this is more than chance.
+LEVEL = 0.05
+_NOISE = 1e-12
+
+
+class Test(NamedTuple):
+    """A value with its 95% interval, and the two-sided p of its being 0."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+
+
+def bootstrap_t_test(values: Array, groups: Array) -> Test:
+    """Test a figure from `bootstrap`, whose samples give its standard error.
+
+    `groups` are those that were drawn. The degrees of freedom follow their effective number, which is
+    smaller when a few hold most of the rows. Too few groups allow no test.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    value, resampled = float(values[0]), values[1:][np.isfinite(values[1:])]
+    sizes = np.unique(groups, return_counts=True)[1].astype(np.float64)
+    if len(sizes) < FEWEST_GROUPS or not math.isfinite(value) or len(resampled) < 2:
+        return Test(value)
+    freedom = max(1.0, sizes.sum() ** 2 / (sizes**2).sum() - 1)
+    error = resampled.std(ddof=1) * math.sqrt((freedom + 1) / freedom)
+    if error < _NOISE:
+        return Test(value, value, value, float(abs(value) < _NOISE))
+    margin = stdtrit(freedom, 1 - LEVEL / 2) * error
+    return Test(value, value - margin, value + margin, 2 * stdtr(freedom, -abs(value) / error))
 
 
 def corrected_t_test(samples: list[tuple[Array, float]]) -> float:

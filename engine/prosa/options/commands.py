@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 from prosa.errors import InputError
 from prosa.flags import ALL_FLAGS, REVIEW
@@ -134,6 +135,42 @@ class EvaluateOptions(
         "COL", "People's labels, if not in the column that the model was trained on; or LABEL=COL."
     )
     scale: str | None = option("MIN:MAX", "Count labels in this range, whatever the model's scale.")
+    against: Any = option(
+        "MODEL", "The earlier model, to see what changes; with --scores, its column. Labels are optional."
+    )
+    scores: Sequence[str] = repeatable(
+        "COL", "Judge the scores in this column, with no model. One for each label."
+    )
+    by: str | None = option("COL", "With --scores: judge each value, such as a prompt, on its own.")
+    task: str = option(
+        "auto|class|regression", "With --scores: the kind of label. Default: inferred.", "auto"
+    )
+    strict: bool = switch("Exit with status 1 if a figure is past its limit, or cannot be judged.")
+
+    def check(self) -> None:
+        if not self.scores:
+            if self.task != "auto":
+                raise InputError("--task goes with --scores: a model knows the kind of its labels")
+            return
+        for name in ("cut", "lang", "annotator", "source", "source_column", "encoder"):
+            if getattr(self, name):
+                raise InputError(
+                    f"--{name.replace('_', '-')} is for a model, and --scores needs none: drop it"
+                )
+        if self.against is not None and (len(self.scores) > 1 or not isinstance(self.against, str)):
+            raise InputError("with --scores, --against names another column of scores: give one of each")
+        if not (self.label or self.raters or self.against):
+            raise InputError("--scores needs people's labels: name them with --label COL or --raters A,B")
+        if len(self.scores) != max(1, len(self.label)) or (self.raters and len(self.scores) > 1):
+            raise InputError(
+                "give one --scores for each --label, in the same order; or compare two columns with "
+                "--scores NEW --against OLD"
+            )
+        others = {
+            name.casefold() for name in (*(self.raters or self.label), *self.second_rater, self.against or "")
+        }
+        if twice := [name for name in self.scores if name.casefold() in others]:
+            raise InputError(f"--scores {twice[0]} would be compared with itself: name another column")
 
 
 @dataclass(frozen=True, kw_only=True)

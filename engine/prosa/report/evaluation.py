@@ -20,7 +20,15 @@ from prosa.report.agreement import (
 from prosa.report.drivers import driver_sections
 from prosa.report.methods import describe_processing, methods_section, name_inputs
 from prosa.report.page import Alert, Block, Page, Plot, Section, Table
-from prosa.report.tables import Result, breakdown_table, figures_in, glossary, review_table, scorers_table
+from prosa.report.tables import (
+    Result,
+    breakdown_table,
+    figure_cells,
+    figures_in,
+    glossary,
+    review_table,
+    scorers_table,
+)
 from prosa.report.wording import joined
 
 _MOST_NOTES = 8
@@ -30,10 +38,9 @@ _LEFT_OUT = {
     "unlabelled": "without a label",
     "not_scored": "that got no score",
 }
-_SCORERS_CAPTION = (
-    "Small figures are 95% intervals, and ▲ marks one past its usual limit. "
-    '"Length alone" is what the number of words would achieve by itself.'
-)
+_SCORERS_CAPTION = "Small figures are 95% intervals, and ▲ marks one past its usual limit."
+_LENGTH_CAPTION = ' "Length alone" is what the number of words would achieve by itself.'
+_FAVOURS = "To the right, the model favours a group more than people do. The band is the usual limit."
 
 
 def _rows_table(
@@ -45,7 +52,14 @@ def _rows_table(
     )
 
 
-def _subgroups(result: Result) -> list[Section]:
+def alerts(notes: Sequence[str]) -> list[Block]:
+    more = [f"{len(notes) - _MOST_NOTES} more are marked in the tables."] * (len(notes) > _MOST_NOTES)
+    return [Alert([*notes[:_MOST_NOTES], *more])] if notes else []
+
+
+def subgroup_sections(
+    result: Result, direction: str = "model minus human", caption: str = _FAVOURS
+) -> list[Section]:
     if not (groups := result["subgroups"]):
         return []
     blocks: list[Block] = []
@@ -56,10 +70,9 @@ def _subgroups(result: Result) -> list[Section]:
         svg = plots.intervals(
             [f"{group['column']}: {group['value']} ({group['rows']:,})" for group in shown],
             [(figure["value"], figure["low"], figure["high"]) for figure in differences],
-            "standardised difference, model minus human",
+            f"standardised difference, {direction}",
             differences[0]["limit"],
         )
-        caption = "To the right, the model favours a group more than people do. The band is the usual limit."
         blocks.append(Plot(svg, caption, wide=True))
     entries = [((group["column"], group["value"]), group) for group in groups]
     blocks.append(_rows_table(["column", "group"], entries, "Small groups have wide intervals, or none."))
@@ -83,7 +96,12 @@ def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]
     label, parts, notes = result["label"], result["parts"], result["notes"]
     left_out = [f"{count:,} {_LEFT_OUT[why]}" for why, count in result["left_out"].items() if count]
     blocks: list[Block] = [
-        f"Agreement with human labels on {counted(result['rows'], 'row')} that the model had not seen."
+        f"Agreement with human labels on {counted(result['rows'], 'row')}"
+        + (
+            f", of the scores in '{result['scores']}'."
+            if "scores" in result
+            else " that the model had not seen."
+        )
         + (
             f" The scale is {parts[0]['scale']}."
             if parts[0]["by"] is None
@@ -92,21 +110,20 @@ def evaluation_sections(result: Result, details: Callable[[Result], list[Block]]
         + (f" Left out: {joined(left_out)}." if left_out else ""),
         figure_tiles(result),
     ]
-    if notes:
-        more = [f"{len(notes) - _MOST_NOTES} more are marked in the tables."] * (len(notes) > _MOST_NOTES)
-        blocks.append(Alert([*notes[:_MOST_NOTES], *more]))
-    table = [replace(scorers_table(result), caption=_SCORERS_CAPTION), glossary([result])]
+    blocks += alerts(notes)
+    caption = _SCORERS_CAPTION + _LENGTH_CAPTION * bool(figure_cells(result, "length_"))
+    table = [replace(scorers_table(result), caption=caption), glossary([result])]
     if parts[0]["by"] is None:
         return [
             Section(f"Agreement: {label}", [*blocks, *details(parts[0]), *table]),
             *_review(result),
-            *_subgroups(result),
+            *subgroup_sections(result),
         ]
     each = _rows_table(["part", "scale"], [((part["by"], part["scale"]), part) for part in parts], "")
     return [
         Section(f"Agreement: {label}", [*blocks, each, *table]),
         *_review(result),
-        *_subgroups(result),
+        *subgroup_sections(result),
         *(Section(f"{label}: {part['by']}", details(part)) for part in parts[:MOST_PLOTTED]),
     ]
 
@@ -120,18 +137,32 @@ def describe_limits(results: Sequence[Result]) -> str:
     return " ".join(sentence for name, sentence in sentences.items() if name in names)
 
 
-def evaluation_page(evaluation: Evaluation, scorer: Scorer, name: str | None, inputs: Sequence[str]) -> Page:
+def _label_sections(evaluation: Evaluation) -> list[Section]:
     sections = []
     for result in evaluation.results:
 
         def details(part: Result, label: str = result["label"]) -> list[Block]:
             rows = evaluation.scores.filter(pl.col("label") == label, pl.col("by").eq_missing(part["by"]))
             truth, predicted, raw = (rows[column].to_numpy() for column in ("human", "predicted", "raw"))
-            is_numeric = not scorer.model.labels[label][0].scale.classes
-            scores = (truth, Prediction(predicted, raw, None)) if is_numeric else None
+            scores = None if "f1_macro" in part["figures"] else (truth, Prediction(predicted, raw, None))
             return agreement_blocks(label, part, scores)
 
         sections += evaluation_sections(result, details)
+    return sections
+
+
+def given_scores_page(evaluation: Evaluation, inputs: Sequence[str]) -> Page:
+    """Of scores that the input held."""
+    results = evaluation.results
+    methods = ["Given scores were compared with people's labels, with 95% bootstrap intervals."]
+    return Page(
+        f"Evaluation: {joined(result['label'] for result in results)}",
+        f"{joined(result['scores'] for result in results)} in {name_inputs(inputs)}",
+        [*_label_sections(evaluation), methods_section([*methods, describe_limits(results)], {})],
+    )
+
+
+def evaluation_page(evaluation: Evaluation, scorer: Scorer, name: str | None, inputs: Sequence[str]) -> Page:
     labels = [result["label"] for result in evaluation.results]
     methods = [
         describe_processing(scorer.extractor.spec, scorer.versions),
@@ -145,7 +176,7 @@ def evaluation_page(evaluation: Evaluation, scorer: Scorer, name: str | None, in
         f"Evaluation: {joined(labels)}",
         f"{name_inputs([name]) if name else 'A model'} on {name_inputs(inputs)}",
         [
-            *sections,
+            *_label_sections(evaluation),
             *driver_sections(head for head in scorer.model.heads if head.label.name in labels),
             methods_section(methods, scorer.versions, scorer.extractor.indices),
         ],

@@ -68,6 +68,7 @@ def scorers_table(result: Result, brief: bool = False) -> Table:
     }
     if not brief:
         limits = {key: figure.limit for key, figure in FIGURES.items() if figure.limit}
+        limits = {key: each for key, each in limits.items() if each.yields_to not in columns["model"]}
         columns["usual limit"] = {key: f"{_SIDES[each.side]}{each.value:.2f}" for key, each in limits.items()}
     rows = [
         [FIGURES[key].title, *(cells.get(key, "") for cells in columns.values())] for key in columns["model"]

@@ -1,8 +1,9 @@
-"""How well a model's scores agree with people's ratings.
+"""How well scores agree with people's ratings, or with another model's scores.
 
-`questions` settles what to evaluate, `held_out` gets the scores of unseen rows, `ratings` pairs them with
-people's ratings, and `results` measures the pairs. `review` says what people gain by checking the
-doubtful scores.
+`questions` settles what to evaluate. `held_out` gets a model's scores of unseen rows, and `given` those that
+a table holds, both as the types of `scores`. `ratings` pairs them with people's ratings, `results` measures
+the pairs, and `judging` sets the figures beside their limits. `review` says what people gain by checking the
+doubtful scores. `changes` compares two models, with `alignment`, `moves` and `paired_test`.
 """
 
 from prosa.analysis.evaluation.held_out import on_new_rows, out_of_fold

@@ -1,59 +1,46 @@
-"""Evaluation on rows that a model has not seen: new ones, or its own while each was held out."""
+"""A model's scores of rows that it has not seen: new ones, or its own while each was held out.
+
+`prosa.training` is imported where it is used. It loads scikit-learn, which `--scores` has no need of.
+"""
 
 import functools
-import logging
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from prosa import progress
 from prosa.analysis.evaluation.questions import Question
-from prosa.analysis.evaluation.ratings import Ratings, read_ratings
 from prosa.analysis.evaluation.results import Evaluation, RatedLabel, Rows, evaluate_labels
+from prosa.analysis.evaluation.scores import Part, Scores, Writers, against_people, ratings_of
 from prosa.corpus import FLAGS
-from prosa.corpus.messages import counted
 from prosa.errors import InputError
-from prosa.flags import IN_TRAINING, split_flags
-from prosa.labels.cells import Place, places, read_keys
 from prosa.labels.scale import Prediction
-from prosa.learners import folds
 from prosa.metrics import resampled_together
 from prosa.model.calibration import Uncertainty
 from prosa.model.review import HeadKey
 from prosa.model.score_columns import Scored
 from prosa.model.scorer import Scorer
-from prosa.training import Training
-from prosa.training.copies import find_copies, source_shingles
-from prosa.training.estimates import group_outcomes
-from prosa.training.examples import Mapper
-from prosa.training.targets import numbered
-from prosa.training.uncertainty import held_out_uncertainty
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import copies
 
-_log = logging.getLogger("prosa")
+if TYPE_CHECKING:
+    from prosa.training import Training
+    from prosa.training.examples import Mapper
 
 
-def _ratings(frame: pl.DataFrame, question: Question, has_classes: bool, place: Place) -> Ratings:
-    ratings = read_ratings(frame, question.options, has_classes, question.second_rater, place)
-    last = [*ratings.raters.values()][-1:]
-    if question.second_rater and not any(np.isfinite(rater.values).any() for rater in last):
-        raise InputError(
-            f"--second-rater {question.second_rater} has no rating to compare: name another column"
-        )
-    return ratings
-
-
-def out_of_fold(training: Training, questions: list[Question], subgroups: Sequence[str]) -> Evaluation:
+def out_of_fold(training: "Training", questions: list[Question], subgroups: Sequence[str]) -> Evaluation:
     """From the first repeat of the cross-validation, or from the test rows of a split."""
+    from prosa.training.estimates import group_outcomes
+    from prosa.training.uncertainty import held_out_uncertainty
+
     examples, labels = training.examples, []
     outcomes = {group[0].target.label.name: group for group in group_outcomes(training.outcomes)}
     for question in questions:
         group = outcomes[question.label]
         has_classes = bool(group[0].target.scale.classes)
-        ratings = _ratings(examples.frame, question, has_classes, places(examples.frame))
+        ratings = ratings_of(examples.frame, question, has_classes)
         parts = []
         for outcome in group:
             target, tested, prediction = outcome.target, outcome.target.tested, outcome.predictions[0]
@@ -73,7 +60,6 @@ def out_of_fold(training: Training, questions: list[Question], subgroups: Sequen
 
 
 class _ScoredBatch(NamedTuple):
-    frame: pl.DataFrame  # Without the texts.
     scores: dict[HeadKey, Scored]
     flags: pl.Series
     words: Array
@@ -81,30 +67,33 @@ class _ScoredBatch(NamedTuple):
     shingles: copies.Rows
 
 
-def _score(scorer: Scorer, batch: pl.DataFrame) -> _ScoredBatch:
-    measured = scorer.measure(batch)
-    scores, flags = scorer.predict(measured)
-    flags = batch[FLAGS].zip_with(batch[FLAGS] != "", flags).alias("flags")
-    return _ScoredBatch(
-        batch.drop("text"), scores, flags, measured.trimmed.words, measured.identities, measured.shingles
-    )
+def _score(scorers: Sequence[Scorer], batch: pl.DataFrame) -> tuple[pl.DataFrame, list[_ScoredBatch]]:
+    """The batch without its texts, and what each scorer makes of it."""
+    done = []
+    for scorer in scorers:
+        measured = scorer.measure(batch)
+        scores, flags = scorer.predict(measured)
+        flags = batch[FLAGS].zip_with(batch[FLAGS] != "", flags).alias("flags")
+        done.append(
+            _ScoredBatch(scores, flags, measured.trimmed.words, measured.identities, measured.shingles)
+        )
+    return batch.drop("text"), done
 
 
-def _writers(scorer: Scorer, done: list[_ScoredBatch], frame: pl.DataFrame) -> Array:
-    """Rows that share an id or their wording are no independent evidence."""
+def _wordings(scorer: Scorer, done: Sequence[_ScoredBatch], frame: pl.DataFrame) -> tuple[Array, Array]:
+    """A number for each text, and one for each family of near-copies."""
+    from prosa.training.copies import find_copies, source_shingles
+
     extractor = scorer.extractor
     quoted = source_shingles(extractor.annotator, extractor.spec.source, scorer.reads.sources(frame))
     shingles = copies.Rows.joined([batch.shingles for batch in done])
-    return folds.link(
-        numbered(frame["id"].replace("", None)),
-        np.concatenate([batch.identities for batch in done]),
-        find_copies(shingles, scorer.reads.questions(frame), quoted).families,
-    )
+    families = find_copies(shingles, scorer.reads.questions(frame), quoted).families
+    return np.concatenate([batch.identities for batch in done]), families
 
 
-def _joined(done: list[_ScoredBatch], key: HeadKey) -> Scored | None:
+def _joined(done: Sequence[_ScoredBatch], key: HeadKey) -> Scored | None:
     """One head's scores from all batches, with the positions of their rows in the whole input."""
-    starts = np.cumsum([0, *(len(batch.frame) for batch in done)])
+    starts = np.cumsum([0, *(len(batch.flags) for batch in done)])
     found = [
         (start, batch.scores[key]) for start, batch in zip(starts, done, strict=False) if key in batch.scores
     ]
@@ -121,63 +110,51 @@ def _joined(done: list[_ScoredBatch], key: HeadKey) -> Scored | None:
     )
 
 
+def _by_label(scorer: Scorer, done: Sequence[_ScoredBatch], frame: pl.DataFrame) -> dict[str, Scores]:
+    words, flags = np.concatenate([batch.words for batch in done]), pl.concat(batch.flags for batch in done)
+    labels = {}
+    for label, heads in scorer.model.labels.items():
+        parts = [
+            Part(head.by, head.scale, scored, scorer.cuts.get(head.key), head.label.class_names)
+            for head in heads
+            if (scored := _joined(done, head.key))
+        ]
+        labels[label] = Scores(label, bool(heads[0].scale.classes), parts, Rows(frame, words, flags))
+    return labels
+
+
+def score_rows(
+    scorers: Sequence[Scorer], batches: Iterable[pl.DataFrame], group: str | None, mapper: "Mapper" = map
+) -> tuple[list[dict[str, Scores]], Writers]:
+    """Each scorer's scores by label, from one reading of `batches`, and the rows that belong together."""
+    frames, done = [], []
+    with progress.task("Scoring", None) as advance:
+        for frame, scored in mapper(functools.partial(_score, scorers), batches):
+            frames.append(frame)
+            done.append(scored)
+            advance(len(frame))
+    if not sum(map(len, frames)):
+        raise InputError("the input has no rows")
+    frame, each = pl.concat(frames), list(zip(scorers, zip(*done, strict=True), strict=True))
+    writers = Writers.of(frame, group, *_wordings(*each[0], frame))
+    return [_by_label(scorer, own, frame) for scorer, own in each], writers
+
+
 def on_new_rows(
     scorer: Scorer,
     batches: Iterable[pl.DataFrame],
     questions: list[Question],
     subgroups: Sequence[str],
     group: str | None,
-    mapper: Mapper = map,
+    mapper: "Mapper" = map,
 ) -> Evaluation:
     """Score `batches` and evaluate the rows that the model was not trained on.
 
     Rows with one value in the column `group` are resampled together.
     """
-    done = []
-    with progress.task("Scoring", None) as advance:
-        for result in mapper(functools.partial(_score, scorer), batches):
-            done.append(result)
-            advance(len(result.frame))
-    if not sum(len(batch.frame) for batch in done):
-        raise InputError("the input has no rows")
-    frame, flags = pl.concat(batch.frame for batch in done), pl.concat(batch.flags for batch in done)
-    seen = flags.str.contains(IN_TRAINING).to_numpy()
-    writers = _writers(scorer, done, frame)
-    groups = folds.link(writers, numbered(read_keys(frame[group]))) if group else writers
-    labels = []
+    (labels,), writers = score_rows([scorer], batches, group, mapper)
+    asked = []
     for question in questions:
-        heads = scorer.model.labels[question.label]
-        ratings = _ratings(frame, question, bool(heads[0].scale.classes), places(frame))
-        labelled = np.isfinite(ratings.labels.values)
-        scored, parts = np.zeros(len(frame), bool), []
-        for head in heads:
-            if not (found := _joined(done, head.key)):
-                continue
-            scored[found.rows] = True
-            if len((kept := found.take((labelled & ~seen)[found.rows])).rows):
-                together = resampled_together(groups[kept.rows], writers[kept.rows])
-                parts.append(ratings.beside(head.by, head.scale, kept, together, scorer.cuts.get(head.key)))
-        left_out = {
-            "in_training": int((labelled & scored & seen).sum()),
-            "unlabelled": int((~labelled).sum()),
-            "not_scored": int((labelled & ~scored).sum()),
-        }
-        _account_for(question.options.name, left_out, flags.filter(labelled & ~scored), bool(parts))
-        labels.append(RatedLabel(parts, left_out))
-    known = Rows(frame, np.concatenate([batch.words for batch in done]), flags)
-    return evaluate_labels(labels, known, subgroups, out_of_fold=False)
-
-
-def _account_for(label: str, left_out: dict[str, int], unscored: pl.Series, any_left: bool) -> None:
-    causes = []
-    if seen := left_out["in_training"]:
-        causes.append(f"{counted(seen, 'row')} that the model was trained on, word for word or nearly")
-    if len(unscored):
-        names = sorted({flag for cell in unscored.unique() for flag in split_flags(cell)})
-        why = ", ".join(names) or "no model of their own"
-        causes.append(f"{counted(len(unscored), 'row')} that got no score ({why})")
-    if not any_left:
-        remedy = "give other texts, or see `prosa train --report` for out-of-fold figures"
-        raise InputError(f"{label}: nothing is left to evaluate without {' and '.join(causes)}: {remedy}")
-    if causes:
-        _log.warning(f"{label}: left out {' and '.join(causes)}.")
+        scores = labels[question.label]
+        asked.append((scores, ratings_of(scores.rows.frame, question, scores.has_classes)))
+    return against_people(asked, writers, subgroups)

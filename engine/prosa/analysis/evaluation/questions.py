@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from prosa.errors import InputError
 from prosa.labels.reading import LabelSpec
 from prosa.model.trained import TrainedModel
 from prosa.options.commands import EvaluateOptions
+
+_log = logging.getLogger("prosa")
 
 
 class Question(NamedTuple):
@@ -89,3 +92,50 @@ def read_questions(
     changes["scale"] = options.scale or None
     asked = {name: dataclasses.replace(label, **changes) for name, label in asked.items()}
     return pair_second_raters(asked, options.second_rater)
+
+
+def optional_questions(
+    model: TrainedModel, options: EvaluateOptions, input_columns: Callable[[], list[str]] | None
+) -> tuple[list[str], list[Question]]:
+    """The labels to compare with another model's, and the questions about those that people rated."""
+    if options.label or options.raters or options.second_rater or options.classes:
+        questions = read_questions(model, options, input_columns)
+        return [question.label for question in questions], questions
+    if input_columns is None:
+        _log.info("Labels are read from standard input only if --label names them.")
+    trained = {name: heads[0].label for name, heads in model.labels.items()}
+    is_rated = input_columns and _present(trained, input_columns())
+    return list(trained), read_questions(model, options, input_columns) if is_rated else []
+
+
+def pair_labels(labels: list[str], new: TrainedModel, old: TrainedModel, all_wanted: bool) -> dict[str, str]:
+    """The old model's label for each of the new one's: its namesake, or else its only or total one."""
+    names = {name.casefold(): name for name in old.labels}
+    pairs = {label: names[label.casefold()] for label in labels if label.casefold() in names}
+    ours, theirs = (
+        model.total or (len(model.labels) == 1 and model.heads[0].label.name) for model in (new, old)
+    )
+    if not pairs and all_wanted and len(labels) == 1:
+        ours = labels[0]
+    if ours and theirs and ours in labels and ours not in pairs and theirs not in pairs.values():
+        _log.warning(f"The new model's '{ours}' is compared with the old one's '{theirs}'.")
+        pairs = {ours: theirs} | pairs
+    alone = [label for label in labels if label not in pairs]
+    if not pairs or (alone and all_wanted):
+        raise InputError(
+            f"the model of --against predicts {', '.join(old.labels)}, and not {' or '.join(alone)}: "
+            "compare models that have a label in common"
+        )
+    if not all_wanted and (alone := alone + [name for name in old.labels if name not in pairs.values()]):
+        _log.warning(f"Not compared, since only one of the models predicts it: {', '.join(alone)}.")
+    return pairs
+
+
+def given_questions(options: EvaluateOptions) -> list[Question]:
+    """One for each column of --scores. Without labels, it is about the column itself."""
+    names = options.label or (["score"] if options.raters else options.scores)
+    classes, raters = ",".join(options.classes) or None, list(options.raters)
+    labels = {
+        name: LabelSpec(name, options.task, classes, raters, options.resolve, options.scale) for name in names
+    }
+    return pair_second_raters(labels, options.second_rater)

@@ -11,11 +11,11 @@ from prosa.analysis.evaluation.scales import check_labels, refuse_wild_ratings
 from prosa.corpus.numbers import class_key
 from prosa.errors import InputError
 from prosa.labels.cells import Place, among, read_keys, read_names, read_numbers, sample
+from prosa.labels.groups import title_of
 from prosa.labels.reading import Labels, LabelSpec, read_labels
 from prosa.labels.scale import MAX_LEVELS, Scale
 from prosa.metrics import Paired
 from prosa.model.score_columns import Scored
-from prosa.training.targets import title_of
 from prosa_kernels.jit import Array
 
 _log = logging.getLogger("prosa")
@@ -64,7 +64,7 @@ class Ratings(NamedTuple):
         warnings = []
         if prediction.probabilities is not None:
             classes, values = _on_classes(title, scale, columns, values)
-            places = _positions(scale.classes, classes)
+            places = positions_of(scale.classes, classes)
             predicted, raw = places[predicted], prediction.probabilities @ places
             cut = None if cut is None else float(np.append(places, len(classes))[int(cut)])
         else:
@@ -89,7 +89,8 @@ class Ratings(NamedTuple):
         return Rated(self.options.name, by, classes, rows, groups, paired, warnings, uncertainty.doubt, cut)
 
 
-def _positions(names: list[str], classes: list[str]) -> Array:
+def positions_of(names: list[str], classes: list[str]) -> Array:
+    """The place of each name among `classes`, or NaN."""
     keys = [*map(class_key, classes)]
     return np.array([keys.index(key) if key in keys else np.nan for key in map(class_key, names)], np.float64)
 
@@ -115,7 +116,7 @@ def _on_classes(title: str, scale: Scale, columns: list[Labels], values: Array) 
     if unknown:
         _log.warning(f"{title}: the model never predicts {sample(unknown)}, so those rows count as errors.")
     placed = [
-        np.append(_positions(column.classes, classes), np.nan)[np.nan_to_num(numbers, nan=-1).astype(int)]
+        np.append(positions_of(column.classes, classes), np.nan)[np.nan_to_num(numbers, nan=-1).astype(int)]
         for column, numbers in zip(columns, values.T, strict=True)
     ]
     return classes, np.column_stack(placed)
