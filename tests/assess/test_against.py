@@ -185,3 +185,9 @@ def test_command_with_a_model_of_the_first_release(fit, essays, tmp_path, capsys
     printed, page = capsys.readouterr().out, (tmp_path / "page.html").read_text("utf-8")
     assert result["largest_moves"][0]["id"] in printed and "Paired test" in printed
     assert result["largest_moves"][0]["id"].replace("<b>", "&lt;b&gt;") in page and "Paired test" in page
+
+
+def test_one_model_for_all_prompts_shares_each_prompts_scale(fit, essays):
+    rows = essays.with_columns(pl.col("score") + 5 * (pl.col("prompt") == "jobs"))
+    (result,) = prosa.evaluate(fit(rows[:30], by="prompt"), rows, against=fit(rows[:30])).results
+    assert [part["one_scale"] for part in result["parts"]] == [True, True]

@@ -56,7 +56,7 @@ def _transitions(transitions: Result, of: str) -> Table:
 
 def moves_tables(part: Result) -> list[Table]:
     """How far the scores of one --by value move, and between which levels."""
-    of, found = f", {part['by']}" * (part["by"] is not None), []
+    of, found = f" [{part['by']}]" * (part["by"] is not None), []
     if percentiles := part.get("percentiles"):
         header = [_PERCENTILES.get(key, f"{key}%") for key in percentiles]
         scaled = ", with the old scores rescaled to the new ones' mean and SD" * (not part["one_scale"])

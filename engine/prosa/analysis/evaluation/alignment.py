@@ -120,8 +120,14 @@ def align(title: str, new: Part, old: Part, usable: Array, scale_is_given: bool)
     )
     if own.classes and other.classes:
         scale = _shared_classes(new, old)
+    elif own.classes or other.classes:
+        scale = None
     else:
-        scale = None if own.classes or other.classes else _shared_range(own, other, scale_is_given)
+        # One model for all prompts has the range of them all, within which each prompt's own lies.
+        pooled, single = (own, other) if new.by is None else (other, own)
+        is_within = pooled.low <= single.low and single.high <= pooled.high
+        is_pooled = (new.by is None) != (old.by is None) and is_within and pooled.step == single.step
+        scale = _shared_range(own, other, scale_is_given or is_pooled)
     if scale is None and "class" in (own.task, other.task):
         described = [sample(each.classes) or str(each).partition(", ")[2] for each in (own, other)]
         raise InputError(
