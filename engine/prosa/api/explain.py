@@ -13,6 +13,7 @@ from prosa import progress
 from prosa.analysis.explanation.results import Explanation, contribution_table, explain_model, table_schema
 from prosa.analysis.explanation.texts import explain_batch
 from prosa.api.model import Model, load
+from prosa.api.prompts import read_by, with_prompts
 from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
@@ -53,11 +54,15 @@ def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions
         raise InputError("--report makes a page for each writer: name their texts after the model")
     model = load(model)
     labels = list(options.label or model.trained.labels)
-    explanation = explain_model(model.trained, labels, options.top or _TOP_OF_MODEL)
+    told, column = read_by(model.trained, options.by)
+    if column and inputs is None:
+        read_by(model.trained, f"{model.trained.columns.by}={column}")  # Without texts it has to be a value.
+    explanation = explain_model(model.trained, labels, options.top or _TOP_OF_MODEL, told)
     if inputs is None:
         return explanation
     scorer = open_scorer(model.trained, options, options.unit)
-    corpus = open_corpus(inputs, ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys))
+    reading = ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys)
+    corpus = open_corpus(inputs, with_prompts(reading, options, scorer))
     protected = [*corpus.inputs, *listed(model.path), *listed(options.source)]
     batches: Iterable[pl.DataFrame] = corpus.batches(scorer.batch_bytes)
     pages = None

@@ -7,6 +7,7 @@ import polars as pl
 from prosa.annotation.from_spacy.annotator import are_docs
 from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
 from prosa.api.model import Model, load
+from prosa.api.prompts import pin_by, read_by, with_prompts
 from prosa.corpus import ReadOptions
 from prosa.model.scorer import open_scorer
 from prosa.options import Location, takes_model_and
@@ -37,6 +38,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     source, source_column = options.source, options.source_column
     scorer = open_scorer(model.trained, options, options.unit, options.per_text, options.cuts, options.review)
     reading = ReadOptions.of(options, columns=scorer.columns, keys=scorer.keys, typed=not options.is_dataset)
+    reading = with_prompts(reading, options, scorer)
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
     corpus = open_inputs([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading, options)
     work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
@@ -44,7 +46,8 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     def start_report() -> RowReport:
         from prosa.report.scores import ScoreReport
 
-        return ScoreReport(scorer, model.path, work.schema, corpus.inputs, options.report_lang)
+        told, _ = read_by(model.trained, options.by)
+        return ScoreReport(scorer, model.path, work.schema, corpus.inputs, options.report_lang, told)
 
     def pin() -> dict[str, Any]:
         from prosa.api.pins import pin_scoring
@@ -54,6 +57,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         return {
             **pinned,
             "withhold": withheld,
+            "by": pin_by(model.trained, options.by),
             "cut": cuts,
             "review": options.review and float(options.review),
         }

@@ -143,7 +143,7 @@ def settle_types(
         fractions = {cell for cell in spellings[name] if not cell.endswith(".0")}
         are_names = len(decimals) > 1 and name not in options.columns and loses_spelling(fractions, ".")
         is_key = name in options.keys and (options.typed or name not in options.keep)
-        if are_names or (is_key and any(dtype.is_float() for dtype in found)):
+        if are_names or name in options.supplied or (is_key and any(dtype.is_float() for dtype in found)):
             found.add(pl.String())
     return ColumnTypes({name: _common_type(found) for name, found in seen.items()}, decimals)
 

@@ -3,12 +3,13 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
 from prosa.corpus.messages import listing, quoted
 from prosa.corpus.numbers import without_missing_texts
+from prosa.corpus.options import ReadOptions
 from prosa.corpus.tables.table import Table
 from prosa.errors import InputError
 
@@ -35,23 +36,26 @@ def find_column(name: str, columns: Sequence[str], file: str) -> str | None:
     return matches[0] if matches else None
 
 
-def require_column(name: str, columns: Sequence[str], file: str) -> str:
+def require_column(name: str, columns: Sequence[str], file: str, remedy: str = "") -> str:
     found = find_column(name, columns, file)
     if found is None:
-        raise InputError(f"{file} has no column {quoted(name)}. Its columns: {listing(columns, _LISTED)}.")
+        lack = f"{file} has no column {quoted(name)}. Its columns: {listing(columns, _LISTED)}."
+        raise InputError(f"{lack} {remedy}".rstrip())
     return found
 
 
-def stored_names(table: Table, labels: Table | None, names: Iterable[str]) -> dict[str, str]:
-    """The table's own spelling of each name, apart from those that the table of labels has."""
+def stored_names(table: Table, labels: Table | None, options: ReadOptions) -> dict[str, str]:
+    """The table's own spelling of each column that `options` read, apart from those of the labels."""
     stored, joined = {}, labels.columns if labels else []
-    for name in names:
+    optional = {"id", *options.supplied}.difference(options.conditions.keys() - {"id"})
+    for name in [*options.wanted, *options.conditions]:
         own = find_column(name, table.columns, table.name)
         if labels and name not in ("id", "text") and find_column(name, joined, labels.name):
             if own and not table.holds_documents:
                 raise InputError(f"{table.name} and the labels both have {quoted(name)}: rename one.")
-        elif own or name != "id":
-            stored[name] = own or require_column(name, table.columns + joined, table.name)
+        elif own or name not in optional:
+            remedy = options.remedies.get(name, "")
+            stored[name] = own or require_column(name, table.columns + joined, table.name, remedy)
     return stored
 
 

@@ -228,7 +228,7 @@ class Corpus:
             id_column: str | None = require_column(options.id, table.columns, table.name)
         else:
             id_column = find_column("id", table.columns, table.name)
-        stored = stored_names(table, self._labels, [*options.wanted, *options.conditions])
+        stored = stored_names(table, self._labels, options)
         text = self._find_text(table, [id_column, *(stored.get(name) for name in options.columns)])
         for name, chosen in {"id": id_column, "text": text, **dict.fromkeys(ORIGIN_SCHEMA)}.items():
             if stored.get(name, chosen) != chosen:

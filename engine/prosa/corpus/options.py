@@ -1,9 +1,11 @@
 """What to read from the inputs."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
+
+import polars as pl
 
 from prosa.errors import InputError
 from prosa.options.declare import listed
@@ -22,13 +24,16 @@ class ReadOptions(InputOptions, KeepOptions):
     typed: bool = True
     #: Whether a table may lack texts. It then has them only in a column `text` or that of --text.
     text_optional: bool = False
+    #: Those of `columns` that a table may lack, and what fills them in each batch. They hold text.
+    supplied: Sequence[str] = ()
+    suppliers: Sequence[Callable[[pl.DataFrame], pl.DataFrame]] = ()
+    #: For some columns, a sentence that says what to do if a table lacks it.
+    remedies: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, options: InputOptions, **needs: Any) -> Self:
         """From a command's options, leaving behind those that a worker need not be sent."""
-        given = {
-            field.name: vars(options)[field.name] for field in fields(cls) if field.name in vars(options)
-        }
+        given = {each.name: vars(options)[each.name] for each in fields(cls) if each.name in vars(options)}
         return cls(**given | needs)
 
     def check(self) -> None:

@@ -144,6 +144,9 @@ class Piece:
             texts = stripped.zip_with(columns[SPEECH].is_null(), texts) if SPEECH in columns else stripped
         finished = {"id": columns["id"], "text": texts}
         for name in self.dtypes:
+            if name in self.options.supplied:
+                absent = columns["id"].clear(len(texts))
+                columns[name] = self._as_text(columns.get(name, absent))
             # A kept copy of the text column is the text as analysed.
             finished[name] = (
                 texts if self.stored_names.get(name) == self.text else self._typed(name, columns[name])
@@ -155,7 +158,11 @@ class Piece:
         finished[ROW] = columns[ROW]
         if self.with_speech:
             finished[SPEECH] = columns.get(SPEECH, pl.Series(dtype=UTTERANCES).clear(len(texts)))
-        return pl.DataFrame([column.alias(name) for name, column in finished.items()])
+        batch = pl.DataFrame([column.alias(name) for name, column in finished.items()])
+        # A sample of the texts is read without the other columns.
+        for supply in self.options.suppliers if self.dtypes else ():
+            batch = supply(batch)
+        return batch
 
     def _as_text(self, values: pl.Series) -> pl.Series:
         if values.dtype == pl.String:

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,9 @@ import polars as pl
 from prosa.corpus.messages import counted
 from prosa.corpus.numbers import class_key, class_name, to_number
 from prosa.errors import InputError
+from prosa.labels.by_values import find_value
 from prosa.labels.cells import Place, read_names, read_numbers, sample
+from prosa.labels.given_scales import with_scales
 from prosa.labels.scale import MAX_LEVELS, Scale
 from prosa.labels.strays import describe_wild, find_misspelt, find_wild, name_rows
 from prosa.options.groups import ExampleOptions
@@ -37,6 +39,8 @@ class LabelSpec(Stored, eq=True):
     raters: list[str] = field(default_factory=list)
     resolve: str | None = None
     scale: str | None = None
+    #: The scales of single --by values, which overrule `scale`.
+    scales: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.task not in _TASKS:
@@ -47,10 +51,20 @@ class LabelSpec(Stored, eq=True):
             raise InputError("--resolve says how to combine --raters: name their columns too")
         if self.classes and self.task == "regression":
             raise InputError("--classes makes classes, which --task regression cannot predict: drop one")
-        if self.scale and (self.classes or self.task == "class"):
+        if self.has_scale and (self.classes or self.task == "class"):
             raise InputError(
                 "--scale is for numbers, not classes: drop it, or drop --classes and --task class"
             )
+
+    @property
+    def has_scale(self) -> bool:
+        return bool(self.scale or self.scales)
+
+    def within(self, by: str | None, by_values: Iterable[str | None] = ()) -> "LabelSpec":
+        """With the scale of one --by value. `by_values` are all of them, where `1` and `1.0` may be two."""
+        values = [value for value in (by, *by_values) if value is not None]
+        own = [scale for name, scale in self.scales.items() if by and find_value(name, values) == by]
+        return replace(self, scale=own[-1] if own else self.scale, scales={})
 
     @property
     def class_names(self) -> list[str]:
@@ -77,10 +91,11 @@ class LabelSpec(Stored, eq=True):
 def label_specs(options: ExampleOptions) -> list[LabelSpec]:
     """One for each --label. Raters alone give a label called `score`."""
     classes = ",".join(options.classes) or None
-    return [
-        LabelSpec(name, options.task, classes, list(options.raters), options.resolve, options.scale)
+    specs = {
+        name: LabelSpec(name, options.task, classes, list(options.raters), options.resolve)
         for name in options.label or ["score"]
-    ]
+    }
+    return list(with_scales(specs, options.scales).values())
 
 
 def key_columns(keys: Sequence[str], labels: Iterable[LabelSpec]) -> list[str]:
@@ -134,7 +149,7 @@ def read_labels(frame: pl.DataFrame, spec: LabelSpec, place: Place) -> Labels:
     else:
         if spec.resolve in ("mean", "sum"):
             raise InputError(f"--resolve {spec.resolve} needs numbers: use --resolve first for classes")
-        if bins is None and (spec.task in ("ordinal", "regression") or spec.scale):
+        if bins is None and (spec.task in ("ordinal", "regression") or spec.has_scale):
             raise InputError(
                 f"'{spec.name}' holds names such as '{present[0]}', which have no order or scale: "
                 'give their order with --classes "first,second,third"'
@@ -160,7 +175,7 @@ def _refuse_misspelt(labels: Labels, label: str, place: Place) -> None:
 
 
 def _is_binary(values: Array, spec: LabelSpec) -> bool:
-    return spec.task == "auto" and not spec.scale and len(np.unique(values[~np.isnan(values)])) == 2
+    return spec.task == "auto" and not spec.has_scale and len(np.unique(values[~np.isnan(values)])) == 2
 
 
 def _resolve(ratings: Array, spec: LabelSpec) -> Array:
@@ -267,7 +282,7 @@ def infer_scale(title: str, labels: Labels, spec: LabelSpec, place: Place) -> tu
         return scale, labels.values
     low, high = float(distinct[0]), float(distinct[-1])
     most = MAX_LEVELS if spec.task == "ordinal" else _MOST_INFERRED_LEVELS
-    step = 0.0 if spec.task == "regression" else _common_step(distinct, most)
+    step = 0.0 if spec.task == "regression" else common_step(distinct, most)
     if spec.task == "ordinal" and not step:
         raise InputError(
             f"{title}: the values do not lie on equal steps: give them with --scale MIN:MAX:STEP"
@@ -297,7 +312,7 @@ def _refuse_wild_labels(labels: Labels, spec: LabelSpec, given: Scale | None, pl
         refuse_wild(values, wild, column, place)
 
 
-def _common_step(distinct: Array, most: int) -> float:
+def common_step(distinct: Array, most: int) -> float:
     """The largest step that reaches all values in at most `most` levels, or 0."""
     span = distinct[-1] - distinct[0]
     for steps in range(len(distinct) - 1, most):

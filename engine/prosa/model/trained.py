@@ -1,16 +1,17 @@
 """A trained model as data, and its file."""
 
 import hashlib
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from prosa.corpus.numbers import name_key, same_names, tidy
+from prosa.corpus.numbers import tidy
 from prosa.extraction import ExtractionSpec
 from prosa.features import BlockSettings, Design, Extra, Features, block_of, check_extras
-from prosa.labels.cells import read_keys, value_key
+from prosa.labels.by_values import match_values
+from prosa.labels.cells import read_keys
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Prediction, Scale
 from prosa.model.calibration import Calibration, Spread, Tempering, Uncertainty
@@ -26,6 +27,8 @@ from prosa_kernels.learn.copies import Rows
 
 #: The section that holds the settings of blocks, in a model whose blocks have any.
 BLOCK_SETTINGS = "blocks"
+#: What an estimate says of all its --by values alike.
+_CANDIDATE = ("label", "learner", "features", "select", "hierarchy", "balance")
 _ROWS_AT_ONCE = 2048  # Bounds the memory of a kernel's similarities.
 
 
@@ -183,6 +186,8 @@ class TrainedModel(Stored):
     sketches: Sketches | None = None
     #: With one, the model takes a source although it was trained without.
     theme: Theme | None = None
+    #: The source of each --by value whose training texts all had the same.
+    passages: dict[str, str] = field(default_factory=dict)
 
     @property
     def spec(self) -> ExtractionSpec:
@@ -194,6 +199,22 @@ class TrainedModel(Stored):
         for head in self.heads:
             labels.setdefault(head.label.name, []).append(head)
         return labels
+
+    @property
+    def by_values(self) -> list[str]:
+        return list(dict.fromkeys(head.by for head in self.heads if head.by is not None))
+
+    def within(self, by: str | None) -> "TrainedModel":
+        """The heads and estimates of one --by value, to describe them. With None, the whole model."""
+        if by is None:
+            return self
+        estimates = [
+            {name: result[name] for name in _CANDIDATE if name in result} | part
+            for result in self.estimates
+            for part in result.get("per_value", ())
+            if part["by"] == by
+        ]
+        return replace(self, heads=[head for head in self.heads if head.by == by], estimates=estimates)
 
     @property
     def total(self) -> str | None:
@@ -217,12 +238,7 @@ class TrainedModel(Stored):
 
     def match_by(self, cells: pl.Series) -> pl.Series:
         """The heads' own --by value for each cell, or null."""
-        keys = read_keys(cells, name_key if self.columns.names_as_written else value_key)
-        known = {name_key(head.by): head.by for head in self.heads if head.by}
-        for key in set(keys.drop_nulls().unique()) - known.keys():
-            if len(alike := same_names(key, set(known.values()))) == 1:
-                known[key] = alike[0]
-        return keys.replace_strict(known, default=None, return_dtype=pl.String).alias(cells.name)
+        return match_values(cells, self.by_values, self.columns.names_as_written)
 
     def has_seen(self, identities: Array, shingles: Rows, contexts: Array) -> Array:
         """Whether each text was trained on, or is a near-copy of one that was."""

@@ -11,6 +11,7 @@ from prosa.flags import ALL_FLAGS, REVIEW
 from prosa.options.declare import Location, names, option, repeatable, switch
 from prosa.options.groups import (
     AuditOptions,
+    ByOptions,
     CoreOptions,
     CutOptions,
     DeliveryOptions,
@@ -77,6 +78,7 @@ class ScoreOptions(
     InputOptions,
     LanguageOptions,
     UnitOptions,
+    ByOptions,
     SourceOptions,
     EncoderOptions,
     RunOptions,
@@ -126,6 +128,7 @@ class EvaluateOptions(
     CutOptions,
     InputOptions,
     LanguageOptions,
+    ByOptions,
     SourceOptions,
     EncoderOptions,
     ReportOptions,
@@ -178,6 +181,7 @@ class ExplainOptions(
     InputOptions,
     LanguageOptions,
     UnitOptions,
+    ByOptions,
     SourceOptions,
     EncoderOptions,
     TranslatedReportOptions,

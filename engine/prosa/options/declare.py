@@ -5,9 +5,11 @@ import functools
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
+
+from prosa.errors import InputError
 
 #: The docstring's entry for each parameter that public functions have before their options.
 _LEADING = {
@@ -20,6 +22,8 @@ _LEADING = {
 Location = str | os.PathLike[str]
 #: One name, several, or several joined by commas.
 Names = str | Iterable[str] | None
+#: MIN:MAX:STEP or its numbers; several, each as NAME=MIN:MAX:STEP; or a dict from names to scales.
+Scales = str | Sequence[str] | Sequence[float] | Mapping[Any, str | Sequence[float]] | None
 
 Keywords = ParamSpec("Keywords")
 Group = TypeVar("Group")
@@ -63,6 +67,36 @@ def names(metavar: str, help: str) -> Any:
 def values(metavar: str, help: str) -> Any:
     """As `repeatable`, and Python callers may give numbers, or a dict in place of NAME=VALUE."""
     return _field(Declared(metavar, f"{help} Repeatable.", list[str] | None, written), ())
+
+
+def scales(metavar: str, help: str) -> Any:
+    """As `values`, and Python callers may give a scale as its numbers."""
+    return _field(Declared(metavar, f"{help} Repeatable.", list[str] | None, written_scales), ())
+
+
+def one_value(metavar: str, help: str) -> Any:
+    """Python callers may give a number, or a dict in place of NAME=VALUE. The engine reads a string."""
+    return _field(Declared(metavar, help, str | None, _written_once), None)
+
+
+def _written_once(given: Any) -> str | None:
+    if len(found := written(given)) > 1:
+        raise InputError(f"give one value, not {', '.join(found[:3])}")
+    return found[0].strip() if found else None
+
+
+def written_scales(given: Any) -> tuple[str, ...]:
+    def joined(scale: Any) -> Any:
+        is_numbers = isinstance(scale, list | tuple) and not any(isinstance(part, str) for part in scale)
+        return ":".join(map(str, scale)) if is_numbers else scale
+
+    if isinstance(given, Mapping):
+        # A pair is a label and a --by value.
+        given = {
+            "{}[{}]".format(*name) if isinstance(name, tuple) else name: joined(scale)
+            for name, scale in given.items()
+        }
+    return tuple(filter(None, written(joined(given))))
 
 
 def written(given: Any) -> tuple[str, ...]:

@@ -11,13 +11,17 @@ from prosa.forks import refuse_forked
 from prosa.options.declare import (
     Location,
     OptionGroup,
+    Scales,
     listed,
     names,
+    one_value,
     option,
     repeatable,
+    scales,
     switch,
     values,
     written,
+    written_scales,
 )
 
 UNITS = ("text", "paragraph", "sentence", "idea")
@@ -75,6 +79,19 @@ class LanguageOptions(OptionGroup):
 class SourceOptions(OptionGroup):
     source: Location | None = option("FILE", "The passage that the writers read.")
     source_column: str | None = option("COL", "The column with each row's passage.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByOptions(OptionGroup):
+    by: Any = one_value(
+        "VALUE|COL",
+        "For a model trained --by prompt: the prompt of all the texts, or the column with each text's, "
+        "such as folder. Default: the column that training used.",
+    )
+
+    def check(self) -> None:
+        if self.by == "":
+            raise InputError("--by is empty: give a value, such as a prompt, or a column")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,8 +219,14 @@ class RatingOptions(OptionGroup):
     )
     raters: Sequence[str] = names("A,B", "The columns of several raters of one label.")
     resolve: str | None = option("mean|sum|first", "How to combine raters. Default: mean.")
-    scale: str | None = option("MIN:MAX:STEP", "The label's scale. Default: inferred.")
+    scale: Scales = scales(
+        "MIN:MAX:STEP", "The label's scale, or NAME=SCALE for one label or --by value. Default: inferred."
+    )
     group: str | None = option("COL", "Rows with one value, such as an author, stay together.")
+
+    @property
+    def scales(self) -> tuple[str, ...]:
+        return written_scales(self.scale)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import polars as pl
+
 from prosa.analysis.feedback.writers import Teacher, Writer
 from prosa.model.scorer import Scorer
 from prosa.options import Location
@@ -103,10 +105,12 @@ class ClassReport:
             )
             sentences += map(say, dict.fromkeys(kinds))
         labels: defaultdict[str, list[str]] = defaultdict(list)
+        present = set(
+            self._scorer.model.match_by(pl.Series([each.by for each in self.writers], dtype=pl.String))
+        )
         for label in self._labels:
-            scales = {
-                show_ends([h.scale.low, h.scale.high], h.scale) for h in heads[label] if not h.scale.classes
-            }
+            used = [head.scale for head in heads[label] if not head.scale.classes and head.by in present]
+            scales = {show_ends([scale.low, scale.high], scale) for scale in used}
             if len(scales) == 1:
                 labels[scales.pop()].append(self._names.label(label))
         sentences += [say("class.scale", labels=", ".join(own), range=ends) for ends, own in labels.items()]

@@ -55,13 +55,18 @@ class ScoreReport:
         schema: Mapping[str, Any],
         inputs: Sequence[str],
         language: str | None = None,
+        by: str | None = None,
     ) -> None:
+        """If all the texts have the --by value `by`, only that part of the model is described."""
         check_language(language)
         self._language = language
         self._scorer, self._name, self._inputs = scorer, name, inputs
         self._kept = [column for column in schema if column not in scorer.schema]
-        self._scales = {label: [head.scale for head in heads] for label, heads in scorer.model.labels.items()}
-        outputs = [ScoreColumns(label, scales) for label, scales in self._scales.items()]
+        self._model, self._by = scorer.model.within(by), by
+        self._scales = {label: [head.scale for head in heads] for label, heads in self._model.labels.items()}
+        outputs = [
+            ScoreColumns(label, [head.scale for head in scorer.model.labels[label]]) for label in self._scales
+        ]
         #: For each label, the class that each value of `predicted_` stands for.
         self._classes = {each.label: dict(zip(each.values, each.classes, strict=True)) for each in outputs}
         self._per_text = "units" in scorer.schema
@@ -78,7 +83,7 @@ class ScoreReport:
             return self._page()
 
     def _page(self) -> Page:
-        model, digest = self._scorer.model, self.digest
+        model, digest = self._model, self.digest
         methods = [
             describe_processing(self._scorer.extractor.spec, self._scorer.versions),
             *(describe_candidate(result, self._names) for result in model.estimates),
@@ -87,6 +92,7 @@ class ScoreReport:
             say("methods.sampled", count=show(SAMPLE_ROWS)) if digest.is_sampled else "",
         ]
         by = say("scores.scored_with", model=name_inputs([self._name])) if self._name else ""
+        by += f" ({model.columns.by}: {self._by})" if self._by else ""
         texts = say_counted(digest.rows, self._unit)
         return Page(
             say("scores.title", labels=joined(map(self._names.label, self._scales))),
@@ -143,7 +149,7 @@ class ScoreReport:
                 tiles[title] = Cell(figures["mean"], scale)
         blocks: list[Block] = [Tiles(tiles)]
         if not self._per_text:
-            for label, heads in self._scorer.model.labels.items():
+            for label, heads in self._model.labels.items():
                 if parts := [*map(self._names.label, heads[0].parts)]:
                     blocks.append(say("rounding.total", name=self._names.label(label), parts=joined(parts)))
                 elif stepped := [head for head in heads if head.scale.step]:
@@ -287,7 +293,7 @@ class ScoreReport:
         return Passages(legend, [Passage(rows[0]["id"] or "", list(map(unit, rows))) for rows in texts])
 
     def _accuracy(self) -> list[Section]:
-        results = {result["label"]: result for result in self._scorer.model.estimates}
+        results = {result["label"]: result for result in self._model.estimates}
         if not results:
             return []
         first = next(iter(results.values()))

@@ -92,7 +92,7 @@ def _result_sections(title: str, result: Result, outcomes: list[Outcome]) -> lis
     if "per_value" not in result:
         return [Section(title, [*blocks, *_details(label, result, outcomes[0]), glossary([result])])]
     parts = result["per_value"]
-    table = breakdown_table(["value"], [([part["by"]], part) for part in parts])
+    table = breakdown_table(["value", "scale"], [([part["by"], part["scale"]], part) for part in parts])
     caption = "The figures above are the means of these, weighted by their rows."
     return [
         Section(title, [*blocks, replace(table, caption=caption), glossary([result])]),

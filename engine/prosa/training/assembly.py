@@ -2,10 +2,12 @@
 
 import dataclasses
 import hashlib
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from prosa.features import MIN_WRITERS
 from prosa.model.screen import Screen
 from prosa.model.sketches import Sketches, fit_sketches
 from prosa.model.trained import BLOCK_SETTINGS, Section, TrainedModel, fingerprint
@@ -29,6 +31,17 @@ def _sketches(examples: Examples, rows: Array, salt: str) -> Sketches:
     # In the order of their fingerprints, which tells nothing of the order of the rows.
     order = np.argsort(fingerprint(sketched["text"].to_numpy(), salt))
     return fit_sketches(examples.copies.distinctive, sketched["index"].to_numpy()[order], contexts, salt)
+
+
+def _passages(training: Training) -> dict[str, str]:
+    """A source that all of a prompt's writers read is no one writer's own, so the model may hold it."""
+    examples, passages = training.examples, dict[str, set[Any]]()
+    if (sources := examples.columns.sources(examples.frame)) is not None:
+        for target in (outcome.target for outcome in training.outcomes if outcome.target.by):
+            own = sources[target.rows].unique().to_list()
+            is_shared = len(own) == 1 and len(np.unique(target.writers)) >= MIN_WRITERS
+            passages.setdefault(str(target.by), set()).update(own if is_shared else [None])
+    return {by: own.pop() for by, own in passages.items() if len(own) == 1 and all(own)}
 
 
 def assemble(training: Training) -> TrainedModel:
@@ -57,4 +70,5 @@ def assemble(training: Training) -> TrainedModel:
         sections={BLOCK_SETTINGS: Section(settings)} if settings else {},
         screens=list(screens.values()),
         sketches=_sketches(examples, np.concatenate(rows), salt),
+        passages=_passages(training),
     )

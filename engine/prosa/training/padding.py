@@ -16,8 +16,8 @@ import polars as pl
 import prosa_data
 from prosa.extraction import Extraction, ExtractionSpec, Extractor
 from prosa.labels.cells import places, read_keys
+from prosa.labels.groups import link, numbered, split_by
 from prosa.language.pack import find_pack
-from prosa.learners import folds
 from prosa.model.padding import Finder
 from prosa.model.signals import with_tags
 from prosa.model.trained import Columns
@@ -26,7 +26,6 @@ from prosa.options.groups import LearningOptions
 from prosa.training.copies import find_copies
 from prosa.training.examples import Finders
 from prosa.training.limits import upper_limit
-from prosa.training.targets import numbered, split_by
 from prosa.training.usage import fit_usage, list_words
 from prosa.training.validation import read_split
 from prosa_kernels.indices.declare import Batch
@@ -144,14 +143,14 @@ def _fit(
     if is_sound.sum() < _FEWEST_TEXTS or np.median(np.diff(tokens.text_words)[is_sound]) < _FEWEST_WORDS:
         return None
     families = find_copies(shingles(tokens), columns.questions(sample)).families
-    writers = folds.link(ids, hash_texts(tokens), families)
-    groups, batch = folds.link(writers, given), extractor.read(tokens, sources)
+    writers = link(ids, hash_texts(tokens), families)
+    groups, batch = link(writers, given), extractor.read(tokens, sources)
     words = list_words(batch, writers, groups).filter(pl.lit(pl.Series(is_sound)).gather("text"))
     if words["group"].n_unique() < 2 or not (is_sure or _are_answers(extraction, batch, words)):
         return None
     # A model with several sources will meet new ones. So its limits are set on sources that it has not seen,
     # and it learns no word that belongs to just one.
-    apart = folds.link(groups, columns.questions(sample))
+    apart = link(groups, columns.questions(sample))
     apart = apart if len(np.unique(apart[is_sound])) > 1 else groups
     words = words.with_columns(group=apart[words["text"]])
     fold_of = np.searchsorted(np.unique(apart[is_sound]), apart) % _FOLDS

@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 
 from prosa.corpus import Corpus, ReadOptions, open_corpus
+from prosa.corpus.columns import fold
 from prosa.errors import InputError
 from prosa.extraction.from_options import index_options
 from prosa.extraction.profiles import profile_of
 from prosa.extraction.registry import ALL
 from prosa.features import BLOCKS, Extra
+from prosa.labels.by_values import with_one_spelling
 from prosa.labels.cells import places
+from prosa.labels.given_scales import check_scale_names
+from prosa.labels.groups import split_by
 from prosa.labels.reading import key_columns, label_specs, read_labels
 from prosa.model.trained import Columns
 from prosa.options import listed
@@ -48,10 +52,14 @@ def read_examples(
     The labels are read first, so that a slip in them stops the run before any text is annotated.
     """
     indices = options.indices or find_preset(options.preset).indices
-    frame = corpus.read()
+    frame = with_one_spelling(corpus.read(), options.by)
     if not len(frame):
         raise InputError("the input has no rows")
-    labels = [(label, read_labels(frame, label, places(frame))) for label in label_specs(options)]
+    specs = label_specs(options)
+    # One list of scales may serve runs that each choose some of the prompts.
+    if not options.by or fold(options.by) not in map(fold, corpus.options.conditions):
+        check_scale_names(specs, split_by(frame, options.by))
+    labels = [(label, read_labels(frame, label, places(frame))) for label in specs]
     spec = index_options(corpus, dataclasses.replace(options, indices=indices))
     extras = [Extra.infer(frame[name], places(frame)) for name in options.extra]
     columns = Columns(options.by, options.source_column, extras, names_as_written=True)

@@ -8,10 +8,10 @@ import polars as pl
 
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
-from prosa.labels.cells import among, places, read_keys, read_names
+from prosa.labels.cells import among, places, read_keys
+from prosa.labels.groups import link, numbered, split_by, title_of
 from prosa.labels.reading import Labels, LabelSpec, infer_scale
 from prosa.labels.scale import Scale
-from prosa.learners import folds
 from prosa.training.examples import Examples
 from prosa_kernels.jit import Array
 
@@ -53,25 +53,6 @@ class Target:
         return title_of(self.label.name, self.by)
 
 
-def title_of(label: str, by: str | None) -> str:
-    return label if by is None else f"{label} [{by}]"
-
-
-def numbered(keys: pl.Series) -> Array:
-    """Equal keys get one number, and each null its own."""
-    numbers = keys.rank("dense").fill_null(0).to_numpy().astype(np.int64)
-    return np.where(numbers > 0, numbers, -np.arange(len(keys)))
-
-
-def split_by(frame: pl.DataFrame, by: str | None) -> dict[str | None, Array]:
-    """The rows of each value in the column `by`."""
-    if by is None:
-        return {None: np.arange(len(frame))}
-    cells = pl.DataFrame({"key": read_keys(frame[by]), "name": read_names(frame[by])}).with_row_index()
-    found = cells.drop_nulls().group_by("key", maintain_order=True).agg(pl.first("name"), "index")
-    return {name: np.array(rows) for _, name, rows in found.iter_rows()}
-
-
 def find_targets(
     examples: Examples, labels: list[tuple[LabelSpec, Labels]], group: str | None
 ) -> list[Target]:
@@ -106,13 +87,14 @@ def find_targets(
                 raise InputError(
                     f"{title}: only {len(rows)} rows have both a text and a label: add more rows"
                 )
-            scale, on_scale = infer_scale(title, label.take(rows), spec, among(places(frame), rows))
+            own = spec.within(by, parts)
+            scale, on_scale = infer_scale(title, label.take(rows), own, among(places(frame), rows))
             identities, families = examples.identities[rows], examples.copies.families[rows]
-            writers = folds.link(ids[rows], identities, families)
-            groups, copied = folds.link(writers, given[rows]), _count_near_copies(identities, families)
-            targets.append(Target(spec, by, scale, rows, on_scale, writers, groups, copied))
+            writers = link(ids[rows], identities, families)
+            groups, copied = link(writers, given[rows]), _count_near_copies(identities, families)
+            targets.append(Target(own, by, scale, rows, on_scale, writers, groups, copied))
             _log.info(f"{title}: {scale}; {_grouping(targets[-1], group)}")
-        if not any(target.label is spec for target in targets):
+        if not any(target.label.name == spec.name for target in targets):
             raise InputError(f"no row has a text, a '{spec.name}' and a '{examples.columns.by}'")
     return targets
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
+from prosa.labels.groups import title_of
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import MAX_LEVELS, Scale
 from prosa.model.totals import add_up, total_predictor
@@ -17,7 +18,7 @@ from prosa.options.commands import TrainOptions
 from prosa.training.candidates import Candidate
 from prosa.training.cross_validation import Outcome, Training, cross_validate
 from prosa.training.examples import Examples, Mapper
-from prosa.training.targets import Target, title_of
+from prosa.training.targets import Target
 from prosa.training.validation import assign_folds
 
 _log = logging.getLogger("prosa")

@@ -89,7 +89,7 @@ def _learnt(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
 def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
     spec, heads = model.spec, model.heads
     yield "labels", len(model.labels), f"{sample([*model.labels])}, with their scales or classes."
-    values = list(dict.fromkeys(head.by for head in heads if head.by is not None))
+    values = model.by_values
     yield f"values of {model.columns.by}", len(values), f"{sample(values)}."
     statistics = f"The mean, deviation and {len(QUANTILES)} quantiles of each."
     yield "indices and other measures", len(model.dense_names), statistics
@@ -122,6 +122,8 @@ def _parts(model: TrainedModel) -> Iterator[tuple[str, int, str]]:
         "Short salted hashes of scattered word triples, which together recognise a near-copy.",
     )
     yield "words of the source", len((spec.source or "").split()), "The whole passage, as written."
+    passages = sum(len(passage.split()) for passage in model.passages.values())
+    yield "words of the sources", passages, f"The whole passage of {sample([*model.passages])}, as written."
     for lexicon in spec.lexicons:
         yield f"entries of the lexicon {lexicon.name}", len(lexicon.entries), "In full: check its licence."
 

@@ -53,11 +53,11 @@ class Explanation:
         return f"<Explanation of {len(self.drivers)} targets and {len(self.texts)} scores>"
 
 
-def explain_model(model: TrainedModel, labels: Sequence[str], top: int) -> Explanation:
-    """Find the `top` drivers of each of `labels`. The explanation has no texts yet."""
+def explain_model(model: TrainedModel, labels: Sequence[str], top: int, by: str | None = None) -> Explanation:
+    """Find the `top` drivers of each of `labels`, or of one --by value. The explanation has no texts yet."""
     if unknown := [name for name in labels if name not in model.labels]:
         known = " or ".join(model.labels)
         raise InputError(f"the model does not predict '{unknown[0]}': give --label {known}")
-    heads = [head for name in labels for head in model.labels[name]]
+    heads = [head for name in labels for head in model.labels[name] if by in (None, head.by)]
     drivers = [found for head in heads for found in overview.drivers(head, top)]
     return Explanation(defined(drivers), overview.contents(model), [])
