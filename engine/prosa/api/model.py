@@ -1,16 +1,18 @@
 """Trained models: `Model`, `prosa.load` and `prosa.models`."""
 
 import functools
+import io
 import logging
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
-from prosa.corpus import filesystem, replacing
+from prosa.corpus import replacing
+from prosa.corpus.buckets import is_remote, open_bucket
 from prosa.errors import InputError
 from prosa.model import file as model_file
 from prosa.model import shelf
@@ -120,12 +122,13 @@ def load(model: Model | Location) -> Model:
     if isinstance(model, Model):
         return model
     name = os.fspath(model)
-    offer = None if os.path.isfile(name) or "://" in name else shelf.find_offer(name)
+    offer = None if is_remote(name) or os.path.isfile(name) else shelf.find_offer(name)
     path = os.fspath(offer.path) if offer and offer.path else name
+    file: IO[bytes]
     try:
-        if "://" in path:
-            files, location = filesystem(path)
-            file = files.open_input_file(location)
+        if is_remote(path):
+            bucket, location = open_bucket(path)
+            file = io.BytesIO(bucket.read(location))
         else:
             file = open(path, "rb")  # noqa: SIM115
     except OSError as error:
