@@ -217,3 +217,21 @@ def test_explanations_and_reports_are_of_the_told_prompt(model, tmp_path):
     page = (tmp_path / "scores.html").read_text()
     assert "(prompt: 2)" in page
     assert "scale 0 to 8" in page
+
+
+def test_evaluation_is_told_the_prompt_and_its_scale(model, rated):
+    new = rated.filter(prompt=2).with_columns(pl.col("text").str.replace_all("The", "A") + " So it was.")
+    expected = prosa.evaluate(model, new, workers=1).results
+    assert prosa.evaluate(model, new.drop("prompt"), by=2, scale={1: "0:1"}, workers=1).results == expected
+    for scale, message in (("2=0:4", "outside --scale 0:4"), ("3=0:4", "no label or --by value '3'")):
+        with pytest.raises(InputError, match=message):
+            prosa.evaluate(model, new, scale=scale, workers=1)
+
+
+def test_given_scores_have_a_scale_for_each_prompt(rated):
+    table = rated.with_columns(engine="grade")
+    found = prosa.evaluate(table, scores="engine", label="grade", by="prompt", scale=["1=0:4:1", "2=0:8:2"])
+    assert [part["scale"][9:] for part in found.results[0]["parts"]] == [
+        "0 to 4 in steps of 1",
+        "0 to 8 in steps of 2",
+    ]

@@ -13,9 +13,13 @@ from prosa.analysis.evaluation.held_out import score_rows
 from prosa.analysis.evaluation.questions import Question, given_questions, optional_questions, pair_labels
 from prosa.analysis.evaluation.scores import against_people, ratings_of
 from prosa.api.model import Model, load
+from prosa.api.prompts import with_prompts
 from prosa.corpus import Corpus, Paths, ReadOptions, open_corpus
 from prosa.errors import InputError
 from prosa.features.blocks.encoder import Encoded
+from prosa.labels.by_values import with_one_spelling
+from prosa.labels.given_scales import check_scale_names
+from prosa.labels.groups import split_by
 from prosa.labels.reading import key_columns
 from prosa.model.scorer import Scorer, open_scorer
 from prosa.options import listed, takes_model_and
@@ -77,7 +81,8 @@ def _open_for(
         keys = key_columns(keys, [question.options for question in questions])
     read = [column for scorer in scorers for column in scorer.columns]
     columns = [*read, *_rated_columns(questions, options), *groups]
-    return open_corpus(inputs, ReadOptions.of(options, columns=columns, keys=keys))
+    reading = ReadOptions.of(options, columns=columns, keys=keys)
+    return open_corpus(inputs, with_prompts(reading, options, *scorers))
 
 
 def _check_report(options: EvaluateOptions, corpus: Corpus, *models: Model) -> None:
@@ -183,6 +188,9 @@ def _of_columns(inputs: Any, options: EvaluateOptions) -> Evaluation:
     _check_report(options, corpus)
     frames = [*map(given.without_texts, corpus.batches())]
     rows, writers = given.read_rows(pl.concat(frames or [pl.DataFrame()]), options.group)
+    rows = rows._replace(frame=with_one_spelling(rows.frame, options.by))
+    if not corpus.options.chooses_by(options.by):
+        check_scale_names([question.options for question in questions], split_by(rows.frame, options.by))
     asked, changes = [], []
     for column, question in zip(options.scores, questions, strict=True):
         has_classes = given.holds_classes(rows.frame, question.options, question.options.columns)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import polars as pl
 
+from prosa.corpus.numbers import name_key
 from prosa.errors import InputError
 from prosa.options.declare import listed
 from prosa.options.groups import InputOptions, KeepOptions
@@ -58,6 +59,10 @@ class ReadOptions(InputOptions, KeepOptions):
             column, _, value = condition.partition("=")
             accepted.setdefault(column.strip(), []).append(value.strip())
         return accepted
+
+    def chooses_by(self, column: str | None) -> bool:
+        """Whether `where` leaves out some values of this column."""
+        return column is not None and name_key(column) in map(name_key, self.conditions)
 
     @property
     def wanted(self) -> list[str]:

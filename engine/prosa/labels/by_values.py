@@ -49,7 +49,7 @@ def with_one_spelling(frame: pl.DataFrame, by: str | None) -> pl.DataFrame:
     spellings: dict[str, dict[str, set[str]]] = {}
     for name, file in pl.DataFrame([names, frame[FILE]]).drop_nulls().unique(maintain_order=True).rows():
         spellings.setdefault(_habitless(name), {}).setdefault(name, set()).add(file)
-    first = {}
+    first: dict[str, str] = {}
     for files_of in spellings.values():
         uses = {(name_key(name), file) for name, files in files_of.items() for file in files}
         if len({key for key, _ in uses}) > 1 and len(uses) == len({file for _, file in uses}):

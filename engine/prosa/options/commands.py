@@ -8,7 +8,7 @@ from typing import Any
 
 from prosa.errors import InputError
 from prosa.flags import ALL_FLAGS, REVIEW
-from prosa.options.declare import Location, names, option, repeatable, switch
+from prosa.options.declare import Location, Scales, names, one_value, option, repeatable, scales, switch
 from prosa.options.groups import (
     AuditOptions,
     ByOptions,
@@ -137,14 +137,20 @@ class EvaluateOptions(
     label: Sequence[str] = repeatable(
         "COL", "People's labels, if not in the column that the model was trained on; or LABEL=COL."
     )
-    scale: str | None = option("MIN:MAX", "Count labels in this range, whatever the model's scale.")
+    scale: Scales = scales(
+        "MIN:MAX", "Count labels in this range, whatever the model's scale; or NAME=MIN:MAX, as in train."
+    )
     against: Any = option(
         "MODEL", "The earlier model, to see what changes; with --scores, its column. Labels are optional."
     )
     scores: Sequence[str] = repeatable(
         "COL", "Judge the scores in this column, with no model. One for each label."
     )
-    by: str | None = option("COL", "With --scores: judge each value, such as a prompt, on its own.")
+    by: Any = one_value(
+        "VALUE|COL",
+        "For a model trained --by prompt: the prompt of all the texts, or the column with each text's. "
+        "With --scores: a column whose values are each judged on their own.",
+    )
     task: str = option(
         "auto|class|regression", "With --scores: the kind of label. Default: inferred.", "auto"
     )

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from prosa.corpus import Corpus, ReadOptions, open_corpus
-from prosa.corpus.columns import fold
 from prosa.errors import InputError
 from prosa.extraction.from_options import index_options
 from prosa.extraction.profiles import profile_of
@@ -57,7 +56,7 @@ def read_examples(
         raise InputError("the input has no rows")
     specs = label_specs(options)
     # One list of scales may serve runs that each choose some of the prompts.
-    if not options.by or fold(options.by) not in map(fold, corpus.options.conditions):
+    if not corpus.options.chooses_by(options.by):
         check_scale_names(specs, split_by(frame, options.by))
     labels = [(label, read_labels(frame, label, places(frame))) for label in specs]
     spec = index_options(corpus, dataclasses.replace(options, indices=indices))

@@ -19,7 +19,7 @@ from prosa.labels.groups import numbered, split_by, title_of
 from prosa.labels.reading import (
     Labels,
     LabelSpec,
-    _common_step,
+    common_step,
     given_scale,
     infer_scale,
     read_labels,
@@ -79,7 +79,7 @@ def _on_steps(values: Array, origin: float, step: float) -> bool:
 
 def _step(values: Array, most: int) -> float:
     distinct = np.unique(values)
-    return _common_step(distinct, most) if len(distinct) > 1 else 1.0
+    return common_step(distinct, most) if len(distinct) > 1 else 1.0
 
 
 def _inferred_scale(title: str, scores: Array, labels: Labels | None, spec: LabelSpec, place: Place) -> Scale:
@@ -147,7 +147,7 @@ def _number_part(
     ratings: Ratings | None,
     place: Place,
 ) -> Part | None:
-    spec, title = question.options, title_of(question.label, by)
+    spec, title = question.options.within(by), title_of(question.label, by)
     labelled = rows[np.isfinite(ratings.labels.values[rows])] if ratings else rows[:0]
     labels = ratings.labels.take(labelled) if ratings and len(labelled) else None
     if not len(rows := rows[np.isfinite(scores[rows])]):
@@ -212,7 +212,7 @@ def read_scores(
         raise InputError(f"no row has a score in '{column}': name another column")
     groups = split_by(frame, by).items()
     if has_classes:
-        if spec.scale:
+        if spec.has_scale:
             raise InputError(
                 f"--scale is for numbers, and '{spec.name}' holds classes: order them with --classes"
             )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from prosa.errors import InputError
+from prosa.labels.given_scales import check_scale_names, with_scales
 from prosa.labels.reading import LabelSpec
 from prosa.model.trained import TrainedModel
 from prosa.options.commands import EvaluateOptions
@@ -79,18 +80,20 @@ def read_questions(
             {model.total: asked[model.total]} if model.total else asked
         )
     given: dict[str, Any] = {"raters": [*options.raters], "classes": ",".join(options.classes)}
-    given |= {"resolve": options.resolve, "scale": options.scale}
+    given |= {"resolve": options.resolve, "scale": [each for each in options.scales if "=" not in each]}
     changes = {name: value for name, value in given.items() if value}
     if changes and len(asked) > 1:
         raise InputError(f"--{min(changes)} is about one label: choose it with --label")
     has_classes = bool(model.labels[next(iter(asked))][0].scale.classes)
     if options.classes and not has_classes:
         raise InputError("the model predicts numbers, not classes: drop --classes")
-    if options.scale and has_classes:
-        raise InputError("the model predicts classes, not numbers: drop --scale")
     # The scale that was given in training is the model's own. One given here admits other labels.
-    changes["scale"] = options.scale or None
+    changes["scale"] = None
     asked = {name: dataclasses.replace(label, **changes) for name, label in asked.items()}
+    if options.scales and all(model.labels[name][0].scale.classes for name in asked):
+        raise InputError("the model predicts classes, not numbers: drop --scale")
+    asked = with_scales(asked, options.scales)
+    check_scale_names(asked.values(), model.by_values)
     return pair_second_raters(asked, options.second_rater)
 
 
@@ -135,7 +138,5 @@ def given_questions(options: EvaluateOptions) -> list[Question]:
     """One for each column of --scores. Without labels, it is about the column itself."""
     names = options.label or (["score"] if options.raters else options.scores)
     classes, raters = ",".join(options.classes) or None, list(options.raters)
-    labels = {
-        name: LabelSpec(name, options.task, classes, raters, options.resolve, options.scale) for name in names
-    }
-    return pair_second_raters(labels, options.second_rater)
+    labels = {name: LabelSpec(name, options.task, classes, raters, options.resolve) for name in names}
+    return pair_second_raters(with_scales(labels, options.scales), options.second_rater)

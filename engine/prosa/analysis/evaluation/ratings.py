@@ -68,10 +68,10 @@ class Ratings(NamedTuple):
             predicted, raw = places[predicted], prediction.probabilities @ places
             cut = None if cut is None else float(np.append(places, len(classes))[int(cut)])
         else:
-            place = among(self.place, rows)
+            place, options = among(self.place, rows), self.options.within(by)
             for column, ratings in zip(self.raters, values.T[1:], strict=True):
-                refuse_wild_ratings(column, ratings, scale, self.options, place)
-            warnings = check_labels(title, values[:, 0], raw, scale, self.options, place)
+                refuse_wild_ratings(column, ratings, scale, options, place)
+            warnings = check_labels(title, values[:, 0], raw, scale, options, place)
         raters, rater_step = values[:, 1:], None
         if self.options.raters and not classes and scale.step:
             # The mean or sum of several raters has finer steps than each of them.
