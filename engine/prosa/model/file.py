@@ -23,6 +23,7 @@ from prosa.features.design import Vocabulary
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Scale
 from prosa.model import calibration, predictors
+from prosa.model.drift.baseline import Baseline, Usual
 from prosa.model.padding import Finder
 from prosa.model.profile import Drivers, Profile
 from prosa.model.screen import Centre, Screen, Topic
@@ -56,6 +57,8 @@ FORMS: dict[str, type[Stored]] = {
     "Factor": calibration.Factor,
     "Curve": calibration.Curve,
     "HeldOut": HeldOut,
+    "Baseline": Baseline,
+    "Usual": Usual,
     "Screen": Screen,
     "Centre": Centre,
     "Topic": Topic,

@@ -91,7 +91,7 @@ class Measured:
 class Scorer:
     """A model, ready for batches. A setting left as None is the model's. Threads can share it.
 
-    Calling it on a frame of `text` and `columns` takes three steps: `measure`, `predict` and `to_frame`.
+    Calling it on a frame of `text` and `columns` takes three steps: `measure`, `predict` and `finish`.
 
     >>> import prosa
     >>> scorer = Scorer(prosa.load("difficulty-en").trained, unit="sentence")
@@ -248,7 +248,9 @@ class Scorer:
             trimmed, features, by, seen, signals, sources, hashes, identities, wording, wild[rows], missed
         )
 
-    def _add_screened(self, flags: pl.Series, measured: Measured) -> pl.Series:
+    def screen(self, measured: Measured) -> pl.Series:
+        """The flags that need no score."""
+        flags = measured.extraction.shown_flags
         extraction, raised = measured.extraction, np.zeros((len(SCREENED), len(flags)), bool)
         for screen in self.model.screens:
             if len(rows := measured.rows_of(screen.by)):
@@ -270,7 +272,7 @@ class Scorer:
 
     def predict(self, measured: Measured) -> Predictions:
         """The scores and flags of a measured batch, before they become columns."""
-        flags = self._add_screened(measured.extraction.shown_flags, measured)
+        flags = self.screen(measured)
         scores, (unknown, doubtful) = {}, np.zeros((2, len(flags)), bool)
         predicted = Predicted(self.model.heads, measured.features)
         for heads in self.model.labels.values():
@@ -299,9 +301,12 @@ class Scorer:
         return pl.DataFrame([*columns, predictions.flags])
 
     def __call__(self, batch: pl.DataFrame) -> Scores:
-        """A row for each unit with its place in the text, or with `per_text` the sums of each text."""
         measured = self.measure(batch)
-        extraction, scores = measured.extraction, self.to_frame(self.predict(measured))
+        return self.finish(measured, self.predict(measured))
+
+    def finish(self, measured: Measured, predictions: Predictions) -> Scores:
+        """A row for each unit with its place in the text, or with `per_text` the sums of each text."""
+        extraction, scores = measured.extraction, self.to_frame(predictions)
         if self._per_text:
             return Scores(np.unique(extraction.rows), sum_units(scores, extraction.rows, self._outputs))
         return Scores(

@@ -15,6 +15,7 @@ from prosa.labels.cells import read_keys
 from prosa.labels.reading import LabelSpec
 from prosa.labels.scale import Prediction, Scale
 from prosa.model.calibration import Calibration, Spread, Tempering, Uncertainty
+from prosa.model.drift.baseline import Baseline
 from prosa.model.predictors import Predictor
 from prosa.model.profile import Profile
 from prosa.model.screen import Screen
@@ -183,6 +184,8 @@ class TrainedModel(Stored):
     sections: dict[str, Section] = field(default_factory=dict)
     #: One for each --by value.
     screens: list[Screen] = field(default_factory=list)
+    #: What drift is measured from. Release 0.1.0 kept none.
+    baselines: list[Baseline] = field(default_factory=list)
     sketches: Sketches | None = None
     #: With one, the model takes a source although it was trained without.
     theme: Theme | None = None
@@ -272,5 +275,7 @@ class TrainedModel(Stored):
             self.theme.check()
         if self.sketches:
             self.sketches.check()
+        for baseline in self.baselines:
+            baseline.check()
         for screen in self.screens:
             screen.check(set(dense_names))

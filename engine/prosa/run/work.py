@@ -16,8 +16,12 @@ from prosa.flags import FAILED, split_flags
 
 _log = logging.getLogger("prosa")
 
-#: Gives the batch row of each output row, and a frame with `flags`.
-Measure = Callable[[pl.DataFrame], tuple[NDArray[Any], pl.DataFrame]]
+#: Arrays of whole numbers, which are added up key by key over a run.
+Sums = Mapping[int, NDArray[Any]]
+#: Gives the batch row of each output row, a frame with `flags`, and for `score` the sums that show drift.
+Measure = Callable[
+    [pl.DataFrame], tuple[NDArray[Any], pl.DataFrame] | tuple[NDArray[Any], pl.DataFrame, Sums]
+]
 
 _NOT_VALUES = ("unit", "start", "end", "unit_text", "flags")
 
@@ -31,6 +35,7 @@ class Tally:
     rows: int = 0
     flagged: int = 0
     flags: dict[str, int] = field(default_factory=dict)
+    sums: dict[int, NDArray[Any]] = field(default_factory=dict, repr=False, compare=False)
 
     def count_rows(self, flags: pl.Series) -> None:
         raised = list(filter(None, flags.to_list()))
@@ -44,6 +49,8 @@ class Tally:
         self.flagged += other.flagged
         for name, count in other.flags.items():
             self.flags[name] = self.flags.get(name, 0) + count
+        for key, sums in other.sums.items():
+            self.sums[key] = self.sums.get(key, 0) + sums
 
 
 @dataclass(frozen=True)
@@ -67,28 +74,29 @@ class Work:
     def stream(self, batches: Iterable[pl.DataFrame], tally: Tally) -> Iterator[pl.DataFrame]:
         """The output of each batch, which is counted in `tally`."""
         for batch in batches:
-            frame = self(batch)
+            frame = self(batch, tally)
             tally.add(Tally(texts=len(batch), bytes=text_bytes(batch["text"])))
             tally.count_rows(frame["flags"])
             yield frame
 
-    def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
-        """A text that raises an error is found by halving, and flagged."""
+    def __call__(self, batch: pl.DataFrame, tally: Tally | None = None) -> pl.DataFrame:
+        """A text that raises an error is found by halving, and flagged. `tally` takes the batch's sums."""
         try:
-            return self._compute(batch)
+            return self._compute(batch, tally)
         except ProsaError:
             raise
         except (Exception, pl.exceptions.PanicException) as error:
             cause = f"{type(error).__name__}: {error}".splitlines()[0]
         # What fails without any text is no text's fault, and ends the run.
-        blank = self._compute(mark_failed(batch[:1], [0]))
+        blank = self._compute(mark_failed(batch[:1], [0]), tally if len(batch) == 1 else None)
         if len(batch) > 1:
-            return pl.concat([self(batch[: len(batch) // 2]), self(batch[len(batch) // 2 :])])
+            return pl.concat([self(batch[: len(batch) // 2], tally), self(batch[len(batch) // 2 :], tally)])
         _log.warning(f"{locate(batch, 0)} is flagged failed: {cause}")
         return blank
 
-    def _compute(self, batch: pl.DataFrame) -> pl.DataFrame:
-        rows, frame = self.measure(batch)
+    def _compute(self, batch: pl.DataFrame, tally: Tally | None) -> pl.DataFrame:
+        measured = self.measure(batch)
+        rows, frame = measured[0], measured[1]
         if any((unread := batch[FLAGS]).to_list()):
             unread = unread.gather(rows)
             frame = self._clear(frame, unread != "").with_columns(
@@ -104,6 +112,8 @@ class Work:
             frame.insert_column(
                 position, batch[name] if len(rows) == len(batch) else batch[name].gather(rows)
             )
+        if tally and len(measured) == 3:
+            tally.add(Tally(sums=dict(measured[2])))
         return frame
 
     def _clear(self, frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:

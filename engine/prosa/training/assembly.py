@@ -11,6 +11,7 @@ from prosa.features import MIN_WRITERS
 from prosa.model.screen import Screen
 from prosa.model.sketches import Sketches, fit_sketches
 from prosa.model.trained import BLOCK_SETTINGS, Section, TrainedModel, fingerprint
+from prosa.training.baselines import fit_baselines
 from prosa.training.cross_validation import Training
 from prosa.training.estimates import estimate, group_outcomes
 from prosa.training.examples import Examples
@@ -59,7 +60,7 @@ def assemble(training: Training) -> TrainedModel:
         if head.by not in screens:
             screens[head.by] = fit_screen(examples, target, head.design, salt)
     settings = {name: setting for name, setting in examples.blocks.items() if setting is not None}
-    return TrainedModel(
+    model = TrainedModel(
         extraction=examples.spec.to_dict(),
         versions=examples.versions,
         columns=examples.columns,
@@ -72,3 +73,4 @@ def assemble(training: Training) -> TrainedModel:
         sketches=_sketches(examples, np.concatenate(rows), salt),
         passages=_passages(training),
     )
+    return dataclasses.replace(model, baselines=fit_baselines(training, model))

@@ -1,0 +1,135 @@
+"""Adding up, while texts are scored, what their drift is judged by."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from prosa.corpus import FLAGS
+from prosa.flags import ALL_FLAGS, REVIEW
+from prosa.model.drift import measures
+from prosa.model.drift.baseline import Baseline, Usual
+from prosa.model.drift.measures import CUT_OFF, FLAG, OF_FLAGS, OF_TEXTS, Measure
+from prosa.model.drift.profiled import profiled_baselines
+from prosa.model.scorer import Measured, Predictions, Scorer
+from prosa_kernels.jit import Array
+
+#: For the place of each baseline that had texts: int64 (the five sums below, measures).
+Sums = Mapping[int, Array]
+#: The units with a value, and their texts; their deviations from the usual, within its ends, and the squares
+#: of those; and their whole deviations. For a share, a deviation is whether the unit counts.
+UNITS, TEXTS, DEVIATIONS, SQUARES, WHOLE_DEVIATIONS = range(5)
+#: Deviations are counted in this many steps to an SD. Whole numbers add up to the same in any order.
+STEPS = 1024
+_FARTHEST = 1e6  # SDs. No sum overflows.
+
+
+class Observed(NamedTuple):
+    """An entry for each unit."""
+
+    places: Array  # Of its baseline.
+    values: Array  # (units, measures), with NaN for none.
+    is_first: Array  # Whether it opens its text.
+
+
+class Watch:
+    """A scorer that also gives the `Sums` of each batch. Threads can share it."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer, model = scorer, scorer.model
+        #: Units of another size than the training rows are like them in nothing but being readable.
+        self.has_other_units = scorer.unit not in ("text", model.spec.unit)
+        kept = model.baselines or profiled_baselines(model)
+        unread = {each.key: Usual(len(model.fingerprints), 0.0) for each in OF_FLAGS if _is_unread(each)}
+        #: The last is for texts whose --by value the model does not know.
+        self.baselines = [*kept, Baseline(None, None, unread)]
+        scores = (each for head in model.heads for each in measures.of_scale(head.label.name, head.scale))
+        self.measures = [*dict.fromkeys(scores), *OF_TEXTS, *OF_FLAGS]
+        self.is_share = np.array([measure.is_share for measure in self.measures])
+        self._columns = {measure: column for column, measure in enumerate(self.measures)}
+        table = [[self._usual(baseline, measure) for measure in self.measures] for baseline in self.baselines]
+        #: Each field of `Usual` as an array (baselines, measures), with NaN for what is not compared.
+        self.usual = {
+            name: np.array([[getattr(each, name, np.nan) for each in row] for row in table], np.float64)
+            for name in ("count", "mean", "low", "high", "centre", "spread", "kurtosis")
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Watch, (self.scorer,)
+
+    def _usual(self, baseline: Baseline, measure: Measure) -> Usual | None:
+        usual = baseline.usual.get(measure.key)
+        if self.has_other_units and not _is_unread(measure):
+            return None
+        if measure == CUT_OFF and self.scorer.unit != "text":
+            return None
+        if measure == (FLAG, REVIEW, None):
+            share = self.scorer.review
+            return Usual(usual.count, share) if usual and share is not None else None
+        return usual
+
+    def _places(self, measured: Measured) -> Array:
+        """A source's own baseline comes after that of its --by value, and so takes its place."""
+        places = np.full(len(measured.extraction.rows), len(self.baselines) - 1)
+        by = None if measured.by is None else np.array(measured.by.to_list(), object)
+        present = {None} if by is None else set(by)
+        for place, baseline in enumerate(self.baselines[:-1]):
+            if baseline.by in present and (baseline.source is None or measured.sources is not None):
+                own = np.ones(len(places), bool) if by is None else by == baseline.by
+                if baseline.source is not None:
+                    own &= measured.sources == np.uint64(baseline.source)
+                places[own] = place
+        return places
+
+    def observe(self, batch: pl.DataFrame, measured: Measured, predictions: Predictions) -> Observed:
+        rows, flags = measured.extraction.rows, predictions.flags.to_list()
+        if FLAGS in batch.columns and any(unread := batch[FLAGS].to_list()):
+            flags = [unread[row] or own for row, own in zip(rows.tolist(), flags, strict=True)]
+        values = np.full((len(rows), len(self.measures)), np.nan, order="F")
+        is_scored = np.zeros(len(rows), bool)
+        for head in self.scorer.model.heads:
+            if scored := predictions.scores.get(head.key):
+                is_scored[scored.rows] = True
+                for measure, own in measures.score_values(head.key[0], head.scale, scored.prediction).items():
+                    values[scored.rows, self._columns[measure]] = own
+        for measure, own in measures.text_values(measured, batch["text"]).items():
+            values[:, self._columns[measure]] = own
+        values[~is_scored] = np.nan
+        for measure, own in measures.flag_values(flags).items():
+            values[:, self._columns[measure]] = own
+        return Observed(self._places(measured), values, np.append(True, rows[1:] != rows[:-1])[: len(rows)])
+
+    def add_up(self, observed: Observed) -> Sums:
+        sums = {}
+        for place in set(observed.places.tolist()):
+            own = observed.places == place
+            values, usual = observed.values[own], {name: each[place] for name, each in self.usual.items()}
+            known = np.isfinite(values) & np.isfinite(usual["mean"])
+            steps = STEPS / usual["spread"]
+            within = (np.minimum(np.maximum(values, usual["low"]), usual["high"]) - usual["centre"]) * steps
+            within = np.where(self.is_share, values > usual["high"], within)
+            within, whole = _whole(within, known), _whole((values - usual["mean"]) * steps, known)
+            parts = (known, known[observed.is_first[own]], within, within * within, whole)
+            sums[place] = np.array([part.sum(axis=0) for part in parts], np.int64)
+        return sums
+
+    def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame, Sums]:
+        measured = self.scorer.measure(batch)
+        predictions = self.scorer.predict(measured)
+        rows, frame = self.scorer.finish(measured, predictions)
+        return rows, frame, self.add_up(self.observe(batch, measured, predictions))
+
+
+def _is_unread(measure: Measure) -> bool:
+    return measure.kind == FLAG and not ALL_FLAGS[measure.name].has_values
+
+
+def _whole(values: Array, known: Array) -> Array:
+    farthest = _FARTHEST * STEPS
+    return np.rint(np.where(known, values, 0).clip(-farthest, farthest)).astype(np.int64)
+
+
+#: Like scorers, the last few are kept for the next call.
+open_watch = functools.lru_cache(maxsize=4)(Watch)
