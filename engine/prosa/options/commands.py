@@ -88,9 +88,17 @@ class ScoreOptions(
     review: float | None = option(
         "SHARE", "Flag about this share of texts, the most doubtful, as review.", parsed_as=float
     )
+    max_drift: float | None = option(
+        "SD",
+        "Exit with status 1 if texts or scores have drifted from the training ones by more than this. "
+        "0 fails on any alarm.",
+        parsed_as=float,
+    )
 
     def check(self) -> None:
         _check_withheld(self.withhold)
+        if self.max_drift is not None and not (isinstance(self.max_drift, Real) and self.max_drift >= 0):
+            raise InputError(f"--max-drift is a number of SDs from 0 up, such as 0.5, not {self.max_drift!r}")
         if self.review is None and REVIEW in self.withhold:
             raise InputError("--withhold review needs --review SHARE, which raises that flag")
         if self.review is not None and not (isinstance(self.review, Real) and 0 <= self.review <= 1):

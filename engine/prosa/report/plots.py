@@ -143,6 +143,31 @@ def distribution(figure: Any, levels: Sequence[str], series: Mapping[str, Sequen
         figure.legend(loc="outside upper right", ncols=len(series))
 
 
+@_as_svg
+def control_chart(
+    figure: Any,
+    runs: Sequence[str],
+    lines: Mapping[str, Mapping[int, float]],
+    alarms: Sequence[int],
+    limit: float,
+    label: str,
+) -> None:
+    """A line for each measure, through its value at the place of each run that has one."""
+    figure.set_size_inches(_WIDE, 3.4)
+    axes = figure.add_subplot(ylabel=label, xlim=(-0.5, len(runs) - 0.5))
+    spans = [(place - 0.5, 1) for place in alarms]
+    axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), color=_RED, alpha=0.15, linewidth=0)
+    for height in (-limit, limit):
+        axes.axhline(height, color=_GREY, linestyle="--", linewidth=1)
+    for colour, (name, line) in zip(PALETTE, lines.items(), strict=False):
+        axes.plot([*line], [*line.values()], ".-", color=colour, linewidth=1, label=_short(name, 45))
+    _name_ticks(axes.xaxis, runs, 110)
+    axes.yaxis.set_major_formatter(_tick)
+    axes.grid(axis="y")
+    if lines:
+        figure.legend(loc="outside upper right", ncols=min(3, len(lines)))
+
+
 def _shade(axes: Any, shades: Array, texts: Callable[[int, int], str]) -> None:
     """A grid of cells from white (0) to blue (1). NaN is a cell that does not exist."""
     from matplotlib import colormaps

@@ -6,13 +6,22 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 
 import prosa
 from prosa.errors import ProsaError
 from prosa.flags import FAILED
 from prosa.run.pool import Pool
 from prosa.run.work import Tally
+
+
+class Drift(Protocol):
+    """What holds the sums of a `score` run against the model's training texts."""
+
+    def to_dict(self, summary: "Summary") -> dict[str, Any]: ...
+
+    def check(self, summary: "Summary") -> "DriftError | None":
+        """Warn of any drift, and give the error if it is over --max-drift."""
 
 
 @dataclass
@@ -37,6 +46,10 @@ class Summary:
     inputs: dict[str, int] | None = None
     #: The rows of `done` that failed where the dataset had a row already. They are not judged as new ones.
     failed_again: int = 0
+    #: How the texts and scores of a `score` run differ from the training ones. Its key `alarm` sums it up.
+    drift: dict[str, Any] | None = None
+    #: What gives `drift`. It holds the model, so it is let go when the run ends.
+    judge: Drift | None = field(default=None, repr=False, compare=False)
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[None]:
@@ -52,6 +65,7 @@ class Summary:
             self.status = "interrupted"
             raise
         finally:
+            self.drift, self.judge = self.judge and self.judge.to_dict(self), None
             self.seconds = time.perf_counter() - start
 
     def note_pool(self, pool: Pool) -> None:
@@ -59,6 +73,7 @@ class Summary:
 
     def check(self, max_flagged: float | None) -> None:
         """Raise if a scheduler should not count the run as a success. The output is kept."""
+        drifted = self.judge and self.judge.check(self)
         # The whole dataset is judged too, or a mere rerun would turn a failure into a success.
         new = replace(self.done, rows=self.done.rows - self.failed_again)
         new.flagged -= self.failed_again
@@ -72,6 +87,8 @@ class Summary:
         whole = self.dataset or self.done
         if whole.rows > 1 and whole.flags.get(FAILED) == whole.rows:
             raise FlaggedError(f"all {whole.rows:,} texts failed: see the warnings", self)
+        if drifted:
+            raise drifted
 
     def to_dict(self) -> dict[str, Any]:
         per_second = 1 / self.seconds if self.seconds else 0
@@ -84,12 +101,13 @@ class Summary:
             "executor": self.executor,
             "workers": self.workers,
             "lost_workers": self.lost_workers,
-            **asdict(self.done),
+            **{key: value for key, value in asdict(self.done).items() if key != "sums"},
             "texts_per_second": round(self.done.texts * per_second, 1),
             "bytes_per_second": round(self.done.bytes * per_second),
             "inputs": self.inputs,
             "dataset": self.dataset
             and {key: vars(self.dataset)[key] for key in ("rows", "flagged", "flags")},
+            **({"drift": self.drift} if self.command == "score" else {}),
             "versions": {"prosa": prosa.__version__, "python": platform.python_version(), **self.versions},
         }
 
@@ -100,6 +118,10 @@ class FlaggedError(ProsaError):
     def __init__(self, message: str, summary: Summary) -> None:
         super().__init__(message)
         self.summary = summary
+
+
+class DriftError(FlaggedError):
+    """The run is further from the training texts than --max-drift allows. The output has been written."""
 
 
 def describe_flags(tally: Tally) -> str:

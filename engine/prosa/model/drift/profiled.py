@@ -14,9 +14,7 @@ from prosa.model.trained import Head, TrainedModel
 def _count(model: TrainedModel, head: Head) -> int:
     """The texts that the head was validated on, or failing that, its even part of all that were trained on."""
     estimate = next((each for each in model.estimates if each.get("label") == head.label.name), {})
-    by_value = estimate.get("by")
-    own = by_value.get(head.by) if isinstance(by_value, dict) else estimate
-    rows = own.get("rows") if isinstance(own, dict) else None
+    rows = next((own.get("rows") for own in estimate.get("per_value", [estimate]) if own.get("by") == head.by), None)
     return rows if isinstance(rows, int) else len(model.fingerprints) // len(model.labels[head.label.name])
 
 

@@ -208,3 +208,29 @@ def judge(watch: Watch, sums: Sums, failed_again: int = 0) -> Verdict:
     for each, family in tests:
         each.moved = _matters(each) and each.p < _CHANCES[family] / sizes[family]
     return verdict
+
+
+class Gap(NamedTuple):
+    """Why something was not compared."""
+
+    cause: str
+    #: The labels or --by values that it concerns.
+    names: tuple[str, ...] = ()
+
+
+def find_gaps(watch: Watch, verdict: Verdict) -> list[Gap]:
+    model, whole = watch.scorer.model, verdict.whole
+    if whole.texts < FEWEST_TEXTS:
+        return [Gap("few_texts", (str(FEWEST_TEXTS),))]
+    if watch.has_other_units:
+        return [Gap("units")]
+    compared = {each.name for each in whole.comparisons if each.is_of_scores}
+    named = {
+        "scores": tuple(label for label in model.labels if label not in compared),
+        "small_groups": tuple(str(group.by) for group in verdict.groups if group.texts < FEWEST_TEXTS),
+    }
+    gaps = [Gap(cause, names) for cause, names in named.items() if names]
+    if not model.baselines:
+        gaps.append(Gap("old_model"))
+        gaps += [Gap("old_indices")] * all(each.kind != INDEX for each in whole.comparisons)
+    return gaps

@@ -1,0 +1,133 @@
+"""The drift of one `score` run: its part of the summary, its warning, its limit and its part of the report."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from prosa.model.drift.measures import FLAG
+from prosa.model.drift.verdict import Comparison, Gap, Group, find_gaps, judge
+from prosa.model.drift.watch import Watch
+from prosa.options.commands import ScoreOptions
+from prosa.run.summary import DriftError, Summary
+
+if TYPE_CHECKING:
+    from prosa.report.names import Names
+    from prosa.report.page import Section
+
+_log = logging.getLogger("prosa")
+
+#: A year of nights, and some reruns.
+_RUNS_READ = 400
+
+
+def _to_dict(comparison: Comparison) -> dict[str, Any]:
+    """Six digits are more than any sample warrants."""
+    return {
+        key: float(f"{value:.6g}") if isinstance(value, float) else value
+        for key, value in vars(comparison).items()
+    }
+
+
+def _size(comparisons: Sequence[Comparison]) -> float:
+    return round(max((abs(each.shift) for each in comparisons if each.moved), default=0.0), 3)
+
+
+def _group_to_dict(group: Group) -> dict[str, Any]:
+    return {
+        "by": group.by,
+        "texts": group.texts,
+        "alarm": any(each.moved for each in group.comparisons),
+        "size": _size(group.comparisons),
+        "scores": [_to_dict(each) for each in group.comparisons if each.is_of_scores],
+    }
+
+
+def _has_new_texts(run: dict[str, Any]) -> bool:
+    return bool((run.get("drift") or {}).get("texts") or (run.get("inputs") or {}).get("pruned"))
+
+
+class RunDrift:
+    """The words of reports are loaded only when there is something to say."""
+
+    def __init__(self, watch: Watch, options: ScoreOptions) -> None:
+        self._watch, self._options = watch, options
+        self._judged: tuple[int, int] | None = None
+        self._drift: dict[str, Any] = {}
+        self._gaps: list[Gap] = []
+
+    @property
+    def _names(self) -> "Names":
+        from prosa.report.names import Names
+
+        return Names(self._watch.scorer.model)
+
+    def _runs(self) -> list[dict[str, Any]]:
+        if not self._options.is_dataset:
+            return []
+        from prosa.run.store import dataset_runs
+
+        return dataset_runs(self._options, last=_RUNS_READ)
+
+    def _judge(self, summary: Summary) -> dict[str, Any]:
+        if self._judged == (progress := (summary.done.rows, summary.failed_again)):
+            return self._drift
+        verdict = judge(self._watch, summary.done.sums, summary.failed_again)
+        self._judged, self._gaps, moved = progress, find_gaps(self._watch, verdict), verdict.moved
+        self._drift = {
+            "alarm": bool(moved),
+            "size": _size(moved),
+            "texts": verdict.whole.texts,
+            "moved": list(map(_to_dict, moved)),
+            # Most flags are on no text at all.
+            "measures": [
+                _to_dict(each) for each in verdict.whole.comparisons if each.kind != FLAG or each.run
+            ],
+            "groups": list(map(_group_to_dict, verdict.groups)),
+        }
+        return self._drift
+
+    def to_dict(self, summary: Summary) -> dict[str, Any]:
+        from prosa.report.drift import describe_gap, describe_move
+
+        drift, names = self._judge(summary), self._names
+        return drift | {
+            "moved": [each | {"message": describe_move(each, names)} for each in drift["moved"]],
+            "not_compared": [describe_gap(gap, names) for gap in self._gaps],
+        }
+
+    def check(self, summary: Summary) -> DriftError | None:
+        drift, limit, whose = self._judge(summary), self._options.max_drift, "the run"
+        self._warn(drift)
+        if limit is None:
+            return None
+        if not drift["texts"] and not (summary.inputs or {}).get("pruned"):
+            # Or a mere rerun would turn a failure into a success.
+            last = next(filter(_has_new_texts, reversed(self._runs())), {})
+            drift, whose = last.get("drift") or drift, f"the last run with new texts ({last.get('started')})"
+        if drift["size"] <= limit:
+            return None
+        from prosa.report.drift import describe_move
+
+        largest = describe_move(max(drift["moved"], key=lambda each: abs(each["shift"])), self._names)
+        return DriftError(f"{whose} has drifted by {drift['size']:.2f} SD, over --max-drift {limit:g}. {largest}", summary)
+
+    def _warn(self, drift: dict[str, Any]) -> None:
+        """Whoever sets a limit is told what it does not cover."""
+        gaps = self._gaps if self._options.max_drift is not None and drift["texts"] else []
+        if not drift["alarm"] and not gaps:
+            return
+        from prosa.report.drift import describe_gap, describe_moves
+
+        if drift["alarm"]:
+            lines = ["These texts have drifted from the model's training texts.", *describe_moves(drift, self._names)]
+            _log.warning("\n  ".join(lines))
+        for gap in gaps:
+            _log.info(f"Drift: {describe_gap(gap, self._names)}")
+
+    def sections(self) -> list["Section"]:
+        """Once the run is over."""
+        from prosa.report.drift import drift_section, history_section
+
+        names, is_dataset = self._names, self._options.is_dataset
+        own = [drift_section(self._drift, self._gaps, names, is_dataset)] if self._drift.get("texts") else []
+        return own + history_section(self._runs(), names)
