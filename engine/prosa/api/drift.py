@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from prosa.model.drift.measures import FLAG
 from prosa.model.drift.verdict import Comparison, Gap, Group, find_gaps, judge
 from prosa.model.drift.watch import Watch
 from prosa.options.commands import ScoreOptions
@@ -78,10 +77,7 @@ class RunDrift:
             "size": _size(moved),
             "texts": verdict.whole.texts,
             "moved": list(map(_to_dict, moved)),
-            # Most flags are on no text at all.
-            "measures": [
-                _to_dict(each) for each in verdict.whole.comparisons if each.kind != FLAG or each.run
-            ],
+            "measures": list(map(_to_dict, verdict.whole.comparisons)),
             "groups": list(map(_group_to_dict, verdict.groups)),
         }
         return self._drift

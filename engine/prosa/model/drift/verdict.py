@@ -24,7 +24,9 @@ SPREAD = "spread"
 LIMITS = {SCORE: 0.25, CLASS: 0.25, SPREAD: 0.5, INDEX: 0.5, SHAPE: 0.4, FLAG: 0.4}
 #: The chance of a false alarm, which is shared out among all the comparisons of its family: the scores of
 #: the whole run, the scores of each --by value, and all the rest.
-_CHANCES = {"scores": 0.006, "groups": 0.002, "others": 0.003}
+_CHANCES = {"scores": 0.01, "groups": 0.002, "others": 0.002}
+#: Fewer texts tend to come from one class, and so are no random sample. Their evidence has to be stronger.
+_AMPLE_TEXTS = 100
 #: The limits of flags were fitted to the training texts, so new texts pass them a little more often.
 _LEAST_FLAGGED = 0.01
 #: A model's scores of its own training texts spread more widely than those of new texts.
@@ -147,11 +149,13 @@ def _compare(watch: Watch, sums: Sums, by: str | None) -> Iterator[Comparison]:
     for column, measure in enumerate(watch.measures):
         if (texts := int(stacked[TEXTS, :, column].sum())) < FEWEST_TEXTS or measure == SEEN:
             continue
+        if measure.kind == FLAG and not stacked[DEVIATIONS, :, column].any():
+            continue
         own = stacked[UNITS, :, column] > 0
         usual = {name: values[places[own], column] for name, values in watch.usual.items()}
         sample = _Sample(stacked[:, own, column], usual)
-        found = {measure.kind: sample.share(_LEAST_FLAGGED * (measure.kind == FLAG))} if measure.is_share else {}
-        found = found or {measure.kind: sample.mean()}
+        least = _LEAST_FLAGGED * (measure.kind == FLAG)
+        found = {measure.kind: sample.share(least) if measure.is_share else sample.mean()}
         is_one_scale = True
         if measure.kind == SCORE:
             values = {watch.baselines[place].by for place in places[own]}
@@ -206,7 +210,8 @@ def judge(watch: Watch, sums: Sums, failed_again: int = 0) -> Verdict:
     ]
     sizes = Counter(family for _, family in tests)
     for each, family in tests:
-        each.moved = _matters(each) and each.p < _CHANCES[family] / sizes[family]
+        chance = _CHANCES[family] / sizes[family] * min(each.texts / _AMPLE_TEXTS, 1) ** 4
+        each.moved = _matters(each) and each.p < chance
     return verdict
 
 
