@@ -67,7 +67,8 @@ def shuffled(corpus: pl.DataFrame, seed: int) -> pl.DataFrame:
 def _read(data: Path, case: Case) -> pl.DataFrame:
     corpus = pl.read_parquet(data / "corpora" / f"{case.corpus}.parquet")
     if case.options.get("label") == "band":
-        return corpus.with_columns(band=pl.col("score").qcut(3, labels=["weak", "fair", "good"]).cast(pl.String))
+        thirds = sum((pl.col("score") > pl.col("score").quantile(each)).cast(int) for each in (1 / 3, 2 / 3))
+        return corpus.with_columns(band=thirds.replace_strict([0, 1, 2], ["weak", "fair", "good"]))
     return corpus.with_columns(group=pl.int_range(pl.len()) % 20)
 
 

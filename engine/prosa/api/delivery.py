@@ -15,7 +15,7 @@ from prosa.errors import BadFilesError
 from prosa.options import Location
 from prosa.options.groups import DeliveryOptions, Output
 from prosa.run.job import Job, stream_rows
-from prosa.run.summary import FlaggedError, Summary, describe_flags
+from prosa.run.summary import Drift, FlaggedError, Summary, describe_flags
 
 if TYPE_CHECKING:
     from prosa.report.digest import Digest
@@ -57,9 +57,11 @@ def deliver(
     definitions: Callable[[], Mapping[str, str]],
     start_report: Callable[[], RowReport],
     export: Export | None = None,
+    drift: Drift | None = None,
 ) -> pl.DataFrame | Summary:
     """Run the job. `settings` are what a dataset pins; `other_inputs` must not be overwritten either."""
     summary, output = _start_summary(job, options), options.output
+    summary.judge = drift
     if job.corpus.keep:
         job.corpus.check_keep(job.work.measured)
     inputs = [*job.corpus.inputs, *filter(None, other_inputs)]

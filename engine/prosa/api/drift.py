@@ -1,7 +1,7 @@
-"""The drift of one `score` run: its part of the summary, its warning, its limit and its part of the report."""
+"""The drift of one `score` run: its summary, its report, its warning and its limit."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from prosa.model.drift.verdict import Comparison, Gap, Group, find_gaps, judge
@@ -105,7 +105,9 @@ class RunDrift:
         from prosa.report.drift import describe_move
 
         largest = describe_move(max(drift["moved"], key=lambda each: abs(each["shift"])), self._names)
-        return DriftError(f"{whose} has drifted by {drift['size']:.2f} SD, over --max-drift {limit:g}. {largest}", summary)
+        return DriftError(
+            f"{whose} has drifted by {drift['size']:.2f} SD, over --max-drift {limit:g}. {largest}", summary
+        )
 
     def _warn(self, drift: dict[str, Any]) -> None:
         """Whoever sets a limit is told what it does not cover."""
@@ -115,7 +117,10 @@ class RunDrift:
         from prosa.report.drift import describe_gap, describe_moves
 
         if drift["alarm"]:
-            lines = ["These texts have drifted from the model's training texts.", *describe_moves(drift, self._names)]
+            lines = [
+                "These texts have drifted from the model's training texts.",
+                *describe_moves(drift, self._names),
+            ]
             _log.warning("\n  ".join(lines))
         for gap in gaps:
             _log.info(f"Drift: {describe_gap(gap, self._names)}")

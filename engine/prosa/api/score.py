@@ -6,9 +6,11 @@ import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
 from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
+from prosa.api.drift import RunDrift
 from prosa.api.model import Model, load
 from prosa.api.prompts import pin_by, read_by, with_prompts
 from prosa.corpus import ReadOptions
+from prosa.model.drift.watch import open_watch
 from prosa.model.scorer import open_scorer
 from prosa.options import Location, takes_model_and
 from prosa.options.commands import ScoreOptions
@@ -25,7 +27,8 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     -------
     polars.DataFrame or Summary
         One row per unit in input order, with `id`, the kept columns, the scores and `flags`. With `output`
-        the rows are streamed there, and the run's summary is returned.
+        the rows are streamed there, and the run's summary is returned. Its `drift` says how the texts and
+        scores differ from the training ones.
 
     Examples
     --------
@@ -41,13 +44,16 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     reading = with_prompts(reading, options, scorer)
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
     corpus = open_inputs([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading, options)
-    work = Work(scorer, scorer.schema, copied_columns(corpus), withheld)
+    drift = RunDrift(watch := open_watch(scorer), options)
+    work = Work(watch, scorer.schema, copied_columns(corpus), withheld)
 
     def start_report() -> RowReport:
         from prosa.report.scores import ScoreReport
 
         told, _ = read_by(model.trained, options.by)
-        return ScoreReport(scorer, model.path, work.schema, corpus.inputs, options.report_lang, told)
+        return ScoreReport(
+            scorer, model.path, work.schema, corpus.inputs, options.report_lang, told, drift.sections
+        )
 
     def pin() -> dict[str, Any]:
         from prosa.api.pins import pin_scoring
@@ -69,4 +75,5 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         other_inputs=[model.path, source],
         definitions=dict,
         start_report=start_report,
+        drift=drift,
     )

@@ -29,18 +29,19 @@ def _subject(each: Record, names: Names) -> str:
 
 
 def _value(each: Record, key: str) -> str:
-    is_share = each["kind"] in (CLASS, SHAPE, FLAG) or each["kind"] == INDEX and "_ratio" in each["name"]
+    is_share = each["kind"] in (CLASS, SHAPE, FLAG) or (each["kind"] == INDEX and "_ratio" in each["name"])
     return show_share(each[key], 1) if is_share else show(each[key])
 
 
 def describe_move(each: Record, names: Names) -> str:
-    """Such as "Lower by 1.20 SD: mean score (6.40, against 8.40 in training)."."""
+    """Such as "Mean score fell by 1.20 SD (6.40, against 8.40 in training)."."""
     values = say("drift.on_scales")
     if each["run"] is not None:
         values = say("drift.values", run=_value(each, "run"), training=_value(each, "training"))
     where = "" if each["by"] is None else say("drift.where", by=each["by"])
-    direction = "drift.higher" if each["shift"] > 0 else "drift.lower"
-    return say(direction, size=number(abs(each["shift"]), ".2f"), what=_subject(each, names) + where, values=values)
+    what, size = _subject(each, names) + where, number(abs(each["shift"]), ".2f")
+    said = say("drift.higher" if each["shift"] > 0 else "drift.lower", what=what, size=size, values=values)
+    return said[0].upper() + said[1:]
 
 
 def describe_moves(drift: Record, names: Names, most: int = _MOST_SAID) -> list[str]:
@@ -77,7 +78,9 @@ def drift_section(drift: Record, gaps: Sequence[Gap], names: Names, is_dataset: 
     texts = say_counted(drift["texts"], "text")
     if drift["measures"]:
         blocks.append(say("drift.about_new" if is_dataset else "drift.about", texts=texts))
-        blocks.append(Alert(describe_moves(drift, names, 4 * _MOST_SAID)) if drift["alarm"] else say("drift.none"))
+        blocks.append(
+            Alert(describe_moves(drift, names, 4 * _MOST_SAID)) if drift["alarm"] else say("drift.none")
+        )
     blocks += [describe_gap(gap, names) for gap in gaps]
     if drift["measures"]:
         blocks.append(_table([], [([], each) for each in drift["measures"]], names, say("drift.all")))

@@ -1,7 +1,7 @@
 """The page of `score`: the scores, how far to trust them, and the units coloured in their texts."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -56,10 +56,11 @@ class ScoreReport:
         inputs: Sequence[str],
         language: str | None = None,
         by: str | None = None,
+        drift_sections: Callable[[], list[Section]] = list,
     ) -> None:
         """If all the texts have the --by value `by`, only that part of the model is described."""
         check_language(language)
-        self._language = language
+        self._language, self._drift_sections = language, drift_sections
         self._scorer, self._name, self._inputs = scorer, name, inputs
         self._kept = [column for column in schema if column not in scorer.schema]
         self._model, self._by = scorer.model.within(by), by
@@ -99,6 +100,7 @@ class ScoreReport:
             say("scores.subtitle", texts=texts, inputs=name_inputs(self._inputs)) + by,
             [
                 Section(say("scores.overview"), self._overview()),
+                *self._drift_sections(),
                 *flags_section(digest),
                 *self._passages(),
                 Section(say("scores.table"), [self._rows()]),

@@ -69,7 +69,11 @@ def _of_scores(examples: Examples, outcome: Outcome, chosen: Array) -> Iterator[
 
 
 def _baselines(
-    examples: Examples, scorer: Scorer, outcomes: list[Outcome], sources: Array | None, unread: dict[str, Usual]
+    examples: Examples,
+    scorer: Scorer,
+    outcomes: list[Outcome],
+    sources: Array | None,
+    unread: dict[str, Usual],
 ) -> Iterator[Baseline]:
     """Of one --by value: that of all its texts, and then those of its commoner sources."""
     target = max((outcome.target for outcome in outcomes), key=lambda each: len(each.trained))
@@ -88,13 +92,17 @@ def _baselines(
         found = dict(_of_texts(own, _independent(examples, target, sample)))
         for outcome in outcomes:
             found.update(_of_scores(examples, outcome, parts[source]))
-        yield Baseline(target.by, source, {each.key: usual for each, usual in found.items() if usual} | unread)
+        yield Baseline(
+            target.by, source, {each.key: usual for each, usual in found.items() if usual} | unread
+        )
 
 
 def fit_baselines(training: Training, model: TrainedModel) -> list[Baseline]:
     examples = training.examples
     # Flags need only the indices, so an encoder is spared a second reading.
-    blocks = {block.name: None for block in map(block_of, ("words", *model.dense_names)) if block.holds_indices}
+    blocks = {
+        block.name: None for block in map(block_of, ("words", *model.dense_names)) if block.holds_indices
+    }
     scorer = Scorer(model, unit="text", prepared=prepare_blocks(blocks), quiet=True)
     sources = fingerprint_sources(examples.spec, examples.columns, examples.frame, model.salt)
     # No text that was trained on has such a flag, but the input tells how many to expect.

@@ -12,9 +12,11 @@ from prosa.model.trained import Head, TrainedModel
 
 
 def _count(model: TrainedModel, head: Head) -> int:
-    """The texts that the head was validated on, or failing that, its even part of all that were trained on."""
+    """The texts that the head was validated on, or else its even part of those trained on."""
     estimate = next((each for each in model.estimates if each.get("label") == head.label.name), {})
-    rows = next((own.get("rows") for own in estimate.get("per_value", [estimate]) if own.get("by") == head.by), None)
+    rows = next(
+        (own.get("rows") for own in estimate.get("per_value", [estimate]) if own.get("by") == head.by), None
+    )
     return rows if isinstance(rows, int) else len(model.fingerprints) // len(model.labels[head.label.name])
 
 
