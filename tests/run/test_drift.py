@@ -152,7 +152,7 @@ def test_each_prompt_is_held_against_its_own_texts(prompts, night):
     model = train(prompts, by="prompt")
     for each in (model, without_baselines(model)):
         assert not drift_of(each, night)["alarm"]
-        assert not drift_of(each, pl.concat([night[:30], essays(170, 5, 20, "b")]))["alarm"]
+        assert not drift_of(each, pl.concat([night[:30], essays(170, 6, 20, "b")]))["alarm"]
     drift = drift_of(model, pl.concat([night, essays(100, 5, 16, "b")]))
     assert {group["by"]: group["alarm"] for group in drift["groups"]} == {"a": False, "b": True}
     assert moved(drift)["score", "mark", "b"] == -1

@@ -5,4 +5,5 @@ stores it, and a `scorer.Scorer` applies it to batches of texts. `screen`, `sign
 flags, and `profile`, `contributions` and `attribution` are what explanations rest on. `padding` finds the
 sentences that are padding, and `trimming` measures texts without them. `calibration` gives
 each score its interval and doubt, and `review` reads --cut and --review.
+`drift` compares a whole run with the training texts.
 """
