@@ -38,7 +38,7 @@ def describe_move(each: Record, names: Names) -> str:
     values = say("drift.on_scales")
     if each["run"] is not None:
         values = say("drift.values", run=_value(each, "run"), training=_value(each, "training"))
-    where = "" if each["by"] is None else say("drift.where", by=each["by"])
+    where = "" if each["by"] is None else say("drift.where", column=names.by, by=each["by"])
     what, size = _subject(each, names) + where, number(abs(each["shift"]), ".2f")
     said = say("drift.higher" if each["shift"] > 0 else "drift.lower", what=what, size=size, values=values)
     return said[0].upper() + said[1:]
@@ -86,7 +86,7 @@ def drift_section(drift: Record, gaps: Sequence[Gap], names: Names, is_dataset: 
         blocks.append(_table([], [([], each) for each in drift["measures"]], names, say("drift.all")))
     rows = [([group["by"], group["texts"]], each) for group in drift["groups"] for each in group["scores"]]
     if rows and len(drift["groups"]) > 1:
-        first = [say("drift.column.by"), say("drift.column.texts")]
+        first = [names.by or "", say("drift.column.texts")]
         blocks.append(_table(first, rows, names, say("drift.groups")))
     return Section(say("drift.title"), blocks)
 

@@ -13,6 +13,8 @@ class Names:
     def __init__(self, model: TrainedModel | None = None) -> None:
         self._totals = {head.label.name for head in model.heads if head.parts} if model else set()
         self._is_ready_made = model is not None and _ABOUT in model.sections
+        #: The --by column.
+        self.by = model.columns.by if model else None
 
     def label(self, name: str) -> str:
         return term(f"label.{name}", name) if self._is_ready_made else name
