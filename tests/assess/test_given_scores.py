@@ -121,6 +121,7 @@ def with_cell(value):
         (pl.col("engine") / 6, {}, "convert the scores"),
         (with_cell(99), {}, r"row 7 \(99\)"),
         (with_cell(0), {"scale": "1:5:1"}, r"row 7 \(0\).*outside --scale"),
+        (with_cell(-1), {}, r"row 7 \(-1\)"),
         (with_cell("error"), {}, "row 7: 'error'"),
         (pl.lit(None), {}, "no row has a score"),
         (pl.col("engine"), {"classes": "low=1..2,high=3..5"}, "in none of --classes"),
@@ -184,3 +185,24 @@ def test_command_prints_and_reports_before_it_fails(table, tmp_path, capsys):
     assert json.loads(printed.out)[0]["failures"][0] in printed.err
     assert "SMD is" in (tmp_path / "page.html").read_text("utf-8")
     assert run(["evaluate", str(path)]) == 2
+
+
+def test_a_writer_on_several_prompts_counts_once(table):
+    repeated = pl.concat(table.with_row_index("writer").with_columns(prompt=n) for n in range(3))
+    once, thrice = judged(table), judged(repeated, by="prompt", group="writer")
+    assert thrice["figures"]["qwk"] == pytest.approx(once["figures"]["qwk"])
+
+
+def test_prompts_of_two_rows_are_counted_and_not_judged(table):
+    result = judged(table[:30].with_columns(prompt=pl.row_index() // 2), by="prompt")
+    assert result["rows"] == 30 and "fewer than 10 rows" in result["not_judged"][0]
+
+
+def test_names_are_matched_with_numbers_through_classes(table):
+    rows = table.with_columns(
+        human=pl.when(pl.col("human") > 2).then(pl.lit("high")).otherwise(pl.lit("low"))
+    )
+    with pytest.raises(prosa.InputError, match="holds names"):
+        judged(rows)
+    result = judged(rows, classes="low=low|..2.499,high=high|2.5..")
+    assert values(result)["exact"] == ((rows["human"] == "high") == (rows["engine"] >= 2.5)).mean()

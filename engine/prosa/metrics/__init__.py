@@ -6,7 +6,7 @@ A `Paired` holds people's labels beside a model's scores. `measure` computes the
 
 from prosa.metrics.figures import FIGURES, Figure, Figures, Limit, Use, measure, measure_only
 from prosa.metrics.paired import Paired, confusion
-from prosa.metrics.resampling import RESAMPLES, bootstrap, interval, resampled_together
+from prosa.metrics.resampling import RESAMPLES, bootstrap, bootstrap_parts, interval, resampled_together
 from prosa.metrics.results import defined, judge, limit_notes, ranking_figure
 from prosa.metrics.significance import LEVEL, bootstrap_t_test, corrected_t_test, holm
 
@@ -20,6 +20,7 @@ __all__ = [
     "Paired",
     "Use",
     "bootstrap",
+    "bootstrap_parts",
     "bootstrap_t_test",
     "confusion",
     "corrected_t_test",

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -46,6 +46,21 @@ def bootstrap(
         {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
         for pieces in zip(*found, strict=True)
     ]
+
+
+def bootstrap_parts(
+    measures: Sequence[Callable[[Array], list[Figures]]], sizes: Sequence[int], groups: Array
+) -> list[list[Figures]]:
+    """As `bootstrap`, for consecutive parts of the rows. They share samples, since a group may span them."""
+    ends, lengths = np.cumsum(sizes)[:-1], [0] * len(measures)
+
+    def of_samples(counts: Array) -> list[Figures]:
+        found = [measure(own) for measure, own in zip(measures, np.split(counts, ends, axis=1), strict=True)]
+        lengths[:] = map(len, found)
+        return [*itertools.chain(*found)]
+
+    measured = iter(bootstrap(of_samples, groups, 0))
+    return [[*itertools.islice(measured, length)] for length in lengths]
 
 
 def interval(values: Array) -> list[float]:

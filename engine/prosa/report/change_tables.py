@@ -86,6 +86,8 @@ def largest_tables(result: Result) -> list[Table]:
     titles |= {"human": "human", "flags": "flags"}
     if "percentiles" not in result["parts"][0]:
         titles["change"] = "probability moved"
+        if "scores" in result:  # A column of classes has no probabilities.
+            del titles["change"]
     moves = result["largest_moves"]
     shown = [key for key in titles if any(move[key] not in (None, "") for move in moves)]
     rows = [[_move_cell(key, move[key]) for key in shown] for move in moves]

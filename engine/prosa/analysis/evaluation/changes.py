@@ -1,5 +1,6 @@
 """What changes when one model takes another's place: their agreement, and who moves by how much."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -45,24 +46,24 @@ def _figures(part: Aligned, pairs: Sequence[Paired], *keys: set[str]) -> Figures
     return {key: figures[key] for key in (ROWS, *metrics.FIGURES) if key in figures}
 
 
+def _of_samples(part: Aligned, subgroups: dict[Subgroup, Array], counts: Array) -> list[Figures]:
+    pairs = part.pairs(counts)
+    groups = ([paired.subgroup(rows) for paired in pairs] for rows in subgroups.values())
+    return [
+        _figures(part, pairs, _OF_REPORTED, _OF_UNROUNDED),
+        *(_figures(part, group, _OF_SUBGROUP_REPORTED, _OF_SUBGROUP_UNROUNDED) for group in groups),
+    ]
+
+
 def _measure(parts: list[Aligned], members: dict[Subgroup, Array], writers: Writers) -> list[Measured]:
-    """All parts share each sample, since one writer may have rows in several."""
     found = [judging.subgroups_among(members, part.rows) for part in parts]
-    ends = np.cumsum([len(part.rows) for part in parts])[:-1]
-
-    def of_samples(counts: Array) -> list[Figures]:
-        figures = []
-        for part, subgroups, own in zip(parts, found, np.split(counts, ends, axis=1), strict=True):
-            pairs = part.pairs(own)
-            figures.append(_figures(part, pairs, _OF_REPORTED, _OF_UNROUNDED))
-            for rows in subgroups.values():
-                group = [paired.subgroup(rows) for paired in pairs]
-                figures.append(_figures(part, group, _OF_SUBGROUP_REPORTED, _OF_SUBGROUP_UNROUNDED))
-        return figures
-
+    measures = [functools.partial(_of_samples, *each) for each in zip(parts, found, strict=True)]
     groups = writers.resampled(np.concatenate([part.rows for part in parts]))
-    measured = iter(metrics.bootstrap(of_samples, groups, 0))
-    return [Measured(next(measured), {key: next(measured) for key in subgroups}) for subgroups in found]
+    return [
+        *map(
+            Measured.of, metrics.bootstrap_parts(measures, [len(part.rows) for part in parts], groups), found
+        )
+    ]
 
 
 def _left_out(change: Change, any_left: bool) -> Result:
@@ -127,10 +128,10 @@ def _compare(
     missed = judging.unscored(new.name, result["rows"], result["left_out"]["not_scored"])
     result |= {"notes": slight + notes + verdict.past, "failures": notes + verdict.failures + missed}
     result |= {"not_judged": verdict.too_small, "people": None, "paired_test": None}
-    rated = rate(new, ratings, writers, ~usable).parts if ratings else []
-    if rated:
+    label = rate(new, ratings, writers, ~usable) if ratings else RatedLabel([], {})
+    if rated := label.parts:
         unlabelled = result["rows"] - sum(len(each.rows) for each in rated)
-        label = RatedLabel(rated, {"unlabelled": unlabelled, "not_scored": 0})
+        label = label._replace(left_out={"unlabelled": unlabelled, "not_scored": 0})
         result["people"] = label_result(label, new.rows, members) | {"out_of_fold": False}
         result["paired_test"] = paired_test(parts, rated, writers)
         for key in ("notes", "failures", "not_judged"):

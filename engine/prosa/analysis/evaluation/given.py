@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from prosa.analysis.evaluation.judging import FEWEST_JUDGED
 from prosa.analysis.evaluation.questions import Question
 from prosa.analysis.evaluation.ratings import Ratings, positions_of
 from prosa.analysis.evaluation.results import Rows
@@ -78,15 +79,17 @@ def _on_steps(values: Array, origin: float, step: float) -> bool:
 
 
 def _step(values: Array, most: int) -> float:
+    """The step on which `values` lie, or 0. Any two fractions lie on one, so it takes some that repeat."""
     distinct = np.unique(values)
+    if not _on_steps(distinct, 0, 1) and 2 * len(distinct) > len(values):
+        return 0.0
     return common_step(distinct, most) if len(distinct) > 1 else 1.0
 
 
 def _inferred_scale(title: str, scores: Array, labels: Labels | None, spec: LabelSpec, place: Place) -> Scale:
     """The labels' scale. Scores that are rounded already can add levels which no label happens to have."""
     known = scores if labels is None else np.append(labels.values, scores)
-    is_varied = labels is not None and np.ptp(labels.values) > 0
-    if labels is not None and is_varied:
+    if labels is not None and np.ptp(labels.values) > 0:
         scale = infer_scale(title, labels, spec, place)[0]
     else:
         step = 0.0 if spec.task == "regression" else _step(known, _MOST_LEVELS)
@@ -94,6 +97,9 @@ def _inferred_scale(title: str, scores: Array, labels: Labels | None, spec: Labe
     step = scale.step
     if step > 1 and _on_steps(known, 0, 1):
         step = _step(known, _MOST_LEVELS) or step
+    # The labels 2 and 4 alone are no sign of a scale in twos.
+    if step == scale.high - scale.low < _MOST_LEVELS and scale.whole_numbers:
+        step = 1.0
     return dataclasses.replace(scale, task="ordinal" if step else "regression", step=step)
 
 
@@ -113,9 +119,9 @@ def _check_range(title: str, column: str, scores: Array, scale: Scale, place: Pl
             "them as they are"
         )
     levels = np.linspace(scale.low, scale.high, 10)
-    refuse_wild(
-        scores, find_wild(np.concatenate([scores, levels, levels]))[: len(scores)] & outside, column, place
-    )
+    wild = find_wild(np.concatenate([scores, levels, levels]))[: len(scores)]
+    is_code = (scores == -1) & (scale.low >= 0)
+    refuse_wild(scores, (wild | is_code) & outside, column, place)
 
 
 def _stated_scale(column: str, scores: Array, labels: Labels | None, spec: LabelSpec, place: Place) -> Scale:
@@ -159,7 +165,8 @@ def _number_part(
         scale = _inferred_scale(title, raw, labels, spec, among(place, labelled))
         if labels is None:
             refuse_wild(raw, find_wild(raw), column, among(place, rows))
-        _check_range(title, column, raw, scale, among(place, rows))
+        elif len(labelled) >= FEWEST_JUDGED:
+            _check_range(title, column, raw, scale, among(place, rows))
     if scale.step and not _on_steps(raw, scale.low, scale.step):
         predicted = scale.levels[scale.level_of(raw)]
         held = int((np.abs(predicted - raw) > scale.step * (0.5 + _OFF_STEP)).sum())
@@ -168,6 +175,12 @@ def _number_part(
         _log.info(f"{title}: '{column}' is rounded to the scale {str(scale).partition(', ')[2]}{ends}.{hint}")
     else:
         predicted = raw
+        if (outside := (raw < scale.low) | (raw > scale.high)).any() and scale.step and not spec.scale:
+            _log.warning(
+                f"{title}: {counted(int(outside.sum()), 'score')} outside the labels' range counted as "
+                f"given: {name_rows(outside, among(place, rows), raw)}. Empty any cell that only marks a "
+                "missing score."
+            )
         if not spec.scale:
             scale = dataclasses.replace(scale, low=min(scale.low, raw.min()), high=max(scale.high, raw.max()))
     return Part(by, scale, _scored(rows, Prediction(predicted, raw, None)))
@@ -194,12 +207,9 @@ def _read_classes(frame: pl.DataFrame, column: str, spec: LabelSpec, needed: Arr
 def _class_part(by: str | None, rows: Array, scores: Labels, spec: LabelSpec) -> Part | None:
     if not len(rows := rows[np.isfinite(scores.values[rows])]):
         return None
-    is_ordered = bool(spec.classes) and spec.task != "class"
-    used, predicted = np.unique(scores.values[rows].astype(int), return_inverse=True)
-    if is_ordered:
-        used, predicted = np.arange(len(scores.classes)), used[predicted]
-    scale = Scale("ordinal" if is_ordered else "class", [scores.classes[number] for number in used])
-    prediction = Prediction(predicted, predicted.astype(np.float64), np.eye(len(used))[predicted])
+    scale = Scale("ordinal" if spec.classes and spec.task != "class" else "class", scores.classes)
+    predicted = scores.values[rows].astype(int)
+    prediction = Prediction(predicted, scores.values[rows], np.eye(len(scores.classes))[predicted])
     return Part(by, scale, _scored(rows, prediction))
 
 
@@ -215,6 +225,11 @@ def read_scores(
         if spec.has_scale:
             raise InputError(
                 f"--scale is for numbers, and '{spec.name}' holds classes: order them with --classes"
+            )
+        if not holds_classes(frame, spec, [column]):
+            raise InputError(
+                f"'{spec.name}' holds names and '{column}' numbers: say which numbers each name stands for, "
+                'as in --classes "low=low|..2.499,high=high|2.5.."'
             )
         needed = np.isfinite(ratings.labels.values) if ratings else np.ones(len(frame), bool)
         classes = _read_classes(frame, column, spec, needed, place)

@@ -31,6 +31,10 @@ class Measured(NamedTuple):
     overall: Figures
     subgroups: dict[Subgroup, Figures]
 
+    @classmethod
+    def of(cls, figures: list[Figures], subgroups: Iterable[Subgroup]) -> "Measured":
+        return cls(figures[0], dict(zip(subgroups, figures[1:], strict=True)))
+
 
 class Verdict(NamedTuple):
     """Sentences about one label."""
@@ -123,9 +127,7 @@ def _undefined(title: str, result: Result) -> list[str]:
         for key, entry in result["figures"].items()
         if entry["limit"] is not None and np.isnan(entry["value"]) and not key.startswith(_OF_TWO_RATERS)
     ]
-    return [f"{title}: {' and '.join(titles)} cannot be computed, since the scores do not vary."] * bool(
-        titles
-    )
+    return [f"{title}: {' and '.join(titles)} cannot be computed, for lack of variation."] * bool(titles)
 
 
 def _second_rater(name: str, result: Result, parts: Sequence[Result]) -> list[str]:

@@ -1,5 +1,7 @@
 """Which of two models agrees better with people, on the same rows."""
 
+import functools
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -42,6 +44,16 @@ def labels_of(part: Aligned, rated: list[Rated], size: int) -> tuple[Scale, Arra
     return scale, _human(rated, size, scale.classes)[part.rows]
 
 
+def _of_samples(pair: list[Paired], keys: Container[str], counts: Array) -> list[Figures]:
+    new, old = (metrics.measure_only(replace(each, counts=counts), keys) for each in pair)
+    # A sample in which a figure is undefined for one model counts for neither.
+    known = {key: np.isfinite(new[key] + old[key]) for key in new}
+    return [
+        {key: np.where(known[key], own[key], np.nan) for key in own} | {ROWS: counts.sum(axis=1)}
+        for own in (new, old)
+    ]
+
+
 def paired_test(parts: list[Aligned], rated: list[Rated], writers: Writers) -> Result:
     """Both models' agreement with the labels, and the difference, on the same samples of whole groups.
 
@@ -55,18 +67,10 @@ def paired_test(parts: list[Aligned], rated: list[Rated], writers: Writers) -> R
             pairs.append([Paired(scale, human[known], side.predicted, side.raw) for side in sides])
             rows.append(part.rows[known])
     keys = _TESTED if all(part.is_one_scale for part in parts) else ("r",)
-    groups, ends = writers.groups[np.concatenate(rows)], np.cumsum([len(own) for own in rows])[:-1]
-
-    def of_samples(counts: Array) -> list[Figures]:
-        new, old = [], []
-        for pair, own in zip(pairs, np.split(counts, ends, axis=1), strict=True):
-            ours, theirs = (metrics.measure_only(replace(each, counts=own), keys) for each in pair)
-            # A part counts for both models or for neither.
-            new.append({key: ours[key] + 0 * theirs[key] for key in ours} | {ROWS: own.sum(axis=1)})
-            old.append({key: theirs[key] + 0 * ours[key] for key in ours} | {ROWS: own.sum(axis=1)})
-        return [mean_of(new), mean_of(old)]
-
-    new, old = metrics.bootstrap(of_samples, groups, 0)
+    groups = writers.groups[np.concatenate(rows)]
+    measures = [functools.partial(_of_samples, pair, keys) for pair in pairs]
+    measured = metrics.bootstrap_parts(measures, [*map(len, rows)], groups)
+    new, old = (mean_of(list(side)) for side in zip(*measured, strict=True))
     figures = {}
     for key in (key for key in keys if key in new):
         difference, low, high, p = metrics.bootstrap_t_test(new[key] - old[key], groups)

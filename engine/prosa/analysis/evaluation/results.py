@@ -1,7 +1,7 @@
 """An evaluation's results: the figures of each --by value and subgroup, and their means."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from prosa import metrics
 from prosa.analysis.evaluation import judging
-from prosa.analysis.evaluation.judging import ROWS, Result, Subgroup
+from prosa.analysis.evaluation.judging import ROWS, Measured, Result, Subgroup
 from prosa.analysis.evaluation.length import scored_by_length
 from prosa.analysis.evaluation.ratings import Rated, read_subgroups
 from prosa.analysis.evaluation.review import review_curve
@@ -70,14 +70,16 @@ class RatedLabel(NamedTuple):
 
     parts: list[Rated]
     left_out: dict[str, int]
+    #: The group of each row of the parts in turn, if some group has rows in several parts.
+    shared_groups: Array | None = None
 
 
 def _figures(paired: Paired, use: Use, prefix: str = "") -> Figures:
     return {prefix + key: values for key, values in metrics.measure(paired, use).items()}
 
 
-def _measure(rated: Rated, words: Array | None, subgroups: list[Array], seed: int) -> list[Figures]:
-    """Bootstrap the figures of all the rows, and then those of each subgroup's rows."""
+def _measurer(rated: Rated, words: Array | None, subgroups: list[Array]) -> Callable[[Array], list[Figures]]:
+    """From samples to the figures of all the rows, and then those of each subgroup's rows."""
     by_length = None if words is None else scored_by_length(rated.paired, np.maximum(words[rated.rows], 1))
 
     def of_samples(counts: Array) -> list[Figures]:
@@ -90,7 +92,21 @@ def _measure(rated: Rated, words: Array | None, subgroups: list[Array], seed: in
         groups = map(paired.subgroup, subgroups)
         return [overall, *({ROWS: group.samples.size} | _figures(group, Use.SUBGROUP) for group in groups)]
 
-    return metrics.bootstrap(of_samples, rated.groups, seed)
+    return of_samples
+
+
+def _measure(label: RatedLabel, words: Array | None, members: dict[Subgroup, Array]) -> list[Measured]:
+    found = [judging.subgroups_among(members, rated.rows) for rated in label.parts]
+    each = [_measurer(rated, words, [*own.values()]) for rated, own in zip(label.parts, found, strict=True)]
+    if label.shared_groups is None:
+        measured = [
+            metrics.bootstrap(each[seed], rated.groups, seed) for seed, rated in enumerate(label.parts)
+        ]
+    else:
+        measured = metrics.bootstrap_parts(
+            each, [len(rated.rows) for rated in label.parts], label.shared_groups
+        )
+    return [*map(Measured.of, measured, found)]
 
 
 def _part(rated: Rated, entries: Result) -> Result:
@@ -104,12 +120,7 @@ def _part(rated: Rated, entries: Result) -> Result:
 
 def label_result(label: RatedLabel, rows: Rows, members: dict[Subgroup, Array]) -> Result:
     """One label's entry in the results. `members` says which input rows are in each subgroup."""
-    measured = []
-    for seed, rated in enumerate(label.parts):
-        found = judging.subgroups_among(members, rated.rows)
-        figures, *others = _measure(rated, rows.words, [*found.values()], seed)
-        measured.append(judging.Measured(figures, dict(zip(found, others, strict=True))))
-    whole, each = judging.judge_parts(measured, members)
+    whole, each = judging.judge_parts(_measure(label, rows.words, members), members)
     parts = [_part(rated, entries) for rated, entries in zip(label.parts, each, strict=True)]
     name, evaluated = label.parts[0].label, np.concatenate([rated.rows for rated in label.parts])
     result = {

@@ -98,7 +98,12 @@ def rate(scores: Scores, ratings: Ratings, writers: Writers, seen: Array) -> Rat
         "unlabelled": int((~labelled).sum()),
         "not_scored": int((labelled & ~scored).sum()),
     }
-    return RatedLabel(parts, left_out)
+    shared = None
+    if len(parts) > 1:
+        groups = writers.resampled(np.concatenate([rated.rows for rated in parts]))
+        each = np.split(groups, np.cumsum([len(rated.rows) for rated in parts])[:-1])
+        shared = groups if sum(len(np.unique(own)) for own in each) > len(np.unique(groups)) else None
+    return RatedLabel(parts, left_out, shared)
 
 
 def account_for(label: str, causes: list[str], any_left: bool, were_seen: bool) -> None:
