@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from prosa.analysis.evaluation import Evaluation
+from prosa.labels.groups import title_of
 from prosa.report import change_tables, plots
 from prosa.report.agreement import MOST_PLOTTED, agreement_blocks, figure_tiles
 from prosa.report.evaluation import alerts, describe_limits, evaluation_sections, subgroup_sections
@@ -15,6 +16,7 @@ from prosa.report.tables import Result, breakdown_table, glossary
 from prosa.report.wording import joined
 
 _OF_BY_VALUES = ("qwk", "exact", "r", "smd", "mean_change")
+_HEADLINE = ("qwk", "exact", "r", "smd", "mean_distance")
 _METHODS = (
     "Two sets of scores were compared on the rows that have both, leaving out any that a model of Prosa's "
     "was trained on. Intervals are from bootstrap samples of whole writers."
@@ -29,13 +31,17 @@ def _moves(part: Result, changes: pl.Series) -> list[Block]:
     blocks: list[Block] = []
     if "percentiles" in part:
         svg = plots.histograms({"new minus old": changes.to_numpy()}, wide=False)
-        blocks.append(Plot(svg, "The changes of the unrounded scores."))
+        blocks.append(Plot(svg, f"{title_of('The changes of the unrounded scores', part['by'])}."))
     return [*blocks, *change_tables.moves_tables(part)]
 
 
 def _sections(result: Result, scores: pl.DataFrame) -> list[Section]:
     label, parts = result["label"], result["parts"]
-    blocks: list[Block] = [f"This compares {change_tables.summary(result)}.", figure_tiles(result)]
+    headline = {key: entry for key, entry in result["figures"].items() if key in _HEADLINE}
+    blocks: list[Block] = [
+        f"This compares {change_tables.summary(result)}.",
+        figure_tiles({"figures": headline}),
+    ]
     blocks += [*alerts(result["notes"]), change_tables.agreement_table(result)]
     if parts[0]["by"] is not None:
         blocks.append(breakdown_table(["part"], [([part["by"]], part) for part in parts], _OF_BY_VALUES))
@@ -44,7 +50,9 @@ def _sections(result: Result, scores: pl.DataFrame) -> list[Section]:
     )
     sections = [Section(f"New against old: {label}", blocks)]
     if test := result["paired_test"]:
-        sections.append(Section(f"Which is closer to people: {label}", [change_tables.paired_table(test)]))
+        table = change_tables.paired_table(test)
+        blocks = [f"{table.caption}.", replace(table, caption="")]
+        sections.append(Section(f"Which is closer to people: {label}", blocks))
     moves: list[Block] = [*change_tables.largest_tables(result)]
     for part in parts[:MOST_PLOTTED]:
         moves += _moves(part, scores.filter(pl.col("by").eq_missing(part["by"]))["change"])

@@ -118,7 +118,7 @@ def _compare(
     whole, each = judging.judge_parts(_measure(parts, members, writers), members)
     result |= whole
     described = [describe_moves(part) | entries for part, entries in zip(parts, each, strict=True)]
-    verdict = judging.verdict(f"{new.name}, between the models", result, described, members)
+    verdict = judging.verdict(f"{new.name}, new against old", result, described, members)
     slight, notes = _scale_notes(new.name, parts)
     if lost := result["left_out"]["only_against"]:
         ids = sample([str(name) for name in result["scored_by_one"]["only_against"]])
@@ -132,7 +132,9 @@ def _compare(
     if rated := label.parts:
         unlabelled = result["rows"] - sum(len(each.rows) for each in rated)
         label = label._replace(left_out={"unlabelled": unlabelled, "not_scored": 0})
-        result["people"] = label_result(label, new.rows, members) | {"out_of_fold": False}
+        result["people"] = label_result(label, new.rows, members, ", new against people") | {
+            "out_of_fold": False
+        }
         result["paired_test"] = paired_test(parts, rated, writers)
         for key in ("notes", "failures", "not_judged"):
             result[key] += result["people"][key]

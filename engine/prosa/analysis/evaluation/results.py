@@ -118,8 +118,11 @@ def _part(rated: Rated, entries: Result) -> Result:
     return part | metrics.confusion([paired], rated.classes)
 
 
-def label_result(label: RatedLabel, rows: Rows, members: dict[Subgroup, Array]) -> Result:
-    """One label's entry in the results. `members` says which input rows are in each subgroup."""
+def label_result(label: RatedLabel, rows: Rows, members: dict[Subgroup, Array], about: str = "") -> Result:
+    """One label's entry in the results.
+
+    `members` says which input rows are in each subgroup. In notes, `about` follows the label's name.
+    """
     whole, each = judging.judge_parts(_measure(label, rows.words, members), members)
     parts = [_part(rated, entries) for rated, entries in zip(label.parts, each, strict=True)]
     name, evaluated = label.parts[0].label, np.concatenate([rated.rows for rated in label.parts])
@@ -129,7 +132,7 @@ def label_result(label: RatedLabel, rows: Rows, members: dict[Subgroup, Array]) 
         "flags": dict(Counter(flag for cell in rows.flags[evaluated] for flag in split_flags(cell))),
         **whole,
     }
-    verdict = judging.verdict(name, result, parts, members)
+    verdict = judging.verdict(name + about, result, parts, members)
     return result | {
         "review": review_curve(label.parts),
         "notes": [warning for rated in label.parts for warning in rated.warnings] + verdict.past,
