@@ -206,3 +206,15 @@ def test_names_are_matched_with_numbers_through_classes(table):
         judged(rows)
     result = judged(rows, classes="low=low|..2.499,high=high|2.5..")
     assert values(result)["exact"] == ((rows["human"] == "high") == (rows["engine"] >= 2.5)).mean()
+
+
+def test_a_row_of_averages_does_not_set_the_step(table, caplog):
+    rows = table.select("human", "engine")
+    result = judged(pl.concat([rows, rows.mean()], how="vertical_relaxed"))
+    assert result["parts"][0]["scale"] == "ordinal, 1 to 5 in steps of 1" and "row 241" in caplog.text
+
+
+def test_a_scale_can_be_given_for_each_prompt(table):
+    doubled = table.with_columns(pl.col("human", "engine") * pl.when(school="south").then(2).otherwise(1))
+    parts = judged(doubled, by="school", scale=["north=0:6:1", "south=0:12:1"])["parts"]
+    assert [part["scale"] for part in parts] == [f"ordinal, 0 to {top} in steps of 1" for top in (6, 12)]

@@ -4,6 +4,7 @@ import scipy.stats
 from sklearn import metrics as reference
 
 from prosa import metrics
+from prosa.labels.groups import link
 from prosa.labels.scale import Scale
 from prosa.learners import folds
 from prosa.metrics.resampling import resample
@@ -60,7 +61,7 @@ def test_resampling_keeps_groups_whole():
 
 
 def test_groups_link_through_any_key():
-    assert folds.link(np.array([1, 1, 2, 3, 4]), np.array([7, 8, 8, 9, 5])).tolist() == [0, 0, 0, 1, 2]
+    assert link(np.array([1, 1, 2, 3, 4]), np.array([7, 8, 8, 9, 5])).tolist() == [0, 0, 0, 1, 2]
 
 
 def test_folds_are_stratified_and_keep_groups_whole():

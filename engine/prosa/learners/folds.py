@@ -12,16 +12,6 @@ def number(values: Array) -> Array:
     return np.unique(values, return_inverse=True)[1]
 
 
-def link(*keys: Array) -> Array:
-    """Number the groups that arise when rows with one value of any key belong together."""
-    from scipy.sparse import coo_array, csgraph
-
-    rows = len(keys[0])
-    leaders = [first[inverse] for _, first, inverse, _ in map(np.unique_all, keys)]
-    edges = (np.tile(np.arange(rows), len(keys)), np.concatenate(leaders))
-    return csgraph.connected_components(coo_array((np.ones(len(edges[0])), edges), (rows, rows)), False)[1]
-
-
 def stratify(values: Array, bins: int = _STRATA) -> Array:
     """Numbers as classes: themselves when they are few, else their quantiles."""
     if len(np.unique(values)) > bins:

@@ -36,6 +36,7 @@ _log = logging.getLogger("prosa")
 
 _WORD = r"[\p{L}\p{N}]+(?:['’-][\p{L}\p{N}]+)*"
 _OFF_STEP = 1e-3
+_FEW = 0.05
 #: Scores on at most so many equal steps have been rounded already.
 _MOST_LEVELS = 21
 _MOST_LABEL_LEVELS = 101
@@ -86,11 +87,31 @@ def _step(values: Array, most: int) -> float:
     return common_step(distinct, most) if len(distinct) > 1 else 1.0
 
 
+def _without_strays(title: str, scale: Scale, labels: Labels, place: Place) -> Scale:
+    """A few labels between the others' steps must not set the step to which all scores are rounded."""
+    distinct, counts = np.unique(labels.values, return_counts=True)
+    common = distinct[counts >= max(2, _FEW / 2 * len(labels.values))]
+    if len(common) < 2 or (step := common_step(common, _MOST_LEVELS)) <= scale.step:
+        return scale
+    steps = (labels.values - common[0]) / step
+    strays = np.abs(steps - np.round(steps)) >= _OFF_STEP
+    if strays.mean() > _FEW or not strays.any():
+        return scale
+    _log.warning(
+        f"{title}: {counted(int(strays.sum()), 'label')} between the others' steps counted as given: "
+        f"{name_rows(strays, place, labels.values)}. Remove any row of averages."
+    )
+    low, high = common[0] + step * np.round([steps.min(), steps.max()])
+    return Scale("ordinal", [], low, high, step)
+
+
 def _inferred_scale(title: str, scores: Array, labels: Labels | None, spec: LabelSpec, place: Place) -> Scale:
     """The labels' scale. Scores that are rounded already can add levels which no label happens to have."""
     known = scores if labels is None else np.append(labels.values, scores)
     if labels is not None and np.ptp(labels.values) > 0:
         scale = infer_scale(title, labels, spec, place)[0]
+        if spec.task == "auto" and not spec.raters:
+            scale = _without_strays(title, scale, labels, place)
     else:
         step = 0.0 if spec.task == "regression" else _step(known, _MOST_LEVELS)
         scale = Scale("regression", [], known.min(), max(known.max(), known.min() + (step or 1e-6)), step)

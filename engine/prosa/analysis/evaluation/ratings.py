@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from prosa.analysis.evaluation.scales import check_labels, refuse_wild_ratings
+from prosa.corpus.columns import warn_of_near_twins
 from prosa.corpus.numbers import class_key
 from prosa.errors import InputError
 from prosa.labels.cells import Place, among, read_keys, read_names, read_numbers, sample
@@ -161,5 +162,6 @@ def read_subgroups(column: pl.Series) -> tuple[list[str], Array]:
             f"--subgroup {column.name} has {len(distinct)} different values, and needs from 1 to "
             f"{_MOST_SUBGROUPS}: name a column of categories"
         )
+    warn_of_near_twins(distinct["name"].alias(column.name))
     positions = (cells["key"].rank("dense").cast(pl.Int64) - 1).fill_null(-1)
     return distinct["name"].to_list(), positions.to_numpy()
