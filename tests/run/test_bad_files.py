@@ -82,6 +82,7 @@ FAULTS = {
         lambda rows: csv(rows) + "z,Сочинение написано учеником,3\n".encode("cp1251"),
         "UTF-8",
     ),
+    "Latin-1": (".parquet", lambda rows: parquet(rows).replace(b"essay 59", b"\xe9ssay 59"), "UTF8"),
     "missing column": (".csv", lambda rows: csv(rows.drop("grade")), 'no column "grade"'),
     "numbers for texts": (".parquet", lambda rows: parquet(rows.with_columns(text=1)), "not texts"),
     "nested": (".parquet", lambda rows: parquet(rows.with_columns(grade=[1, 2])), "bad.parquet"),

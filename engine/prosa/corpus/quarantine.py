@@ -9,7 +9,7 @@ import polars as pl
 
 from prosa.corpus.messages import first_line, quoted
 from prosa.corpus.storage import InputFile
-from prosa.errors import InputError
+from prosa.errors import InputError, ProsaError
 
 #: These are the machine's troubles, whichever file was being read.
 _EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
@@ -53,8 +53,9 @@ def catching(causes: dict[InputFile, str] | None, *files: InputFile) -> Iterator
     """If the block cannot read `files`, note why in `causes` and go on. Without `causes`, it raises."""
     try:
         yield
-    except (InputError, OSError, pl.exceptions.PolarsError) as error:
-        if causes is None or not files or _is_exhaustion(error):
+    except (Exception, pl.exceptions.PanicException) as error:  # Libraries raise anything at damaged bytes.
+        is_no_files_fault = isinstance(error, ProsaError | ImportError) and not isinstance(error, InputError)
+        if causes is None or not files or is_no_files_fault or _is_exhaustion(error):
             raise
         for file in files:
             unexplained = f"{file.name} cannot be read: {first_line(error)}."

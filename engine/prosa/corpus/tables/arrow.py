@@ -44,6 +44,8 @@ def _dtypes(schema: Any) -> dict[str, pl.DataType]:
 
 
 def _numbered(batch: Any, rows_before: int) -> pl.DataFrame:
+    # Neither library checks that stored text is UTF-8, and Polars panics when it is not.
+    batch.validate(full=True)
     # One by one: columns that are imported together are freed together, so a kept id would hold its text.
     columns = map(to_series, batch.schema.names, batch.columns)
     return pl.DataFrame([*columns, row_numbers(rows_before, batch.num_rows)])

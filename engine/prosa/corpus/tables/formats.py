@@ -53,7 +53,8 @@ _JSON_START = re.compile(r'[{\[]\s*([{\["\]}]|null|$)')
 def open_table(file: InputFile, hints: Hints) -> Table:
     """A file that is known to be a table. With another suffix, such as .txt, it is taken for CSV."""
     if not file.size:
-        raise InputError(f"{file.name} is empty.")
+        with file.open():  # A broken link has no size either, and this says what is wrong with it.
+            raise InputError(f"{file.name} is empty.")
     reader = TABLE_READERS.get(file.suffix, DelimitedTable)
     if reader is DelimitedTable and (actual := suffix_of_content(file)) not in (".csv", ".json"):
         raise InputError(f"{file.name} is really a {actual} file: rename it.")

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from prosa.corpus import BATCH_BYTES, InputFile
 from prosa.corpus.batches import groups
 from prosa.corpus.messages import listing
+from prosa.corpus.quarantine import catching
 from prosa.corpus.tables.documents import Documents
-from prosa.errors import InputError
 from prosa.run.pool import Pool, UnsharedInputError
 from prosa.run.shards import are_here
 from prosa.run.store.manifest import Input
@@ -98,10 +98,9 @@ class _Digesting:
 
 
 def _digest(file: InputFile) -> str:
-    try:
+    with catching({}, file):  # Reading its rows will say what is wrong.
         return file.digest()
-    except InputError:
-        return ""
+    return ""
 
 
 def digest_files(files: Sequence[InputFile], pool: Pool) -> dict[InputFile, str]:
