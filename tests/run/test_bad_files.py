@@ -7,14 +7,17 @@ import json
 import os
 import pickle
 import shutil
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 
 import prosa
 from prosa.cli import run
-from prosa.corpus import InputFile, Piece
+from prosa.corpus import InputFile, Piece, open_corpus
 from prosa.errors import InputError, ProsaError
+from prosa.run.isolation import isolate
+from prosa.run.shards import plan_shards
 from prosa.run.store import store, update
 from tests.run.corpora import (
     ARGUMENTS,
@@ -134,6 +137,19 @@ def test_small_tables_share_a_part_with_none_of_a_bad_ones_rows(inbox, out):
         (inbox / f"{number}.csv").write_bytes(csv(essays(2, 2 * number)) + b'x,"cut' * (number == 1))
     failing(inbox, out)
     assert ids_in(out) == ["e00000", "e00001", "e00004", "e00005"]
+
+
+def test_a_table_whose_reading_kills_workers_is_the_only_one_left_out_of_its_shard(inbox):
+    for name, first in (("deadly", 0), ("sound", 2)):
+        essays(2, first).write_csv(inbox / f"{name}.csv")
+    [shard] = plan_shards(open_corpus(inbox).pieces(1 << 20), 1 << 20, 1, travels=False, spares=True)
+    pool = SimpleNamespace(
+        bind=lambda function: lambda item, tries: SimpleNamespace(item=item, result=lambda: function(item)),
+        is_lost=lambda call: any(file.name == "deadly.csv" for file in getattr(call.item, "files", ())),
+    )
+    mended = isolate(None, pool, shard)
+    assert [file.name for file in mended.bad] == ["deadly.csv"]
+    assert pl.concat(mended.read())["id"].to_list() == ["e00002", "e00003"]
 
 
 def test_another_type_is_the_files_fault_and_a_wider_number_is_not(inbox, out):

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -10,8 +10,9 @@ from prosa.corpus import InputFile
 from prosa.corpus.messages import counted, listing
 from prosa.errors import BadFilesError
 from prosa.options.groups import DeliveryOptions
+from prosa.run.store.columns import MODEL, MODEL_DIGEST, RUN
 from prosa.run.store.folder import Folder
-from prosa.run.store.manifest import FIRST_RELEASE
+from prosa.run.store.manifest import FIRST_RELEASE, Manifest
 from prosa.run.store.parts import RUNS
 from prosa.run.store.recognition import path_of
 from prosa.run.summary import FlaggedError, Summary
@@ -49,7 +50,14 @@ class DatasetSummary(Summary):
         """What its rows have as `prosa_run`, and the name of its record."""
         return f"{self.started:%Y%m%dT%H%M%S.%f}Z"
 
-    def note_options(self, options: DeliveryOptions) -> None:
+    @property
+    def origin(self) -> dict[str, str | None]:
+        """The columns that trace a row to this run and its model."""
+        model = {MODEL: self.model["name"], MODEL_DIGEST: self.model["digest"]} if self.model else {}
+        return {RUN: self.run, **model}
+
+    def note_call(self, given: Iterable[str], options: DeliveryOptions) -> None:
+        self.given = [Folder.at(each).location for each in given]
         values = {each.name: (getattr(options, each.name), each.default) for each in fields(options)}
         chosen = {name: value for name, (value, default) in values.items() if value != default}
         self.options = json.loads(json.dumps(chosen, default=_describe))
@@ -106,7 +114,19 @@ def read_runs(folder: Folder, last: int | None = None) -> list[dict[str, Any]]:
     return records
 
 
-def sole_run(folder: Folder, rows: int) -> str | None:
+def earlier_origin(
+    folder: Folder, manifest: Manifest, summary: DatasetSummary, digests: Mapping[str, str]
+) -> dict[str, str | None]:
+    """What can be known of the origin of rows from 0.1.0. `digests` has the model behind each pin."""
+    origin: dict[str, str | None] = dict.fromkeys(summary.origin)
+    if manifest.settings["prosa"] == FIRST_RELEASE:
+        origin[RUN] = _sole_run(folder, manifest.tally().rows)
+        if summary.model and (digest := digests.get(manifest.settings.get("model", ""))):
+            origin |= {MODEL: summary.model["name"], MODEL_DIGEST: digest}
+    return origin
+
+
+def _sole_run(folder: Folder, rows: int) -> str | None:
     """The run of 0.1.0 that computed all of a dataset's `rows`, if the records show that one did."""
     for run in reversed(read_runs(folder)):
         if run.get("versions", {}).get("prosa") != FIRST_RELEASE:

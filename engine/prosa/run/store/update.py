@@ -15,7 +15,6 @@ from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, InputFile, Piece, RepeatedIds
 from prosa.corpus.discovery import find_file, is_spooled
 from prosa.corpus.quarantine import Quarantine
-from prosa.corpus.storage import is_remote
 from prosa.errors import InputError, ProsaError
 from prosa.flags import FAILED
 from prosa.options.groups import SHARD_MEGABYTES, DeliveryOptions
@@ -34,16 +33,16 @@ from prosa.run.store.changes import (
     may_be_one_of,
     trusted_until,
 )
-from prosa.run.store.columns import MODEL, MODEL_COLUMNS, MODEL_DIGEST, OWN_COLUMNS, RUN
+from prosa.run.store.columns import MODEL_COLUMNS, OWN_COLUMNS
 from prosa.run.store.folder import Folder
 from prosa.run.store.inbox import find_mounts, refuse_lost_folders
 from prosa.run.store.likeness import find_alike, has_ids
-from prosa.run.store.manifest import FIRST_RELEASE, Part, read_manifest
+from prosa.run.store.manifest import Part, read_manifest
 from prosa.run.store.parts import SET_ASIDE, STAGING
 from prosa.run.store.reading import folder_of
 from prosa.run.store.recognition import Recognition, is_document
 from prosa.run.store.rewriting import drop_rows, replace_rows, stage_without, unify_columns
-from prosa.run.store.runs import DatasetSummary, sole_run
+from prosa.run.store.runs import DatasetSummary, earlier_origin
 from prosa.run.store.settings import ORIGINS, gather_settings, is_upgrade, version_label
 from prosa.run.store.store import Store, open_store
 from prosa.run.store.writing import PartWriter, Written
@@ -64,10 +63,7 @@ def update_dataset(
     folder, quarantine = folder_of(options), _quarantine_of(job.corpus)
     _refuse_unusable(job.corpus, folder)
     summary.model, digests = pins.get(ORIGINS, (None, {}))
-    summary.given = [
-        each if is_remote(each) else os.path.abspath(os.path.expanduser(each)) for each in quarantine.given
-    ]
-    summary.note_options(options)
+    summary.note_call(quarantine.given, options)
     summary.is_empty = not job.corpus.files and not quarantine.causes
     own = OWN_COLUMNS | (MODEL_COLUMNS if summary.model else {})
     job.corpus.check_keep(own)
@@ -77,7 +73,7 @@ def update_dataset(
         refuse_lost_folders(quarantine, read_manifest(folder))
     with open_store(folder, settings, options.redo) as store:
         store.manifest.mounts = find_mounts(quarantine, store.manifest.mounts)
-        store.earlier_origin = _earlier_origin(store, summary, digests)
+        store.earlier_origin = earlier_origin(folder, store.manifest, summary, digests)
         store.record(summary)
         upgrades = not options.redo and is_upgrade(store.manifest.settings, settings)
         try:
@@ -104,18 +100,6 @@ def _quarantine_of(corpus: Corpus) -> Quarantine:
             "a dataset keeps track of input files: save the texts in one, or write a single file"
         )
     return corpus.quarantine
-
-
-def _earlier_origin(
-    store: Store, summary: DatasetSummary, digests: Mapping[str, str]
-) -> dict[str, str | None]:
-    """What can be known of rows from 0.1.0. Its one pin is among this run's if it had the same model."""
-    settings, run, digest = store.manifest.settings, None, None
-    if settings["prosa"] == FIRST_RELEASE:
-        run, digest = sole_run(store.folder, store.committed.rows), digests.get(settings.get("model", ""))
-    if summary.model is None:
-        return {RUN: run}
-    return {RUN: run, MODEL: digest and summary.model["name"], MODEL_DIGEST: digest}
 
 
 def _refuse_unusable(corpus: Corpus, folder: Folder) -> None:
@@ -275,11 +259,10 @@ class _Update:
         salt = json.dumps(
             [self.settings, str(schema), self.store.manifest.generation], sort_keys=True
         ).encode()
-        origin: dict[str, str | None] = {RUN: self.summary.run}
-        if model := self.summary.model:
-            origin |= {MODEL: model["name"], MODEL_DIGEST: model["digest"]}
         version = version_label(self.settings)
-        writer = PartWriter(self.job.work, self.store.parts, salt, version, origin, schema, marker)
+        writer = PartWriter(
+            self.job.work, self.store.parts, salt, version, self.summary.origin, schema, marker
+        )
         return pool.map(writer, shards, functools.partial(isolate, replace(self.job.work, appended={})))
 
     def _take(self, results: Iterable[Written], changes: Changes, advance: progress.Advance) -> None:
