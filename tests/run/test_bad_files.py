@@ -26,6 +26,7 @@ from tests.run.corpora import (
     extract,
     failing,
     manifest_of,
+    parts_of,
     read_dataset,
     rows_of,
     summaries_of,
@@ -322,6 +323,15 @@ def test_an_empty_inbox_is_a_success_and_changes_no_row(inbox, out, pattern):
         assert read_dataset(out).equals(before) and read_dataset(out).schema["grade"] == pl.Int64
     with pytest.raises(InputError):
         extract(given, output=f"{out}.csv")
+
+
+def test_an_empty_night_does_not_rewrite_the_columns_that_transcripts_brought(inbox, out):
+    (inbox / "a.cha").write_text("@UTF8\n@Begin\n@Participants:\tCHI Child\n*CHI:\tthe dog ran .\n@End\n")
+    options = {"indices": (), "speaker": "CHI"}
+    extract(inbox, out, **options)
+    before = parts_of(out)
+    (inbox / "a.cha").unlink()
+    assert extract(inbox, out, **options).is_empty and parts_of(out) == before
 
 
 def test_an_empty_night_has_a_summary_and_a_report_of_the_dataset(inbox, out, tmp_path, capsys):

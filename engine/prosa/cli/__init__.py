@@ -29,7 +29,7 @@ COMMANDS: dict[str, str] = {
     "annotate": "Write tags, lemmas and trees as CoNLL-U.",
     "indices": "List the indices and their definitions.",
     "train": "Learn to predict a label, with a cross-validated estimate.",
-    "evaluate": "Measure how well a model agrees with people.",
+    "evaluate": "Measure how well scores agree with people, or with another model.",
     "explain": "Show what drives a model, or each of its scores.",
     "compare": "Cross-validate learners and feature sets against each other.",
     "describe": "Relate each index to a label.",

@@ -75,6 +75,10 @@ def update_dataset(
         store.manifest.mounts = find_mounts(quarantine, store.manifest.mounts)
         store.earlier_origin = earlier_origin(folder, store.manifest, summary, digests)
         store.record(summary)
+        is_idle = all(file in quarantine.causes for file in job.corpus.files)
+        if is_idle and store.manifest.settings["prosa"] == settings["prosa"]:
+            # Inputs decide some of the columns, so without any there is no reason to change them.
+            settings["columns"] = store.manifest.settings["columns"]
         upgrades = not options.redo and is_upgrade(store.manifest.settings, settings)
         try:
             with summary.recording():
