@@ -98,7 +98,7 @@ class RunDrift:
             return None
         if not drift["texts"] and not (summary.inputs or {}).get("pruned"):
             # Or a mere rerun would turn a failure into a success.
-            last = next(filter(_has_new_texts, reversed(self._runs())), {})
+            last: dict[str, Any] = next(filter(_has_new_texts, reversed(self._runs())), {})
             drift, whose = last.get("drift") or drift, f"the last run with new texts ({last.get('started')})"
         if drift["size"] <= limit:
             return None

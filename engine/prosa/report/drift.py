@@ -28,6 +28,11 @@ def _subject(each: Record, names: Names) -> str:
     return say(f"drift.{kind}", label=names.label(name), level=names.level(each["level"] or ""))
 
 
+def _placed(each: Record, names: Names) -> str:
+    where = "" if each["by"] is None else say("drift.where", column=names.by, by=each["by"])
+    return _subject(each, names) + where
+
+
 def _value(each: Record, key: str) -> str:
     is_share = each["kind"] in (CLASS, SHAPE, FLAG) or (each["kind"] == INDEX and "_ratio" in each["name"])
     return show_share(each[key], 1) if is_share else show(each[key])
@@ -38,8 +43,7 @@ def describe_move(each: Record, names: Names) -> str:
     values = say("drift.on_scales")
     if each["run"] is not None:
         values = say("drift.values", run=_value(each, "run"), training=_value(each, "training"))
-    where = "" if each["by"] is None else say("drift.where", column=names.by, by=each["by"])
-    what, size = _subject(each, names) + where, number(abs(each["shift"]), ".2f")
+    what, size = _placed(each, names), number(abs(each["shift"]), ".2f")
     said = say("drift.higher" if each["shift"] > 0 else "drift.lower", what=what, size=size, values=values)
     return said[0].upper() + said[1:]
 
@@ -61,7 +65,7 @@ def describe_gap(gap: Gap, names: Names) -> str:
 
 
 def _shift(each: Record) -> Cell:
-    return Cell(round(each["shift"], 2), say("drift.moved") * each["moved"], alert=each["moved"])
+    return Cell(each["shift"], say("drift.moved") * each["moved"], alert=each["moved"])
 
 
 def _table(first: list[str], rows: list[tuple[list[Any], Record]], names: Names, title: str) -> Table:
@@ -91,6 +95,11 @@ def drift_section(drift: Record, gaps: Sequence[Gap], names: Names, is_dataset: 
     return Section(say("drift.title"), blocks)
 
 
+def _first_scores(drift: Record) -> list[Record]:
+    """The first label's comparison for each --by value that was judged."""
+    return [group["scores"][0] for group in drift["groups"] if group["scores"]]
+
+
 def _plot(runs: Sequence[Record], names: Names) -> Plot:
     from prosa.report import plots
 
@@ -99,6 +108,9 @@ def _plot(runs: Sequence[Record], names: Names) -> Plot:
         for each in run["drift"]["measures"]:
             if each["kind"] in (SCORE, CLASS) or (each["kind"], each["name"]) == WORDS[:2]:
                 lines.setdefault(_subject(each, names), {})[place] = each["shift"]
+    for place, run in enumerate(runs):
+        for each in _first_scores(run["drift"]):
+            lines.setdefault(_placed(each, names), {})[place] = each["shift"]
     days = [datetime.fromisoformat(run["started"]).strftime(say("format.date")) for run in runs]
     alarms = [place for place, run in enumerate(runs) if run["drift"]["alarm"]]
     shown = dict(list(lines.items())[:_MOST_LINES])
@@ -109,7 +121,10 @@ def _plot(runs: Sequence[Record], names: Names) -> Plot:
 def _run_row(run: Record, names: Names) -> list[Any]:
     drift, started = run["drift"], datetime.fromisoformat(run["started"]).strftime(say("format.time"))
     score = next((each for each in drift["measures"] if each["kind"] in (SCORE, CLASS)), None)
-    figures = [Cell(_value(score, "run"), _subject(score, names)), _shift(score)] if score else [None, None]
+    figures: list[Cell | None] = [None, None]
+    if score:
+        means = (f"{each['by']}: {_value(each, 'run')}" for each in _first_scores(drift)[:_MOST_LINES])
+        figures = [Cell("; ".join(means) or _value(score, "run"), _subject(score, names)), _shift(score)]
     verdict: str | Cell = say("drift.nothing" if drift["measures"] else "drift.not_judged")
     if drift["alarm"]:
         verdict = Cell(say("drift.alarm"), " ".join(describe_moves(drift, names, 3)), alert=True)

@@ -65,7 +65,8 @@ class Summary:
             self.status = "interrupted"
             raise
         finally:
-            self.drift, self.judge = self.judge and self.judge.to_dict(self), None
+            if self.judge:
+                self.drift, self.judge = self.judge.to_dict(self), None
             self.seconds = time.perf_counter() - start
 
     def note_pool(self, pool: Pool) -> None:

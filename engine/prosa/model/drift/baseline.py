@@ -9,7 +9,7 @@ from prosa_kernels.jit import Array
 FEWEST_USUAL = 10
 
 
-def _single(value: float | Array) -> float:
+def _single(value: float | np.floating) -> float:
     """In single precision, which hides the last bits that depend on the number of threads."""
     return float(np.float32(value))
 

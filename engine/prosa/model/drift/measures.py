@@ -64,8 +64,11 @@ def score_values(label: str, scale: Scale, prediction: Prediction) -> dict[Measu
     """Ordered classes count from 1."""
     if prediction.probabilities is None:
         return {Measure(SCORE, label): prediction.raw}
-    columns = {None: prediction.raw + 1, **dict(zip(scale.classes, prediction.probabilities.T, strict=True))}
-    return {measure: columns[measure.level] for measure in of_scale(label, scale)}
+    columns = dict(zip(scale.classes, prediction.probabilities.T, strict=True))
+    return {
+        measure: prediction.raw + 1 if measure.level is None else columns[measure.level]
+        for measure in of_scale(label, scale)
+    }
 
 
 def usual_scores(measure: Measure, scale: Scale, values: Array, count: int) -> Usual | None:

@@ -163,8 +163,8 @@ def _compare(watch: Watch, sums: Sums, by: str | None) -> Iterator[Comparison]:
             if seen[DEVIATIONS] <= _MOST_SEEN * seen[UNITS] and (spread := sample.spread()):
                 found[SPREAD] = spread
         for kind, (run, training, shift, p) in found.items():
-            shown = (float(run), float(training)) if is_one_scale else (None, None)
-            yield Comparison(kind, measure.name, measure.level, by, texts, *shown, float(shift), p)
+            now, before = (float(run), float(training)) if is_one_scale else (None, None)
+            yield Comparison(kind, measure.name, measure.level, by, texts, now, before, float(shift), p)
 
 
 def _group(watch: Watch, sums: Sums, by: str | None) -> Group:
