@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from prosa.model.drift.verdict import Comparison, Gap, Group, find_gaps, judge
+from prosa.model.drift.verdict import FEWEST_TEXTS, Comparison, Gap, Group, find_gaps, judge
 from prosa.model.drift.watch import Watch
 from prosa.options.commands import ScoreOptions
 from prosa.run.summary import DriftError, Summary
@@ -46,7 +46,7 @@ def _has_new_texts(run: dict[str, Any]) -> bool:
 
 
 class RunDrift:
-    """The words of reports are loaded only when there is something to say."""
+    """The words of reports are loaded only when there is something to say, which spares a small run."""
 
     def __init__(self, watch: Watch, options: ScoreOptions) -> None:
         self._watch, self._options = watch, options
@@ -83,9 +83,12 @@ class RunDrift:
         return self._drift
 
     def to_dict(self, summary: Summary) -> dict[str, Any]:
+        drift = self._judge(summary)
+        if (has_few := drift["texts"] < FEWEST_TEXTS) or not (drift["moved"] or self._gaps):
+            return drift | {"not_compared": [f"A comparison takes {FEWEST_TEXTS} texts or more."] * has_few}
         from prosa.report.drift import describe_gap, describe_move
 
-        drift, names = self._judge(summary), self._names
+        names = self._names
         return drift | {
             "moved": [each | {"message": describe_move(each, names)} for each in drift["moved"]],
             "not_compared": [describe_gap(gap, names) for gap in self._gaps],
