@@ -131,6 +131,12 @@ def test_a_tiny_run_is_not_judged(model, night, count):
     assert not drift["alarm"] and "20 texts or more" in drift["not_compared"][0]
 
 
+def test_a_model_of_a_few_texts_says_what_it_cannot_compare(night):
+    drift = drift_of(train(essays(8, 0)), night)
+    assert (drift["alarm"], drift["texts"]) == (False, 200)
+    assert "scores of mark" in drift["not_compared"][0] and "No index" in drift["not_compared"][1]
+
+
 def test_a_trivial_shift_is_no_alarm_however_sure(model):
     usual = model.trained.baselines[0].usual
     sure = {key: dataclasses.replace(each, count=10**6) for key, each in usual.items()}

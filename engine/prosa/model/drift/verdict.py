@@ -235,7 +235,5 @@ def find_gaps(watch: Watch, verdict: Verdict) -> list[Gap]:
         "small_groups": tuple(str(group.by) for group in verdict.groups if group.texts < FEWEST_TEXTS),
     }
     gaps = [Gap(cause, names) for cause, names in named.items() if names]
-    if not model.baselines:
-        gaps.append(Gap("old_model"))
-        gaps += [Gap("old_indices")] * all(each.kind != INDEX for each in whole.comparisons)
-    return gaps
+    gaps += [Gap("indices")] * all(each.kind != INDEX for each in whole.comparisons)
+    return gaps + [Gap("old_model")] * (not model.baselines)

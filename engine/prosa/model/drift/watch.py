@@ -42,9 +42,8 @@ class Watch:
         #: Units of another size than the training rows are like them in nothing but being readable.
         self.has_other_units = scorer.unit not in ("text", model.spec.unit)
         kept = model.baselines or profiled_baselines(model)
-        unread = {each.key: Usual(len(model.fingerprints), 0.0) for each in OF_FLAGS if _is_unread(each)}
         #: The last is for texts whose --by value the model does not know.
-        self.baselines = [*kept, Baseline(None, None, unread)]
+        self.baselines = [*kept, Baseline(None, None, {})]
         scores = (each for head in model.heads for each in measures.of_scale(head.label.name, head.scale))
         self.measures = [*dict.fromkeys(scores), *OF_TEXTS, *OF_FLAGS]
         self.is_share = np.array([measure.is_share for measure in self.measures])
@@ -61,7 +60,10 @@ class Watch:
 
     def _usual(self, baseline: Baseline, measure: Measure) -> Usual | None:
         usual = baseline.usual.get(measure.key)
-        if self.has_other_units and not _is_unread(measure):
+        if measure.kind == FLAG and not ALL_FLAGS[measure.name].has_values:
+            # No text that was trained on has such a flag.
+            return usual or Usual(max(len(self.scorer.model.fingerprints), 1), 0.0)
+        if self.has_other_units:
             return None
         if measure == CUT_OFF and self.scorer.unit != "text":
             return None
@@ -120,10 +122,6 @@ class Watch:
         predictions = self.scorer.predict(measured)
         rows, frame = self.scorer.finish(measured, predictions)
         return rows, frame, self.add_up(self.observe(batch, measured, predictions))
-
-
-def _is_unread(measure: Measure) -> bool:
-    return measure.kind == FLAG and not ALL_FLAGS[measure.name].has_values
 
 
 def _whole(values: Array, known: Array) -> Array:
