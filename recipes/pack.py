@@ -13,7 +13,17 @@ from recipes.stamp import stamp
 from recipes.words.sources import Sources
 
 #: In the order in which they run. Each reads what the earlier ones wrote.
-STEPS = ("teacher", "annotator", "words", "word_order", "spelling", "segmenter", "errors", "phrases")
+STEPS = (
+    "teacher",
+    "annotator",
+    "annotator.usual_tags",
+    "words",
+    "word_order",
+    "spelling",
+    "segmenter",
+    "errors",
+    "phrases",
+)
 
 
 def _run(recipe: str, *arguments: object) -> None:

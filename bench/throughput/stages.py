@@ -13,7 +13,7 @@ from bench.throughput.workbench import Workbench, count_words
 _STAGES = {
     "Reading and interning the bytes (the floor)": ("concatenate", "_find_chunks"),
     "Tokens and sentences": ("_split_chunks", "_lay_out", "_segment"),
-    "Tagger and parser": ("_run_networks",),
+    "Tagger and parser": ("run_networks",),
     "Lemmas and whole words": ("_read_kinds", "finish"),
     "Word data and indices": ("from_tokens",),
     "Building the frame": ("frame",),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prosa_kernels.hints import prefetch
 from prosa_kernels.jit import Array, frozen, helper, kernel
 
 Hash = Any  # uint64. numba turns a sum of a uint64 and a signed integer into a float: cast both sides.
@@ -61,6 +62,14 @@ def find_slot(table: HashTable, key: Hash) -> int:
     while table.values[slot] != MISSING and table.keys[slot] != key:
         slot = (slot + 1) & mask
     return slot
+
+
+@helper
+def prefetch_slot(table: HashTable, key: Hash) -> None:
+    """Start loading the slot where a search for `key` begins."""
+    slot = np.int64(key) & len(table.keys) - 1
+    prefetch(table.keys, slot)
+    prefetch(table.values, slot)
 
 
 @helper

@@ -206,17 +206,20 @@ def _choose_move(model: Model, can_reduce_right: bool, exploration: float, work:
 @fast
 def _parse(model: Model, gold: Gold, offset: int, end: int, exploration: float, work: Work) -> None:
     nodes, stack = work.nodes, work.stack
-    view.look_ahead(nodes, end)
+    view.look_ahead(nodes, np.int64(FIRST), end)
     depth = ahead = np.int64(FIRST)
     while ahead < end or depth > FIRST + 1:
         if depth == FIRST:
             stack[depth] = ahead
             depth, ahead = depth + 1, ahead + 1
             continue
-        words, features = (
-            view.parser_words(nodes, stack, depth, ahead),
-            view.parser_features(nodes, stack, depth, ahead),
+        top, second, third = (
+            np.int64(stack[depth - 1]),
+            np.int64(stack[depth - 2]),
+            np.int64(stack[depth - 3]),
         )
+        words = view.parser_words(nodes, top, second, ahead)
+        features = view.parser_features(nodes, top, second, third, ahead)
         _forward(model, words, features, work)
         move = np.int64(RIGHT_ARC)
         if ahead < end:
@@ -251,7 +254,7 @@ def accumulate(
     for sentence in sentences:
         first = np.int64(gold.sentence_tokens[sentence])
         count = gold.sentence_tokens[sentence + 1] - first
-        view.reset_nodes(work.nodes, gold.shape, first, count)
+        view.reset_nodes(work.nodes, np.int64(FIRST), gold.shape, first, count)
         for step in range(count):
             work.nodes[FIRST + step, WORD_ROWS] = gold.slot[gold.form[first + step]] * PLACES
         _tag(model, gold, first - FIRST, FIRST + count, work)

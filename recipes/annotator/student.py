@@ -7,7 +7,7 @@ import numpy as np
 
 from prosa_kernels.annotate import features as view
 from prosa_kernels.annotate import vectors
-from prosa_kernels.annotate.network import Network, empty_scratch
+from prosa_kernels.annotate.network import Network
 from prosa_kernels.annotate.type_rows import Embeddings
 from prosa_kernels.annotate.vectors import EMBEDDING, LANES, RUN, WIDTH
 from prosa_kernels.hashing import build_table, hash_strings
@@ -16,6 +16,7 @@ from recipes.annotator import gradients
 from recipes.annotator.examples import Examples
 from recipes.annotator.gradients import MOVES, ROW_LIMIT, ROW_SCALE, Gold, Model, Rows, Work
 from recipes.annotator.inventory import Inventory
+from recipes.annotator.usual_tags import NO_USUAL_TAGS
 
 _LONGEST_SENTENCE = 120
 _PULL_BACK = 0.02
@@ -72,11 +73,11 @@ class Student:
             tokens.sentence_tokens, tokens.form, tokens.shape, inventory.group, inventory.kind, tokens.head,
             tokens.relation, inventory.entry, np.zeros(len(inventory.entry), np.int32),
         )  # fmt: skip
-        scratch = empty_scratch()
+        size = view.FIRST + view.LONGEST_SPAN + view.PADDING
         total, hidden, hidden_gradient, scores = np.ones((4, WIDTH + 16), np.float32)
         self.work = Work(
-            scratch.nodes[0],
-            scratch.stack,
+            np.zeros((size, view.NODE_COLUMNS), np.uint32),
+            np.zeros(size, np.uint32),
             total,
             hidden,
             hidden_gradient,
@@ -203,6 +204,7 @@ class Student:
             move_weights=weights[:MOVES],
             move_biases=biases[:MOVES],
             common_kinds=self.inventory.common_kinds,
+            usual_tags=NO_USUAL_TAGS,
         )
 
 

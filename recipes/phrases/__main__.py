@@ -15,19 +15,15 @@ from prosa.language.pack import DATA, load_pack
 from prosa_kernels.indices.phraseology.reference import Reference
 from prosa_kernels.model.tokens import Tokens
 from recipes.languages import recipe_languages
-from recipes.phrases.counts import count
+from recipes.phrases.counts import count, text_batches
 from recipes.phrases.lists import listed_facts
 from recipes.phrases.tables import Fewest, build_reference
-
-_BATCH_BYTES = 4_000_000
 
 
 def parse(language: str, files: list[Path]) -> Iterator[Tokens]:
     annotator = open_annotator("builtin", language)
     for file in files:
-        batches = pl.col("text").str.len_bytes().cum_sum() // _BATCH_BYTES
-        for part in pl.read_parquet(file).with_columns(batch=batches).partition_by("batch"):
-            yield annotator.annotate(part["text"])
+        yield from map(annotator.annotate, text_batches(pl.read_parquet(file)["text"]))
 
 
 def save(reference: Reference, pack_folder: Path) -> None:

@@ -1,10 +1,11 @@
 """Count the words, pairs, triples and dependency pairs of a corpus."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from prosa.language.pack import Pack
 from prosa.language.word_data import word_data
@@ -14,6 +15,7 @@ from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 
 PASSAGE_WORDS = 1000
+_BATCH_BYTES = 4_000_000
 
 
 class Tally(NamedTuple):
@@ -33,6 +35,11 @@ class Counts(NamedTuple):
     related: list[Tally]  # This and the next two have one for each of DEPENDENCIES.
     heads: list[Tally]
     dependents: list[Tally]
+
+
+def text_batches(texts: pl.Series) -> Iterator[pl.Series]:
+    frame = pl.DataFrame({"text": texts, "batch": texts.str.len_bytes().cum_sum() // _BATCH_BYTES})
+    return (part["text"] for part in frame.partition_by("batch"))
 
 
 def _tally(parts: Iterable[Array]) -> Tally:

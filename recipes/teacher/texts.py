@@ -76,6 +76,8 @@ def machado(_: Path, nltk: Path) -> Iterator[str]:
                 yield " ".join(paragraph.split())
 
 
+#: The sources that pupils wrote.
+STUDENTS = ("summaries", "essay_br")
 #: Each source, with the most tokens to take from it.
 SOURCES: dict[str, list[tuple[str, Source, int]]] = {
     "en": [

@@ -1,5 +1,7 @@
 import gzip
 import itertools
+import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -8,13 +10,19 @@ import polars as pl
 import pytest
 
 from prosa.annotation import Stage, open_annotator
+from prosa.annotation.builtin import BuiltinAnnotator
 from prosa.annotation.conllu import read_conllu
 from prosa.annotation.draft import type_strings
 from prosa.annotation.parses import to_parses
+from prosa.annotation.weights import load_weights
+from prosa.language.pack import DATA, load_pack
 from prosa_kernels.annotate import vectors
 from prosa_kernels.annotate.features import LONGEST_SPAN
-from prosa_kernels.annotate.vectors import EMBEDDING, LANES, RUN, WIDTH
+from prosa_kernels.annotate.network import CERTAIN
+from prosa_kernels.annotate.vectors import EMBEDDING, LANES, OUTCOMES, RUN, WIDTH
+from prosa_kernels.jit import frozen
 from prosa_kernels.model import relations
+from tests.annotation.layers import hidden_layer
 
 
 def annotate(text, lang="en"):
@@ -27,36 +35,61 @@ def in_blocks(weights):
 
 
 @numba.njit
-def run_operations(rows, weights, blocks, biases, embeddings, projection):
-    hidden, projected = np.empty(WIDTH, np.int16), np.zeros(2 * LANES, np.int8)
-    vectors.activate(rows, (0, 1, 2), rows, (3, 3), hidden)
+def run_operations(rows, weights, blocks, biases, outcomes, embeddings, projection):
+    hidden, projected = np.zeros((2, WIDTH), np.int16), np.zeros(2 * LANES, np.int8)
+    vectors.activate(rows, (0, 1, 2), rows, (3, 3, 0, 1, 2), hidden, 1)
     vectors.project(embeddings, 1, projection, 1, projected, 1)
-    return (
-        hidden,
-        vectors.dot(hidden, weights, 5),
-        vectors.best_in_block(hidden, blocks, biases, 1),
-        projected,
-    )
+    best = vectors.best_in_block(hidden, 1, blocks, biases, outcomes, 1)
+    return hidden, vectors.dot(hidden, 1, weights, 5), best, projected
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_vector_operations_agree_with_numpy(seed):
     draw = np.random.default_rng(seed).integers
     rows, weights = draw(-127, 128, (4, WIDTH), np.int8), draw(-900, 900, (2 * LANES, WIDTH), np.int16)
-    biases = draw(-(10**6), 10**6, (2, LANES), np.int32)
+    biases, outcomes = draw(-(10**6), 10**6, (2, LANES), np.int32), draw(0, OUTCOMES, (2, LANES), np.int32)
     embeddings = draw(-200, 200, (2, EMBEDDING), np.int16)
     projection = draw(-900, 900, (2 * LANES, EMBEDDING), np.int16)
     hidden, dot, best, projected = run_operations(
-        rows, weights, in_blocks(weights), biases, embeddings, in_blocks(projection)
+        rows, weights, in_blocks(weights), biases, outcomes, embeddings, in_blocks(projection)
     )
 
-    expected = np.clip(rows[[0, 1, 2, 3, 3]].sum(axis=0, dtype=int), 0, 255) ** 2 // 16
+    expected = hidden_layer(rows[[0, 1, 2]], rows[[3, 3, 0, 1, 2]])
     scores = weights[LANES:] @ expected + biases[1]
     rounded = np.floor(projection[LANES:] @ embeddings[1].astype(int) / 4096 + 0.5)
-    assert hidden.tolist() == expected.tolist()
+    assert hidden.tolist() == [[0] * WIDTH, expected.tolist()]
     assert dot == weights[5] @ expected
-    assert divmod(best, LANES) == (scores.max() // LANES, scores.argmax())
+    assert divmod(best, OUTCOMES) == (scores.max() // OUTCOMES, outcomes[1, scores.argmax()])
     assert projected.tolist() == [0] * LANES + np.clip(rounded, -127, 127).tolist()
+
+
+def test_sentences_in_step_are_annotated_as_each_is_alone():
+    """Their lengths differ, so tracks end and begin at all times. Some have nothing to tag or to parse."""
+    chance = random.Random(0)
+    words = re.findall(
+        r"\w+|,", "Time flies like an arrow, and the old dog that we saw can run to school or not"
+    )
+    lengths = chance.choices([1, 1, 2, 3, 10, 30, 90, LONGEST_SPAN + 1], [9] * 7 + [1], k=300)
+    texts = pl.Series([" ".join(chance.choices(words, k=length)) for length in lengths] + ["the"] * 900)
+    annotator = open_annotator()
+    together = to_parses(annotator.annotate(texts), texts.to_list(), texts.to_list())
+    for text, parse in zip(texts[:310], together, strict=False):
+        assert to_parses(annotator.annotate(pl.Series([text])), [text], [text]) == [parse]
+
+
+@pytest.mark.parametrize(("lang", "folder"), [("en", "class"), ("pt", "turma")])
+def test_the_usual_tags_are_those_that_the_network_would_give(lang, folder):
+    pack = load_pack(lang)
+    weights = load_weights(pack.folder / "annotator")
+    network = weights.network._replace(usual_tags=frozen(np.zeros((1, 2), np.uint16)))
+    texts = pl.Series(
+        [file.read_text("utf-8") for file in sorted((DATA.parent / "samples" / folder).glob("*.txt"))]
+    )
+    quick = BuiltinAnnotator(pack, weights).annotate(texts)
+    full = BuiltinAnnotator(pack, weights._replace(network=network)).annotate(texts)
+    assert len(full.tag) > 700
+    assert np.count_nonzero(weights.network.usual_tags & CERTAIN) > 500
+    assert np.mean((quick.tag == full.tag) & (quick.morphology == full.morphology)) > 0.997
 
 
 def test_an_english_sentence():

@@ -29,6 +29,7 @@ from prosa_kernels.indices.detector.network import (
 )
 from prosa_kernels.indices.detector.suggestions import suggest
 from recipes.errors.inputs import list_inputs
+from tests.annotation.layers import hidden_layer
 from tests.indices.hand.trees import conllu
 
 ERROR = re.compile(r"\[(\w+):(.*?)>(.*?)\]")
@@ -97,8 +98,7 @@ def test_the_kernel_agrees_with_numpy(lang):
 
     shift = vectors.PROJECTION_SHIFT
     rows = (weights.classes @ unblocked(weights.projection).T + (1 << shift - 1) >> shift).clip(-127, 127)
-    total = rows.reshape(-1, vectors.WIDTH)[words].sum(axis=1) + weights.feature_rows[features].sum(axis=1)
-    hidden = total.clip(0, vectors.SATURATION) ** 2 >> vectors.SQUARE_SHIFT
+    hidden = hidden_layer(rows.reshape(-1, vectors.WIDTH)[words.T], weights.feature_rows[features.T])
     scores = (hidden @ weights.error_weights[0] + weights.error_bias) / SCORE_UNIT
     edits = (hidden @ unblocked(weights.edit_weights).T + weights.edit_biases.ravel()) / SCORE_UNIT
 

@@ -15,8 +15,10 @@ from prosa.annotation.unpunctuated import add_sentences
 from prosa.annotation.weights import Weights, load_weights
 from prosa.language.pack import Pack
 from prosa_kernels.annotate.lemmas import LONGEST_ADDITION, Readings, empty_memo, read_kinds
-from prosa_kernels.annotate.network import Sentences, empty_scratch, tag_and_parse
-from prosa_kernels.annotate.type_rows import TypeRows, empty_type_rows
+from prosa_kernels.annotate.network import Sentences
+from prosa_kernels.annotate.tracks import empty_scratch
+from prosa_kernels.annotate.type_rows import Forms, TypeRows, empty_type_rows
+from prosa_kernels.annotate.windows import tag_and_parse
 from prosa_kernels.capitals import Written, ordinary_case
 from prosa_kernels.hashing import build_table, hash_strings
 from prosa_kernels.jit import Array
@@ -64,10 +66,11 @@ class BuiltinAnnotator:
     def _complete(self, draft: Draft, stage: Stage) -> Tokens:
         require_stage(self, stage)
         if self._weights and stage >= Stage.TAGS:
-            _read_kinds(self._weights, draft, self._run_networks(self._weights, draft, stage == Stage.TREES))
+            _read_kinds(self._weights, draft, self.run_networks(self._weights, draft, stage == Stage.TREES))
         return draft.finish()
 
-    def _run_networks(self, weights: Weights, draft: Draft, wants_trees: bool) -> Array:
+    def run_networks(self, weights: Weights, draft: Draft, wants_trees: bool) -> Array:
+        """Return each token's kind and, if wanted, fill in the draft's trees."""
         layout = draft.layout
         kind = np.empty(len(layout.form), np.uint16)
         sentences, types = draft.segments.sentence_tokens, draft.types.strings
@@ -84,6 +87,7 @@ class BuiltinAnnotator:
             cache,
             empty_scratch(),
             draft.types.strings,
+            Forms(*np.zeros((2, len(draft.types)), np.int32)),
             batch,
             wants_trees,
         )

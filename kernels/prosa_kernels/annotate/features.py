@@ -1,13 +1,15 @@
 """What the tagger and the parser look at, and the parser's moves. Training uses these same functions.
 
-A sentence is a table of nodes, one per token from FIRST on, with blank nodes on both sides. A token's *group*
-is its coarse tag; its *kind* is its tag with its morphology or, for a common function word, with the word.
+A sentence is a run of nodes in a table, one per token, with FIRST blank nodes before it and PADDING after.
+A token's *group* is its coarse tag; its *kind* is its tag with its morphology or, for a common function word,
+with the word.
 """
 
 import numpy as np
 
 from prosa_kernels.annotate.vectors import LANES
 from prosa_kernels.hashing import SEED, absorb, finish
+from prosa_kernels.hints import either
 from prosa_kernels.jit import Array, helper, wide
 from prosa_kernels.model import relations, shapes
 
@@ -16,7 +18,7 @@ BLANK, FIRST, PADDING = 0, 2, 4
 
 # Columns of the uint32 node table.
 WORD_ROWS, SHAPE, GROUP, KIND, AHEAD, CHILDREN, LEFT_KIND, LEFT_RELATION, RIGHT_RELATION = range(9)
-NODE_COLUMNS = 9
+FEATURE_COLUMNS, NODE_COLUMNS = 9, 16  # The rest are the caller's.
 
 # Each type has one row of hidden-layer inputs per place where it can stand: five for the tagger, four for
 # the parser.
@@ -83,7 +85,7 @@ FEATURE_ROWS = sum(_sizes)
 _LANDMARKS = sum(
     1 << group for group in (AUXILIARY, FINITE_VERB, NON_FINITE_VERB, COORDINATOR, SUBORDINATOR, PUNCTUATION)
 )
-_VERBS = 1 << AUXILIARY | 1 << FINITE_VERB | 1 << NON_FINITE_VERB
+VERBS = 1 << AUXILIARY | 1 << FINITE_VERB | 1 << NON_FINITE_VERB
 _CHILD_FAMILIES = ("nsubj csubj expl", "obj ccomp xcomp", "aux cop", "mark", "case", "cc", "det conj")
 _CHILD_BITS = np.array(
     [
@@ -95,6 +97,7 @@ _CHILD_BITS = np.array(
     np.uint8,
 )
 _OPENED_BY_PUNCTUATION = 1 << 7
+_GAP_OF = np.array([0, 0, 1, 2, 3, 3, 4, 4, 4, 4, 5], np.uint8)  # by distance
 
 
 @helper
@@ -121,13 +124,13 @@ def _shape_class(shape: int) -> int:
 
 
 @helper
-def reset_nodes(nodes: Array, shape: Array, first: int, count: int) -> None:
-    """Prepare for the `count` tokens from `first` on. The caller fills in their WORD_ROWS."""
-    for node in range(FIRST, FIRST + count + PADDING):
+def reset_nodes(nodes: Array, first: int, shape: Array, token: int, count: int) -> None:
+    """Prepare the nodes from `first` on for `count` tokens. The caller fills in their WORD_ROWS."""
+    for node in range(first, first + count + PADDING):
         for column in range(NODE_COLUMNS):
             nodes[node, column] = 0
     for step in range(count):
-        nodes[FIRST + step, SHAPE] = _shape_class(shape[first + step])
+        nodes[first + step, SHAPE] = _shape_class(shape[token + step])
 
 
 @helper
@@ -157,49 +160,48 @@ def tagger_features(nodes: Array, node: int, last_verb: int) -> tuple[int, ...]:
 def set_tag(nodes: Array, node: int, group: int, kind: int, last_verb: int) -> int:
     """Record a tagged node, and return the last verb so far."""
     nodes[node, GROUP], nodes[node, KIND] = group, kind
-    return node if _VERBS >> group & 1 else last_verb
+    return either(VERBS >> group & 1, node, last_verb)
 
 
 @helper
-def look_ahead(nodes: Array, end: int) -> None:
+def look_ahead(nodes: Array, first: int, end: int) -> None:
     """Tell each node of the next two verbs, conjunctions or punctuation marks after it."""
-    ahead = 0
-    for node in range(end - 1, FIRST - 1, -1):
+    ahead = wide(0)
+    for node in range(end - 1, first - 1, -1):
         nodes[node, AHEAD] = ahead
-        if _LANDMARKS >> nodes[node, GROUP] & 1:
-            ahead = ahead % GROUPS * GROUPS + nodes[node, GROUP]
+        group = wide(nodes[node, GROUP])
+        ahead = either(_LANDMARKS >> group & 1, (ahead & GROUPS - 1) * GROUPS + group, ahead)
 
 
 @helper
 def _gap(distance: int) -> int:
-    return (distance > 1) + (distance > 2) + (distance > 3) + (distance > 5) + (distance > 9)
+    return _GAP_OF[min(distance, len(_GAP_OF) - 1)]
 
 
 @helper
-def parser_words(nodes: Array, stack: Array, depth: int, ahead: int) -> tuple[int, ...]:
-    """`stack` begins with FIRST blank nodes, which `depth` counts; `ahead` is the next to be shifted."""
+def parser_words(nodes: Array, top: int, second: int, ahead: int) -> tuple[int, ...]:
+    """`ahead` is the next to be shifted. Under the stack lies the sentence's first blank node."""
     return (
-        nodes[stack[depth - 2], WORD_ROWS] + TAGGER_PLACES,
-        nodes[stack[depth - 1], WORD_ROWS] + TAGGER_PLACES + 1,
+        nodes[second, WORD_ROWS] + TAGGER_PLACES,
+        nodes[top, WORD_ROWS] + TAGGER_PLACES + 1,
         nodes[ahead, WORD_ROWS] + TAGGER_PLACES + 2,
         nodes[ahead + 1, WORD_ROWS] + TAGGER_PLACES + 3,
     )
 
 
 @helper
-def parser_features(nodes: Array, stack: Array, depth: int, ahead: int) -> tuple[int, ...]:
-    top, second = wide(stack[depth - 1]), wide(stack[depth - 2])
+def parser_features(nodes: Array, top: int, second: int, third: int, ahead: int) -> tuple[int, ...]:
     distances = _gap(ahead - top) * _GAPS + _gap(top - second)
     return (
         _TOP + nodes[top, KIND],
         _SECOND + nodes[second, KIND],
-        _THIRD + nodes[stack[depth - 3], KIND],
+        _THIRD + nodes[third, KIND],
         _NEXT + nodes[ahead, KIND],
         _NEXT_2 + nodes[ahead + 1, KIND],
         _NEXT_3 + nodes[ahead + 2, KIND],
         _NEXT_4 + nodes[ahead + 3, KIND],
         _AHEAD + nodes[ahead, AHEAD],
-        _DISTANCES + distances * 3 + min(depth - FIRST - 1, 2),
+        _DISTANCES + distances * 3 + (second != third) + (nodes[third, KIND] != 0),
         _TOP_LEFT + nodes[top, LEFT_KIND],
         _SECOND_LEFT + nodes[second, LEFT_KIND],
         _NEXT_LEFT + nodes[ahead, LEFT_KIND],
@@ -214,25 +216,19 @@ def parser_features(nodes: Array, stack: Array, depth: int, ahead: int) -> tuple
 
 @helper
 def attach(nodes: Array, dependent: int, head: int, relation: int) -> None:
-    nodes[head, CHILDREN] |= _CHILD_BITS[relation]
-    if dependent > head:
-        nodes[head, RIGHT_RELATION] = relation + 1
-        return
-    nodes[head, LEFT_RELATION] = relation + 1
-    if relation == relations.PUNCT:
-        nodes[head, CHILDREN] |= _OPENED_BY_PUNCTUATION
-    else:
-        nodes[head, LEFT_KIND] = nodes[dependent, KIND]
+    is_left, is_mark = dependent < head, relation == relations.PUNCT
+    nodes[head, CHILDREN] |= _CHILD_BITS[relation] | (is_left & is_mark) * _OPENED_BY_PUNCTUATION
+    nodes[head, either(is_left, LEFT_RELATION, RIGHT_RELATION)] = relation + 1
+    nodes[head, LEFT_KIND] = either(is_left > is_mark, nodes[dependent, KIND], nodes[head, LEFT_KIND])
 
 
 @helper
 def relation_choice(nodes: Array, dependent: int, move: int) -> int:
-    return (LEFT_RELATION_CHOICE if move == LEFT_ARC else RIGHT_RELATION_CHOICE) + nodes[dependent, GROUP]
+    return either(move == LEFT_ARC, LEFT_RELATION_CHOICE, RIGHT_RELATION_CHOICE) + nodes[dependent, GROUP]
 
 
 @helper
 def lexical_kind(common_kinds: Array, entry: int, group: int, kind: int) -> int:
     """A common function word's own kind, else `kind`. `entry` is the word's row in the vocabulary."""
-    if 0 <= entry < COMMON_WORDS and common_kinds[entry, group]:
-        return wide(common_kinds[entry, group])
-    return kind
+    own = common_kinds[entry & COMMON_WORDS - 1, group]
+    return either((entry >= 0) & (entry < COMMON_WORDS) & (own != 0), own, kind)

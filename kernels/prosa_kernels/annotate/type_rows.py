@@ -6,9 +6,10 @@ import numpy as np
 
 from prosa_kernels.annotate.features import AFFIXES, PLACES, affix_bucket
 from prosa_kernels.annotate.interning import Strings
-from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH, project
-from prosa_kernels.hashing import MISSING, HashTable, empty_table, find_slot, lookup
-from prosa_kernels.jit import Array, subroutine, wide
+from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH, aligned, prefetch_rows, project
+from prosa_kernels.hashing import MISSING, HashTable, empty_table, find_slot, lookup, prefetch_slot
+from prosa_kernels.hints import prefetch
+from prosa_kernels.jit import Array, helper, subroutine, wide
 
 _CAPACITY = 43_000  # types; 50 MB
 WINDOW = 2048  # tokens whose rows are made ready together
@@ -32,52 +33,98 @@ class TypeRows(NamedTuple):
     rows: Array  # int8 (slots * PLACES, WIDTH)
     entries: Array  # int32 by slot: the type's row in the vocabulary, or MISSING
     used: Array  # one int64: the last slot in use
+    # Room for the types of one window.
+    distant: Array  # int32: the forms that the window before it lacked
+    unplaced: Array  # int32: those of them that have no slot in `Forms` yet
+    buckets: Array  # int32 (WINDOW, AFFIXES)
     pending: Array  # int16 (WINDOW, EMBEDDING)
 
 
+class Forms(NamedTuple):
+    """What is known of each type of one batch."""
+
+    slot: Array  # 0 if it has none yet
+    near_until: Array  # the last window in which its rows are taken to be in the processor's cache
+
+
 def empty_type_rows() -> TypeRows:
-    size = _CAPACITY * PLACES * WIDTH
-    memory = np.zeros(size + 64, np.int8)
-    start = -memory.ctypes.data % 64  # A row then touches no more cache lines than it must.
-    rows = memory[start : start + size].reshape(-1, WIDTH)
-    pending = np.empty((WINDOW, EMBEDDING), np.int16)
     return TypeRows(
-        empty_table(_CAPACITY), rows, np.empty(_CAPACITY, np.int32), np.zeros(1, np.int64), pending
+        slots=empty_table(_CAPACITY),
+        rows=aligned((_CAPACITY * PLACES, WIDTH), np.int8),
+        entries=np.empty(_CAPACITY, np.int32),
+        used=np.zeros(1, np.int64),
+        distant=np.empty(WINDOW, np.int32),
+        unplaced=np.empty(WINDOW, np.int32),
+        buckets=np.empty((WINDOW, AFFIXES), np.int32),
+        pending=np.empty((WINDOW, EMBEDDING), np.int16),
     )
 
 
-@subroutine
-def _embed(embeddings: Embeddings, types: Strings, form: int, out: Array, row: int) -> int:
-    entry = lookup(embeddings.vocabulary, types.hash[form])
-    total, is_listed = out[row], entry != MISSING
-    for column in range(len(total)):  # A constant length would unroll to scalar code.
-        total[column] = embeddings.words[max(entry, 0), column] * is_listed
-    for affix in range(AFFIXES):
-        bucket = affix_bucket(types.text, wide(types.offsets[form]), wide(types.offsets[form + 1]), affix)
-        for column in range(len(total)):
-            total[column] += embeddings.affixes[bucket, column]
-    return entry
+@helper
+def _compute_rows(embeddings: Embeddings, cache: TypeRows, first: int, count: int) -> None:
+    for new in range(count):
+        entry, total = cache.entries[first + new], cache.pending[new]
+        is_listed = entry != MISSING
+        for column in range(len(total)):  # A constant length would unroll to scalar code.
+            total[column] = embeddings.words[max(entry, 0), column] * is_listed
+        for bucket in cache.buckets[new]:
+            for column in range(len(total)):
+                total[column] += embeddings.affixes[bucket, column]
+    for tile in range(0, count, _TILE):
+        for block in range(_BLOCKS):
+            for new in range(tile, min(tile + _TILE, count)):
+                project(
+                    cache.pending,
+                    new,
+                    embeddings.projection,
+                    block,
+                    cache.rows,
+                    (first + new) * _BLOCKS + block,
+                )
 
 
-@subroutine
-def load_rows(embeddings: Embeddings, cache: TypeRows, types: Strings, forms: Array, slots: Array) -> None:
-    """Find the slot of each of at most WINDOW forms, computing the rows of those that have none."""
-    if cache.used[0] + len(forms) >= len(cache.entries):
-        for position in range(len(cache.slots.values)):
-            cache.slots.values[position] = MISSING
-        cache.used[0] = 0
+@helper
+def _find_slots(embeddings: Embeddings, cache: TypeRows, types: Strings, known: Forms, count: int) -> None:
+    """Give a slot to each of the first `count` unplaced forms, and rows to those that are new."""
     first_new = cache.used[0] + 1
-    for token in range(len(forms)):
-        form = wide(forms[token])
+    for form in cache.unplaced[:count]:
+        prefetch_slot(cache.slots, types.hash[form])
+        prefetch_slot(embeddings.vocabulary, types.hash[form])
+    for form in cache.unplaced[:count]:
         position = find_slot(cache.slots, types.hash[form])
         if cache.slots.values[position] == MISSING:
             slot = cache.used[0] = cache.used[0] + 1
             cache.slots.keys[position], cache.slots.values[position] = types.hash[form], slot
-            cache.entries[slot] = _embed(embeddings, types, form, cache.pending, slot - first_new)
-        slots[token] = cache.slots.values[position]
-    count = cache.used[0] + 1 - first_new
-    for tile in range(0, count, _TILE):
-        for block in range(_BLOCKS):
-            for new in range(tile, min(tile + _TILE, count)):
-                position = (first_new + new) * _BLOCKS + block
-                project(cache.pending, new, embeddings.projection, block, cache.rows, position)
+            cache.entries[slot] = lookup(embeddings.vocabulary, types.hash[form])
+            prefetch(embeddings.words, cache.entries[slot] * EMBEDDING)
+            start, end = wide(types.offsets[form]), wide(types.offsets[form + 1])
+            for affix in range(AFFIXES):
+                bucket = cache.buckets[slot - first_new, affix] = affix_bucket(types.text, start, end, affix)
+                prefetch(embeddings.affixes, bucket * EMBEDDING)
+        known.slot[form] = cache.slots.values[position]
+        prefetch_rows(cache.rows, known.slot[form] * PLACES, PLACES)
+    _compute_rows(embeddings, cache, first_new, cache.used[0] + 1 - first_new)
+
+
+@subroutine
+def load_rows(
+    embeddings: Embeddings, cache: TypeRows, types: Strings, known: Forms, forms: Array, window: int
+) -> None:
+    """Give each of at most WINDOW forms a slot, and bring its rows near. Windows are numbered from 1."""
+    if cache.used[0] + len(forms) >= len(cache.entries):
+        for position in range(len(cache.slots.values)):
+            cache.slots.values[position] = MISSING
+        for form in range(len(known.slot)):
+            known.slot[form] = known.near_until[form] = 0
+        cache.used[0] = 0
+    distant = unplaced = wide(0)
+    for form in forms:
+        cache.distant[distant] = form
+        distant += known.near_until[form] < window
+        known.near_until[form] = window + 1
+    for form in cache.distant[:distant]:
+        cache.unplaced[unplaced] = form
+        unplaced += known.slot[form] == 0
+        prefetch(cache.entries, known.slot[form])
+        prefetch_rows(cache.rows, known.slot[form] * PLACES, PLACES)
+    _find_slots(embeddings, cache, types, known, unplaced)

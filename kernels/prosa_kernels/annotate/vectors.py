@@ -4,25 +4,38 @@ numba's vectoriser cannot keep a whole layer in registers. These operations name
 maps them to SSE, AVX or NEON. All are on integers, so every processor gives the same annotation.
 """
 
+import functools
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
+
+from prosa_kernels.hints import intrinsic, prefetch
+from prosa_kernels.jit import Array, helper
 
 EMBEDDING = 64  # numbers that describe a type
 WIDTH = 128  # hidden units
 LANES = 16  # outputs computed together
+OUTCOMES = 512  # Every outcome of a choice is below this.
 RUN = 8  # inputs read together
 SATURATION = 255  # a hidden unit is clip(sum, 0, SATURATION) ** 2 >> SQUARE_SHIFT
 SQUARE_SHIFT = 4
 PROJECTION_SHIFT = 12
+#: Feature rows are small, so this many are added as int8, where a sum stops at the limits of that type.
+NARROW_SUM = 3
 
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _CACHE_LINE = 64
 
-# Kernels call an intrinsic without its first parameter, which a type checker cannot know.
-intrinsic: Any = extending.intrinsic
+
+def aligned(shape: tuple[int, int], dtype: type) -> Array:
+    """Zeros whose rows touch no more cache lines than they must."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 class _Array:
@@ -97,17 +110,13 @@ def _reduce(builder: Any, operation: str, vector: Any) -> Any:
 def _multiply_block(builder: Any, inputs: Any, weights: Any, count: int) -> Any:
     """LANES int32 outputs from `count` int16 inputs, and weights laid out as [run of inputs][lane][RUN]."""
     size = 2 * LANES  # weights in one multiplication: those of a few lanes
-    zero = ir.Constant(ir.VectorType(_INT, LANES), None)
-    totals = [cgutils.alloca_once_value(builder, zero) for _ in range(RUN * LANES // size)]
-    with cgutils.for_range(builder, cgutils.intp_t(count // RUN)) as loop:
-        first = builder.mul(loop.index, loop.index.type(RUN))
-        run = _load(builder, builder.gep(inputs, [first]), _SHORT, RUN)
+    parts = [ir.Constant(ir.VectorType(_INT, LANES), None)] * (RUN * LANES // size)
+    for first in range(0, count, RUN):
+        run = _load(builder, builder.gep(inputs, [_INT(first)]), _SHORT, RUN)
         repeated = _pick(builder, run, [*range(RUN)] * (size // RUN))
-        rows = builder.gep(weights, [builder.mul(first, first.type(LANES))])
-        for part, total in enumerate(totals):
-            row = _load(builder, builder.gep(rows, [_INT(part * size)]), _SHORT, size)
-            builder.store(builder.add(builder.load(total), _multiply_pairs(builder, repeated, row)), total)
-    parts = [builder.load(total) for total in totals]
+        for part, total in enumerate(parts):
+            row = _load(builder, builder.gep(weights, [_INT(first * LANES + part * size)]), _SHORT, size)
+            parts[part] = builder.add(total, _multiply_pairs(builder, repeated, row))
     while len(parts) > 1:
         parts = [_add_neighbours(builder, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
     return parts[0]
@@ -120,70 +129,84 @@ def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any
     ]
 
 
+def _add_saturating(builder: Any, left: Any, right: Any) -> Any:
+    kind = ir.FunctionType(left.type, [left.type, left.type])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sadd.sat.v{left.type.count}i8")
+    return builder.call(function, [left, right])
+
+
 @intrinsic
-def activate(_: Any, word_rows: Any, words: Any, feature_rows: Any, features: Any, hidden: Any) -> Any:
-    """Fill int16 `hidden` from the sum of int8 rows, chosen from two tables by two tuples."""
+def activate(
+    _: Any, word_rows: Any, words: Any, feature_rows: Any, features: Any, hidden: Any, row: Any
+) -> Any:
+    """Fill an int16 row of `hidden` from the sum of int8 rows, chosen from two tables by two tuples."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        word_rows, words, feature_rows, features, hidden = _arrays(context, builder, signature, values)
-        rows = [word_rows.pointer(row, WIDTH) for row in cgutils.unpack_tuple(builder, words)]
-        rows += [feature_rows.pointer(row, WIDTH) for row in cgutils.unpack_tuple(builder, features)]
-        for offset in range(0, WIDTH, _CACHE_LINE):
-            total = ir.Constant(ir.VectorType(_SHORT, _CACHE_LINE), None)
-            for row in rows:
-                part = _load(builder, builder.gep(row, [_INT(offset)]), _BYTE, _CACHE_LINE)
-                total = builder.add(total, builder.sext(part, total.type))
-            total = _clip(builder, total, 0, SATURATION)
-            squared = builder.lshr(builder.mul(total, total), _splat(total, SQUARE_SHIFT))
-            _store(builder, squared, hidden.pointer(0, WIDTH, offset))
+        word_rows, words, feature_rows, features, hidden, row = _arrays(context, builder, signature, values)
+        total = ir.Constant(ir.VectorType(_SHORT, WIDTH), None)
+        for table, chosen, size in ((word_rows, words, 1), (feature_rows, features, NARROW_SUM)):
+            positions = cgutils.unpack_tuple(builder, chosen)
+            parts = -(-len(positions) // size)
+            for part in range(parts):
+                rows = (
+                    _load(builder, table.pointer(at, WIDTH), _BYTE, WIDTH) for at in positions[part::parts]
+                )
+                narrow = functools.reduce(functools.partial(_add_saturating, builder), rows)
+                total = builder.add(total, builder.sext(narrow, total.type))
+        total = _clip(builder, total, 0, SATURATION)
+        squared = builder.lshr(builder.mul(total, total), _splat(total, SQUARE_SHIFT))
+        _store(builder, squared, hidden.pointer(row, WIDTH))
 
     word_tuple, feature_tuple = (types.UniTuple(types.intp, len(rows)) for rows in (words, features))
-    return types.void(word_rows, word_tuple, feature_rows, feature_tuple, hidden), generate
+    return types.void(word_rows, word_tuple, feature_rows, feature_tuple, hidden, types.intp), generate
 
 
 @intrinsic
-def dot(_: Any, hidden: Any, weights: Any, row: Any) -> Any:
-    """The product of `hidden` and one int16 row of `weights`."""
+def dot(_: Any, hidden: Any, at: Any, weights: Any, row: Any) -> Any:
+    """The product of row `at` of `hidden` and one int16 row of `weights`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        hidden, weights, row = _arrays(context, builder, signature, values)
+        hidden, at, weights, row = _arrays(context, builder, signature, values)
         _forget(builder)
         total = ir.Constant(ir.VectorType(_INT, LANES), None)
         for offset in range(0, WIDTH, 2 * LANES):
-            left = _load(builder, hidden.pointer(0, WIDTH, offset), _SHORT, 2 * LANES)
+            left = _load(builder, hidden.pointer(at, WIDTH, offset), _SHORT, 2 * LANES)
             right = _load(builder, weights.pointer(row, WIDTH, offset), _SHORT, 2 * LANES)
             total = builder.add(total, _multiply_pairs(builder, left, right))
         return _reduce(builder, "add", total)
 
-    return types.intp(hidden, weights, types.intp), generate
+    return types.intp(hidden, types.intp, weights, types.intp), generate
 
 
-def _score_block(builder: Any, hidden: Any, weights: Any, biases: Any, block: Any) -> Any:
-    scores = _multiply_block(builder, hidden.pointer(0, WIDTH), weights.pointer(block, WIDTH * LANES), WIDTH)
+def _score_block(builder: Any, hidden: Any, at: Any, weights: Any, biases: Any, block: Any) -> Any:
+    scores = _multiply_block(builder, hidden.pointer(at, WIDTH), weights.pointer(block, WIDTH * LANES), WIDTH)
     return builder.add(scores, _load(builder, biases.pointer(block, LANES), _INT, LANES))
 
 
 @intrinsic
-def score_block(_: Any, hidden: Any, weights: Any, biases: Any, block: Any, out: Any) -> Any:
-    """Write a block's LANES int32 scores at LANES * `block` in `out`."""
+def score_block(
+    _: Any, hidden: Any, at: Any, weights: Any, biases: Any, block: Any, out: Any, row: Any
+) -> Any:
+    """Write a block's LANES int32 scores for row `at` of `hidden`, at LANES * `row` in `out`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        hidden, weights, biases, block, out = _arrays(context, builder, signature, values)
-        _store(builder, _score_block(builder, hidden, weights, biases, block), out.pointer(block, LANES))
+        hidden, at, weights, biases, block, out, row = _arrays(context, builder, signature, values)
+        _store(builder, _score_block(builder, hidden, at, weights, biases, block), out.pointer(row, LANES))
 
-    return types.void(hidden, weights, biases, types.intp, out), generate
+    return types.void(hidden, types.intp, weights, biases, types.intp, out, types.intp), generate
 
 
 @intrinsic
-def best_in_block(_: Any, hidden: Any, weights: Any, biases: Any, block: Any) -> Any:
-    """The highest of a block's LANES scores, with its lane in place of its lowest bits."""
+def best_in_block(_: Any, hidden: Any, at: Any, weights: Any, biases: Any, outcomes: Any, block: Any) -> Any:
+    """The highest of a block's LANES scores, with its outcome in place of its lowest bits."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        scores = _score_block(builder, *_arrays(context, builder, signature, values))
-        lanes = ir.Constant(scores.type, list(range(LANES)))
-        return _reduce(builder, "smax", builder.or_(builder.and_(scores, _splat(scores, -LANES)), lanes))
+        hidden, at, weights, biases, outcomes, block = _arrays(context, builder, signature, values)
+        scores = _score_block(builder, hidden, at, weights, biases, block)
+        own = _load(builder, outcomes.pointer(block, LANES), _INT, LANES)
+        return _reduce(builder, "smax", builder.or_(builder.and_(scores, _splat(scores, -OUTCOMES)), own))
 
-    return types.intp(hidden, weights, biases, types.intp), generate
+    return types.intp(hidden, types.intp, weights, biases, outcomes, types.intp), generate
 
 
 @intrinsic
@@ -219,16 +242,8 @@ def multiply(_: Any, inputs: Any, weights: Any, block: Any, out: Any) -> Any:
     return types.void(inputs, weights, types.intp, out), generate
 
 
-@intrinsic
-def prefetch(_: Any, rows: Any, row: Any) -> Any:
-    """Start loading one int8 row into the cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        rows, row = _arrays(context, builder, signature, values)
-        for offset in range(0, WIDTH, _CACHE_LINE):
-            pointer = rows.pointer(row, WIDTH, offset)
-            kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
-            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-            builder.call(function, [pointer, _INT(0), _INT(2), _INT(1)])  # to read, into L2, data
-
-    return types.void(rows, types.intp), generate
+@helper
+def prefetch_rows(rows: Array, first: int, count: int) -> None:
+    """Start loading int8 rows into the cache."""
+    for offset in range(0, count * WIDTH, _CACHE_LINE):
+        prefetch(rows, first * WIDTH + offset)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import MISSING
+from prosa_kernels.hints import either
 from prosa_kernels.jit import Array, helper, subroutine, wide
 from prosa_kernels.model import morphology, relations, shapes, tags
 from prosa_kernels.model.tokens import Tokens
@@ -111,16 +112,16 @@ def _kind(tag: int, features: int) -> int:
     detail = features & (morphology.THIRD_PERSON | morphology.FEMININE) != 0
     of_verb = _VERB_KINDS + 64 * (tag == tags.AUX) + 8 * (form & 7) + 2 * number + detail
     of_other = 1 + 16 * tag + 4 * number + (features // morphology.FEMININE & 3)
-    return of_verb if _VERBS >> tag & 1 else of_other
+    return either(_VERBS >> tag & 1, of_verb, of_other)
 
 
 @helper
 def _shape(shape: int, flags: int, entry: int, is_composite: bool) -> int:
-    known = _CAPITALISED if shape & shapes.CAPITALISED else _COMPOSITE if is_composite else _LOWER_CASE
-    unknown = _NAME_OR_NUMERAL if shape & (shapes.CAPITALISED | shapes.HAS_DIGIT) else _UNKNOWN_WORD
-    mark = _COMMA if entry // TRAITS == COMMA_CLASS else _OTHER_MARK
-    word = known if (shape & _NOT_WORDS == 0) & (flags & WELL_SPELLED != 0) else unknown
-    return word if shape & (shapes.HAS_LETTER | shapes.HAS_DIGIT) else mark
+    known = either(shape & shapes.CAPITALISED, _CAPITALISED, either(is_composite, _COMPOSITE, _LOWER_CASE))
+    unknown = either(shape & (shapes.CAPITALISED | shapes.HAS_DIGIT), _NAME_OR_NUMERAL, _UNKNOWN_WORD)
+    mark = either(entry // TRAITS == COMMA_CLASS, _COMMA, _OTHER_MARK)
+    word = either((shape & _NOT_WORDS == 0) & (flags & WELL_SPELLED != 0), known, unknown)
+    return either(shape & (shapes.HAS_LETTER | shapes.HAS_DIGIT), word, mark)
 
 
 @helper
@@ -131,11 +132,16 @@ def _list_nodes(tokens: Tokens, view: View, sentence: int) -> int:
         shape = wide(tokens.shape[token])
         if node < FIRST or not shape & shapes.CONTINUES_WORD:
             node, main, form = node + 1, token, wide(tokens.form[token])
-            if word < tokens.sentence_words[sentence + 1] and tokens.word_first[word] == token:
-                main, form, word = wide(tokens.word_head[word]), wide(tokens.word_form[word]), word + 1
+            at = min(word, len(tokens.word_first) - 1)
+            is_word = tokens.word_first[at] == token
+            main, form = (
+                either(is_word, tokens.word_head[at], main),
+                either(is_word, tokens.word_form[at], form),
+            )
+            word += is_word
             entry = wide(view.entries[form])
-            if entry == MISSING:
-                entry = max(wide(view.entries[tokens.form[main]]), UNKNOWN_CLASS * TRAITS)
+            of_main = max(wide(view.entries[tokens.form[main]]), UNKNOWN_CLASS * TRAITS)
+            entry = either(entry == MISSING, of_main, entry)
             tag, features = wide(tokens.tag[main]), wide(tokens.morphology[main])
             nodes[node, TOKEN], nodes[node, _MAIN] = token, main
             nodes[node, _WORD_ROWS], nodes[node, _TRAIT] = entry // TRAITS * PLACES, entry & TRAITS - 1
@@ -144,7 +150,7 @@ def _list_nodes(tokens: Tokens, view: View, sentence: int) -> int:
             nodes[node, _CHILDREN], nodes[node, _LAST_VERB] = 0, last_verb
             nodes[node, _LEFT_EDGE] = nodes[node, _STARTS] = node
             nodes[node, _SUBJECT] = nodes[node, _DETERMINER] = nodes[node, _OPENER] = BLANK
-            last_verb = node if features & morphology.FINITE else last_verb
+            last_verb = either(features & morphology.FINITE, node, last_verb)
         view.node_of[token - first] = node
     for column in range(_COLUMNS):
         nodes[node + 1, column] = 0
@@ -159,10 +165,10 @@ def read_sentence(tokens: Tokens, view: View, sentence: int) -> int:
     for node in range(FIRST, end):
         main, relation = nodes[node, _MAIN], nodes[node, _RELATION] - 1
         head = wide(view.node_of[tokens.head[main] - first])
-        nodes[node, _HEAD] = head = head if head != node else BLANK
+        nodes[node, _HEAD] = head = either(head != node, head, BLANK)
         nodes[nodes[node, _LEFT_EDGE], _STARTS] = node
         if head != BLANK:
-            edge = head if relation == relations.PUNCT else wide(nodes[node, _LEFT_EDGE])
+            edge = either(relation == relations.PUNCT, head, nodes[node, _LEFT_EDGE])
             nodes[head, _LEFT_EDGE] = min(nodes[head, _LEFT_EDGE], edge)
             nodes[head, _CHILDREN] |= _CHILD_BITS[relation]
             nodes[head, _ROLE_COLUMNS[relation]] = node
@@ -208,12 +214,12 @@ def inputs(nodes: Array, node: int, end: int) -> tuple[tuple[int, ...], tuple[in
     anchor = min(node + (shape == _COMMA), end - 1)
     head, relation = wide(nodes[anchor, _HEAD]), wide(nodes[anchor, _RELATION])
     is_owned = _IS_OWNED[relation - 1] != 0
-    owner = head if is_owned else anchor
-    governor = wide(nodes[owner, _HEAD if is_owned else _OPENER])
+    owner = either(is_owned, head, anchor)
+    governor = wide(nodes[owner, either(is_owned, _HEAD, _OPENER)])
     subject, determiner = wide(nodes[owner, _SUBJECT]), wide(nodes[owner, _DETERMINER])
-    partner = subject if (determiner == BLANK) | (relation - 1 == relations.COP) else determiner
+    partner = either((determiner == BLANK) | (relation - 1 == relations.COP), subject, determiner)
     opener, phrase = wide(nodes[owner, _OPENER]), wide(nodes[anchor, _STARTS])
-    partner = opener if partner == anchor else partner
+    partner = either(partner == anchor, opener, partner)
     position = _gap(node - FIRST) * 2 + (nodes[end - 1, _SHAPE] == _OTHER_MARK)  # A heading has no last mark.
     words = (
         nodes[node - 2, _WORD_ROWS] + 0,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.annotate.vectors import WIDTH, activate, dot, prefetch, project, score_block
+from prosa_kernels.annotate.vectors import WIDTH, activate, aligned, dot, prefetch_rows, project, score_block
 from prosa_kernels.hashing import HashTable, lookup_all
 from prosa_kernels.indices.declare import Pack
 from prosa_kernels.indices.detector import features
@@ -16,7 +16,7 @@ from prosa_kernels.model.tokens import Tokens
 SCORE_UNIT = 1 << 20  # Scores are natural log-odds times this.
 NO_EDIT, _MOST_EDITS = -1, 256
 _DOUBT, _NEEDS_EDIT = -2 * SCORE_UNIT, -SCORE_UNIT // 2
-_WINDOW = 4  # The first places are those of the word and its neighbours.
+_AT_ONCE = 48  # nodes
 
 
 class Weights(NamedTuple):
@@ -55,10 +55,7 @@ def _project_classes(classes: Array, projection: Array, rows: Array) -> None:
 
 
 def build_network(weights: Weights) -> Network:
-    size = len(weights.classes) * PLACES * WIDTH
-    memory = np.empty(size + 64, np.int8)
-    start = -memory.ctypes.data % 64  # A row then touches no more cache lines than it must.
-    rows = memory[start : start + size].reshape(-1, WIDTH)
+    rows = aligned((len(weights.classes) * PLACES, WIDTH), np.int8)
     _project_classes(weights.classes, weights.projection, rows)
     return Network(weights, frozen(rows))
 
@@ -69,9 +66,9 @@ def load_network(pack: Pack) -> Network:
 
 
 @helper
-def _best_edit(weights: Weights, hidden: Array, scores: Array) -> tuple[int, int]:
+def _best_edit(weights: Weights, hidden: Array, at: int, scores: Array) -> tuple[int, int]:
     for block in range(len(weights.edit_biases)):
-        score_block(hidden, weights.edit_weights, weights.edit_biases, block, scores)
+        score_block(hidden, at, weights.edit_weights, weights.edit_biases, block, scores, block)
     # Each score carries its edit in its lowest bits, so that the loops have no branches.
     best = second = -(1 << 40)
     for edit in range(len(scores)):
@@ -84,23 +81,33 @@ def _best_edit(weights: Weights, hidden: Array, scores: Array) -> tuple[int, int
 
 @kernel
 def _find_doubts(
-    tokens: Tokens, view: View, network: Network, hidden: Array, scores: Array, found: Doubts
+    tokens: Tokens, view: View, network: Network, chosen: Array, hidden: Array, scores: Array, found: Doubts
 ) -> int:
-    weights, nodes, count = network.weights, view.nodes, 0
+    weights, nodes, count = network.weights, view.nodes, wide(0)
     for sentence in range(len(tokens.sentence_tokens) - 1):
         end = features.read_sentence(tokens, view, sentence)
-        for node in range(FIRST, end):
-            for place in range(_WINDOW):
-                prefetch(network.word_rows, features.first_row(nodes, node + place) + place)
-            if features.is_judged(nodes, node):
-                words, rows = features.inputs(nodes, node, end)
-                activate(network.word_rows, words, weights.feature_rows, rows, hidden)
-                score = dot(hidden, weights.error_weights, 0) + weights.error_bias[0]
-                found.token[count], found.score[count] = nodes[node, TOKEN], score
-                found.edit[count], found.lead[count] = NO_EDIT, 0
-                if score > _NEEDS_EDIT:
-                    found.edit[count], found.lead[count] = _best_edit(weights, hidden, scores)
+        for first in range(FIRST, end, len(hidden)):
+            # Loops without branches let the processor work on several nodes at once.
+            judged = wide(0)
+            for node in range(first, min(first + len(hidden), end)):
+                prefetch_rows(network.word_rows, features.first_row(nodes, node), PLACES)
+                chosen[judged] = node
+                judged += features.is_judged(nodes, node)
+            for at in range(judged):
+                words, rows = features.inputs(nodes, chosen[at], end)
+                activate(network.word_rows, words, weights.feature_rows, rows, hidden, at)
+            doubts = count
+            for at in range(judged):
+                score = dot(hidden, at, weights.error_weights, 0) + weights.error_bias[0]
+                found.token[count], found.score[count] = nodes[chosen[at], TOKEN], score
+                chosen[count - doubts] = at
                 count += score > _DOUBT
+            for doubt in range(doubts, count):
+                found.edit[doubt], found.lead[doubt] = NO_EDIT, 0
+                if found.score[doubt] > _NEEDS_EDIT:
+                    found.edit[doubt], found.lead[doubt] = _best_edit(
+                        weights, hidden, chosen[doubt - doubts], scores
+                    )
     return count
 
 
@@ -113,7 +120,7 @@ def find_doubts(network: Network, tokens: Tokens, flags: Array) -> Doubts:
     weights = network.weights
     view = view_of(tokens, flags, HashTable(weights.keys, weights.entries))
     found = Doubts(*np.empty((len(Doubts._fields), len(tokens.form)), np.int64))
-    hidden, scores = np.empty(WIDTH, np.int16), np.empty(weights.edit_biases.size, np.int32)
-    count = _find_doubts(tokens, view, network, hidden, scores, found)
+    hidden, scores = aligned((_AT_ONCE, WIDTH), np.int16), np.empty(weights.edit_biases.size, np.int32)
+    count = _find_doubts(tokens, view, network, np.empty(len(hidden), np.int64), hidden, scores, found)
     token, score, edit, lead = (column[:count] for column in found)
     return Doubts(token, score / SCORE_UNIT, edit, lead / SCORE_UNIT)
