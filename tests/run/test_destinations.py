@@ -8,16 +8,22 @@ from pathlib import Path
 import pytest
 
 import prosa
-from prosa.corpus import replacing
+from prosa.corpus import buckets, replacing
 from prosa.errors import InputError
 from tests.run.corpora import ROOT, essays, extract
 from tests.run.processes import PATIENCE
 
-URLS = ["abfss://a@b/x", "file:///x", "S3://bucket/x", "s3:///x", "hdfs+x://u:secret@h/x"]
+URLS = [
+    *("abfss://a@b/x", "file:///x", "S3://bucket/x", "s3:///x", "hdfs+x://u:secret@h/x"),
+    *("s3://id:secret@bucket/x", "s3://id:a/secret@bucket/x", "s3://bucket/x?X-Amz-Signature=secret"),
+    *("gs://secret@bucket/x", "gs://bucket/x?access_token=secret", "s3://bucket/x?endpoint_override=secret"),
+    *("az://box/x?sv=1&sig=secret", "az://box?sig=secret", "abfs://box:secret@school.dfs.example/x"),
+]
 
 
 @pytest.mark.parametrize("url", [*URLS, Path("gs://bucket/x"), Path("s3://bucket/x")], ids=str)
 def test_a_url_is_never_taken_for_a_path(tmp_path, monkeypatch, url):
+    monkeypatch.setattr(buckets, "_bucket", lambda *_: pytest.fail("the URL was used"))
     monkeypatch.chdir(tmp_path)
     essays(2).write_csv("in.csv")
     calls = [
@@ -29,6 +35,7 @@ def test_a_url_is_never_taken_for_a_path(tmp_path, monkeypatch, url):
         lambda: extract("in.csv", source=f"{url}.txt"),
         lambda: extract("in.csv", lexicon=f"{url}.csv"),
         lambda: extract(url),
+        lambda: prosa.load(f"{url}.prosa"),
         lambda: prosa.annotate("in.csv", lang="en", output=f"{url}.conllu"),
         lambda: prosa.load("difficulty-en").save(f"{url}.prosa"),
     ]

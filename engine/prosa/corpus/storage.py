@@ -102,7 +102,7 @@ class InputFile:
             return _open_location(self.location)
         try:
             return open_zip(self.location, self.modified).open(self.member)
-        except (RuntimeError, KeyError) as error:  # encrypted, packed in an unknown way, or gone
+        except (RuntimeError, KeyError, UnicodeDecodeError) as error:  # encrypted, gone or damaged
             raise InputError(f"{self.name} cannot be unpacked; unzip {self.location} first.") from error
 
 

@@ -16,7 +16,7 @@ _LEADING = {
     "model": "model : Model, path or name\n    A model, its file, or the name of a ready-made model.",
     "inputs": """inputs : texts, a table or a location
     A list of texts; a Polars, pandas or Arrow table or column; or a file, folder, glob or
-    s3:// URL. Give several locations as a list of `Path` objects. Labels are columns beside the texts.""",
+    bucket URL. Give several locations as a list of `Path` objects. Labels are columns beside the texts.""",
 }
 
 Location = str | os.PathLike[str]
