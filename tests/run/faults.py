@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from prosa.corpus import InputFile
-from prosa.run.work import Work
+from prosa.run.work import Measure, Work
 
 
 def die(*_):
@@ -29,12 +29,6 @@ class CountBytes:
             raise ValueError("a fault in a kernel")
         if "DIE ALWAYS" in joined or ("DIE ONCE" in joined and self._first("died")):
             die()
-        if "HANG ON SECOND" in joined:
-            if os.environ.get("TEST_NODE") == "second":
-                self._first("hanging")
-                time.sleep(600)
-            while not (self.folder / "hanging").exists():
-                time.sleep(0.05)
         lengths = batch["text"].str.len_bytes().fill_null(0).cast(pl.Int64)
         return np.arange(len(batch)), pl.DataFrame({"flags": [""] * len(batch), "bytes": lengths})
 
@@ -46,6 +40,22 @@ class CountBytes:
 
 def counting_work(folder):
     return Work(CountBytes(folder), {"flags": pl.String(), "bytes": pl.Int64()}, {"id": pl.String()})
+
+
+@dataclass(frozen=True)
+class Held:
+    """Measures as usual, but the first node never finishes its second batch. It leaves cues in `folder`."""
+
+    measure: Measure
+    folder: Path
+
+    def __call__(self, batch):
+        node = os.environ["TEST_NODE"]
+        if node == "first" and (self.folder / node).exists():
+            (self.folder / "held").touch()
+            signal.pause()
+        (self.folder / node).touch()
+        return self.measure(batch)
 
 
 class DeadlyFile(InputFile):

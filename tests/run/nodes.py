@@ -21,7 +21,7 @@ if __name__ == "__main__":
     os.environ["TEST_NODE"] = "head"
     cluster.add_node(**common, include_dashboard=False)
     os.environ["TEST_NODE"] = "second"
-    [raylet] = cluster.add_node(**common).all_processes["raylet"]
-    (folder / "draft").write_text(json.dumps({"address": cluster.address, "second": raylet.process.pid}))
+    cluster.add_node(**common)
+    (folder / "draft").write_text(json.dumps({"address": cluster.address}))
     (folder / "draft").rename(folder / "nodes.json")
     signal.pause()

@@ -1,29 +1,27 @@
-"""Two real Ray nodes on loopback, shared by all of these tests. The last one kills a node."""
+"""Two real Ray nodes on loopback, shared by all of these tests."""
 
-import contextlib
 import functools
 import json
 import os
 import secrets
 import subprocess
 import tempfile
-import threading
 from dataclasses import astuple
 from pathlib import Path
 from types import SimpleNamespace
 
 import polars as pl
-import psutil
 import pytest
 import ray
 
 import prosa
 from prosa.corpus import open_corpus
+from prosa.corpus.quarantine import Quarantine
 from prosa.errors import InputError, ProsaError
 from prosa.options.groups import DeliveryOptions, RunOptions
 from prosa.run.executors import open_mapper
 from prosa.run.job import Job, stream_rows
-from prosa.run.store import update_dataset
+from prosa.run.store import DatasetSummary, update_dataset
 from prosa.run.summary import Summary
 from tests.run import faults
 from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture
@@ -31,7 +29,7 @@ from tests.run.processes import PATIENCE, free_port, started, wait_until
 
 
 @pytest.fixture(scope="module")
-def cluster(s3_server):
+def cluster(stores):
     # pytest's own folders are too long for Ray's sockets.
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(dir="/tmp") as folder:
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
@@ -43,14 +41,13 @@ def cluster(s3_server):
             wait_until(Path(folder, "nodes.json").exists, keeper)
             nodes = SimpleNamespace(**json.loads(Path(folder, "nodes.json").read_text()))
             nodes.options = {"address": nodes.address, "workers": None}
-            nodes.second = psutil.Process(nodes.second)
             yield nodes
 
 
 def count_bytes(corpus, cluster, folder, dataset=None):
     """Run the work that obeys cues, into a dataset or a frame."""
     job = Job("count", corpus, faults.counting_work(folder), RunOptions(address=cluster.address), {})
-    summary, frames = Summary("count", {}), []
+    summary, frames = (DatasetSummary if dataset else Summary)("count", {}), []
     if dataset:
         update_dataset(job, DeliveryOptions(output=f"{dataset}/", shard_size=0.01), {}, summary)
         return rows_of(dataset), summary
@@ -99,7 +96,8 @@ def test_nodes_are_told_where_the_users_language_packs_are(cluster, monkeypatch,
         assert list(mapper(os.getenv, ["PROSA_PACKS"])) == [str(tmp_path / "packs")]
 
 
-def test_nodes_read_and_write_s3(cluster, bucket, tmp_path):
+def test_nodes_read_and_write_buckets(cluster, any_bucket, tmp_path):
+    bucket = any_bucket
     bucket.put("in/a.csv", essays(20).write_csv().encode())
     bucket.put("in/b.csv", essays(20, 20).write_csv().encode())
     assert extract(f"{bucket.url}/in/", f"{bucket.url}/out", **cluster.options).done.rows == 40
@@ -118,7 +116,9 @@ def test_nodes_need_not_share_the_drivers_files(cluster, tmp_path, monkeypatch):
 def test_a_killed_actor_is_replaced(cluster, tmp_path, capfd):
     frame = essays(100)
     frame.with_columns(texts := frame["text"].scatter(50, "DIE ONCE")).write_csv(table := tmp_path / "in.csv")
-    rows, summary = count_bytes(open_corpus(table), cluster, tmp_path, tmp_path / "out")
+    rows, summary = count_bytes(
+        open_corpus(table, quarantine=Quarantine()), cluster, tmp_path, tmp_path / "out"
+    )
     assert rows.rows() == [
         (name, "", len(text.encode())) for name, text in zip(frame["id"], texts, strict=True)
     ]
@@ -152,24 +152,3 @@ def test_a_connected_program_cannot_name_another_cluster(monkeypatch):
     monkeypatch.setattr(ray, "get_runtime_context", lambda: SimpleNamespace(gcs_address="127.0.0.1:1"))
     with pytest.raises(InputError, match="other than"):
         extract(["A text."], address=f"127.0.0.1:{free_port()}")
-
-
-@pytest.mark.skipif(
-    ray.__version__.startswith(("2.52.", "2.53.")),
-    reason="with two nodes at one address, this Ray may attach the driver to the one that is killed",
-)
-def test_a_killed_nodes_work_goes_to_the_other(cluster, tmp_path):
-    frame = essays(100).with_columns(pl.col("text") + " HANG ON SECOND")
-    frame.write_parquet(table := tmp_path / "in.parquet", row_group_size=16)
-
-    def kill_when_busy():
-        wait_until((tmp_path / "hanging").exists)
-        for process in [cluster.second, *cluster.second.children()]:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
-
-    (killer := threading.Thread(target=kill_when_busy, daemon=True)).start()
-    rows, summary = count_bytes(open_corpus(table), cluster, tmp_path, tmp_path / "out")
-    killer.join()
-    assert rows.rows() == [(name, "", len(text.encode())) for name, text in frame.iter_rows()]
-    assert summary.lost_workers >= 1
