@@ -65,6 +65,7 @@ def test_a_changed_pack_has_a_new_version(language):
 
 #: The packages whose import name is not their own.
 DISTRIBUTIONS = {
+    "yaml": "pyyaml",
     "docx": "python-docx",
     "harper": "harper-py",
     "markdown_it": "markdown-it-py",

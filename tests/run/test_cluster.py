@@ -24,7 +24,7 @@ from prosa.run.job import Job, stream_rows
 from prosa.run.store import DatasetSummary, update_dataset
 from prosa.run.summary import Summary
 from tests.run import faults
-from tests.run.corpora import ROOT, essays, extract, parts_of, rows_of, write_documents, write_mixture
+from tests.run.corpora import ROOT, essays, extract, rows_of, write_documents, write_mixture
 from tests.run.processes import PATIENCE, free_port, started, wait_until
 
 
@@ -74,11 +74,6 @@ def test_the_cluster_gives_the_tables_of_threads(cluster, tmp_path):
     inputs = write_mixture(tmp_path / "in")
     expected = extract(inputs, indices=None)
     assert extract(inputs, indices=None, **cluster.options).equals(expected)
-    extract(inputs, tmp_path / "threads", indices=None, workers=2)
-    summary = extract(inputs, tmp_path / "ray", indices=None, **cluster.options)
-    assert (summary.executor, summary.workers) == ("ray", 2)
-    assert rows_of(tmp_path / "ray").equals(expected)
-    assert parts_of(tmp_path / "ray") == parts_of(tmp_path / "threads")
 
 
 def test_training_and_scoring_give_the_results_of_threads(cluster):

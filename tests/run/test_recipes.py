@@ -10,7 +10,7 @@ import tempfile
 import pytest
 import yaml
 
-from tests.run.corpora import ROOT, extract, parts_of, rows_of, write_mixture
+from tests.run.corpora import ROOT, extract, parts_of, rows_of, summaries_of, write_mixture
 from tests.run.processes import PATIENCE, started
 from tests.run.recipes import recipe
 
@@ -44,6 +44,7 @@ def test_nodes_from_ray_start_may_join_late_and_be_killed(tmp_path):
         ) as run:
             assert run.communicate(timeout=PATIENCE)[0].split() == ["1"]
     assert rows_of(tmp_path / "ray").equals(rows_of(tmp_path / "threads"))
+    assert summaries_of(tmp_path / "ray")[0]["executor"] == "ray"
     assert parts_of(tmp_path / "ray") == parts_of(tmp_path / "threads")
 
 
