@@ -44,8 +44,7 @@ def _whole_processes(bench: Workbench, language: str) -> Iterator[tuple]:
         yield _row(f"`extract`, {language}", texts, extracting, *peer)
     if language != "en":
         return
-    model = bench.folder / "cohesion.prosa"
-    prosa.train(bench.data / "corpora" / "ellipse.parquet", label="cohesion", folds=2).save(model)
+    model = bench.default_model()
     yield _row("`score`, default model", texts, bench.prosa("score", model, file, *output, repeats=3), *peer)
     for name, rows in (("elfen", 60), ("LFTK", 3)):
         if name != "elfen" or bench.elfen:

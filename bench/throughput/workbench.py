@@ -69,6 +69,7 @@ class Workbench:
     elfen: Path | None
     words: int
     essays: int
+    release: Path | None = None
 
     @functools.cache  # noqa: B019 - one workbench lives as long as the process
     def _shuffled(self, language: str) -> pl.Series:
@@ -81,6 +82,22 @@ class Workbench:
         real = self._shuffled(language)
         rows = rows or round(len(real) * words / count_words(real))
         return pl.concat([real] * (rows // len(real) + 1))[:rows]
+
+    def default_model(self) -> Path:
+        """The default scorer, trained on real essays."""
+        file = self.folder / "cohesion.prosa"
+        if not file.exists():
+            self.prosa(
+                "train",
+                self.data / "corpora" / "ellipse.parquet",
+                "--label",
+                "cohesion",
+                "--folds",
+                2,
+                "-o",
+                file,
+            )
+        return file
 
     def save(self, texts: pl.Series, suffix: str = "parquet") -> Path:
         return files.save(texts, suffix, self.folder)
