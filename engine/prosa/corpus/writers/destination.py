@@ -48,7 +48,7 @@ def check_output(path: Location, inputs: Iterable[Location] = ()) -> None:
 
 
 def _check_object(url: str, inputs: Iterable[Location]) -> None:
-    if url in map(os.fspath, inputs):
+    if url in inputs:  # A URL is always a string.
         raise InputError(f"{url} is an input, and would be overwritten: choose another name.")
     with reporting_failure(url):
         bucket, path = open_bucket(url)
