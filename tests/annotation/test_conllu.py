@@ -8,11 +8,16 @@ from hypothesis import strategies as st
 
 import prosa
 from prosa.annotation import open_annotator
-from prosa.annotation.conllu import read_conllu, write_conllu
-from prosa.annotation.parses import to_parses
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.conllu_output import set_documents
+from prosa.annotation.parses import spell_parses, to_parses
 from prosa.annotation.rows import build_tokens
 from prosa.errors import InputError
 from prosa_kernels.model import relations
+
+
+def write_conllu(parses):
+    return b"".join(set_documents(spell_parses(parses), [parse.id for parse in parses]).parts({})).decode()
 
 
 def conllu(*lines):

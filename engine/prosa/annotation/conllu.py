@@ -1,17 +1,15 @@
-"""Reading and writing CoNLL-U."""
+"""Reading CoNLL-U."""
 
 import itertools
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from prosa.annotation.rows import Parse, Row, Sentence, continues_word
+from prosa.annotation.rows import Parse, Row, Sentence
 from prosa.errors import InputError
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*))?")
 _NUMBER = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 _FIELDS = 10
-_CUT = re.compile(r"[-‐\xad]\s*[\r\n\f]\s*")  # A word that is hyphenated at the end of a line.
 
 
 class _ParseBuilder:
@@ -94,85 +92,3 @@ def _cut_contractions(sentence: Sentence, text: str) -> Iterator[Row]:
         for row in rows:
             yield row._replace(start=start, end=start + len(row.form))
             start += len(row.form)
-
-
-def _name_sentences(parse_id: str, taken: dict[str, int]) -> str:
-    """What the ids of a parse's sentences begin with. `taken` has the names so far, and gains this one.
-
-    They must be unique in a file, and hold no space or slash.
-    """
-    name = wanted = re.sub(r"[\s/]", "_", unicodedata.normalize("NFC", _one_line(parse_id)))
-    while name in taken:
-        taken[wanted] += 1
-        name = f"{wanted}.{taken[wanted]}"
-    taken[name] = 1
-    return name
-
-
-def write_conllu(parses: Iterable[Parse], taken: dict[str, int] | None = None) -> str:
-    """The format cannot hold a parse without sentences. The parts of one file share one `taken`."""
-    lines = []
-    taken = {} if taken is None else taken
-    for parse in parses:
-        if not parse.paragraphs:
-            continue
-        lines.append(f"# newdoc id = {_one_line(parse.id)}" if parse.id.strip() else "# newdoc")
-        name, numbers = _name_sentences(parse.id, taken), itertools.count(1)
-        for paragraph in parse.paragraphs:
-            lines.append("# newpar")
-            for sentence, following in itertools.zip_longest(paragraph, paragraph[1:]):
-                lines.append(f"# sent_id = {name}-{next(numbers)}")
-                lines += _write_sentence(sentence, following[0] if following else None, parse.text)
-                lines.append("")
-    return unicodedata.normalize("NFC", "\n".join([*lines, ""]))
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _are_contracted(left: Row, right: Row, text: str) -> bool:
-    """Whether two tokens share a range line, as those of "do", "disse-me" and "didn't" do."""
-    if left.end >= right.start:
-        return continues_word(left, right)
-    return text[left.end : right.start].rstrip() == "-"
-
-
-def _surface(rows: Sentence, text: str) -> str:
-    """The written word of a range line, in which the format allows no space."""
-    written = text[rows[0].start : rows[-1].end]
-    if any(_CUT.search(row.form) for row in rows) or rows[0].start == rows[-1].start:
-        written = _CUT.sub("", written)
-    return "".join(written.split())
-
-
-def _touches(left: Row, right: Row | None, text: str) -> bool:
-    """Whether no space is written between two tokens. Characters that are in no token are left out."""
-    if right is None or text.startswith(" ", left.end) or unicodedata.combining(right.form[0]):
-        return False
-    gap = text[left.end : right.start]
-    return not gap or not (any(map(str.isspace, gap)) or (left.form[-1] + right.form[0]).isalnum())
-
-
-def _write_sentence(sentence: Sentence, following: Row | None, text: str) -> list[str]:
-    """The `text` comment, which must be exactly what the tokens spell, and the tokens."""
-    lines, spelled = [], []
-    written = 0  # The tokens that a line or a range line has covered.
-    for number, (form, lemma, tag, features, head, relation, _, _) in enumerate(sentence, 1):
-        notes = "_"
-        form = form if form.isalpha() else _one_line(_CUT.sub("-" if "-" in lemma else "", form))
-        if number > written:
-            written = number
-            while written < len(sentence) and _are_contracted(sentence[written - 1], sentence[written], text):
-                written += 1
-            surface = _surface(sentence[number - 1 : written], text) if written > number else form
-            after = sentence[written] if written < len(sentence) else following
-            is_touching = _touches(sentence[written - 1], after, text)
-            spelled.append(surface if is_touching else surface + " ")
-            notes = "SpaceAfter=No" if is_touching else "_"
-            if written > number:
-                lines.append("\t".join([f"{number}-{written}", surface, *"_______", notes]))
-                notes = "_"
-        lemma = lemma if lemma.isalpha() else _one_line(lemma) or "_"
-        lines.append(f"{number}\t{form}\t{lemma}\t{tag}\t_\t{features}\t{head}\t{relation}\t_\t{notes}")
-    return [f"# text = {''.join(spelled).rstrip()}", *lines]

@@ -152,15 +152,19 @@ def _spacing(text: str, previous_end: int | None, start: int) -> int:
     return shapes.SPACE_BEFORE | shapes.LINE_BEFORE * (breaks > 0) | shapes.BLANK_LINE_BEFORE * (breaks > 1)
 
 
+def is_wordy(form: str) -> bool:
+    return form.isalnum() or any(map(str.isalnum, form))
+
+
 def _is_wordy(row: Row) -> bool:
-    return any(map(str.isalnum, row.form))
+    return is_wordy(row.form)
 
 
-def continues_word(left: Row, right: Row) -> bool:
-    """Whether two tokens with nothing between them are parts of one word."""
-    if not (_is_wordy(left) and _is_wordy(right)) or _UNSPACED_SCRIPT.search(left.form[-1] + right.form[0]):
+def continues_word(left: str, right: str) -> bool:
+    """Whether two forms with nothing between them are parts of one word."""
+    if not (is_wordy(left) and is_wordy(right)) or _UNSPACED_SCRIPT.search(left[-1] + right[0]):
         return False
-    return not left.form.endswith((".", "$")) or right.form[0] in "'’"
+    return not left.endswith((".", "$")) or right[0] in "'’"
 
 
 def _words(sentence: Sentence) -> Iterator[tuple[int, int]]:
@@ -180,7 +184,7 @@ def _continuation(rows: Sentence) -> int:
     if len(rows) < 2 or rows[1].start > rows[0].end:
         return 0
     if _is_wordy(rows[1]):
-        return int(continues_word(rows[0], rows[1]))
+        return int(continues_word(rows[0].form, rows[1].form))
     is_joined = rows[1].form in ("-", "‐", "‑") and len(rows) == 3 and rows[2].start == rows[1].end
     return 2 * (is_joined and _is_wordy(rows[2]))
 

@@ -13,10 +13,11 @@ import polars as pl
 from prosa import progress
 from prosa.annotation import MAX_TEXT_BYTES, open_annotator
 from prosa.annotation.builtin import BuiltinAnnotator
-from prosa.annotation.conllu import read_conllu, write_conllu
-from prosa.annotation.parses import to_parses
+from prosa.annotation.conllu import read_conllu
+from prosa.annotation.conllu_output import Documents, set_documents
+from prosa.annotation.parses import spell_parses, spell_tokens
 from prosa.annotation.rows import Parse
-from prosa.corpus import Paths, ReadOptions, open_corpus, replacing
+from prosa.corpus import BATCH_BYTES, Paths, ReadOptions, open_corpus, replacing
 from prosa.corpus.batches import groups
 from prosa.corpus.discovery import find_file
 from prosa.corpus.messages import listing
@@ -28,8 +29,8 @@ from prosa.options.commands import AnnotateOptions
 from prosa.run.executors import open_mapper
 from prosa.run.work import locate
 
-#: Rows of strings take far more memory than `Tokens`, so batches are small.
-_BATCH_BYTES = 100_000
+#: Rows of strings take far more memory than `Tokens`, so their batches are small.
+_PARSE_BATCH_BYTES = 100_000
 _MAX_CONLLU_BYTES = 200_000_000
 
 _log = logging.getLogger("prosa")
@@ -62,25 +63,25 @@ def annotate(inputs: Any, options: AnnotateOptions) -> str | None:
             raise InputError("only the built-in annotator can keep the tokens of a .conllu file")
         size = sum(len(parse.text) for parse in parses)
         function: Any = functools.partial(_reannotate, lang)
-        batches: Iterator[Any] = groups(parses, lambda parse: len(parse.text), _BATCH_BYTES)
+        batches: Iterator[Any] = groups(parses, lambda parse: len(parse.text), _PARSE_BATCH_BYTES)
     else:
         corpus = open_corpus(inputs, ReadOptions.of(options))
         function = functools.partial(_annotate, annotator or "builtin", settle_language(corpus, options))
-        locations, size, batches = corpus.inputs, corpus.size, corpus.batches(_BATCH_BYTES)
+        locations, size, batches = corpus.inputs, corpus.size, corpus.batches(BATCH_BYTES)
 
-    def annotated() -> Iterator[bytes]:
+    def annotated() -> Iterator[bytes | memoryview]:
         taken: dict[str, int] = {}
         empty: list[str] = []
         with open_mapper(options) as mapper, progress.task("Annotate", size, "bytes") as advance:
             for done in mapper(function, batches):
-                advance(sum(len(parse.text) for parse in done))
-                empty += [parse.id for parse in done if not parse.paragraphs]
-                yield write_conllu(done, taken).encode()
+                advance(done.characters)
+                empty += done.left_out
+                yield from done.parts(taken)
         if empty:
             _log.warning("CoNLL-U cannot hold a text without words. Left out: %s.", listing(empty))
 
     if output is None:
-        return b"".join(annotated()).decode()
+        return "".join(str(part, "utf-8") for part in annotated())
     if output == "-":
         sys.stdout.flush()
         sys.stdout.buffer.writelines(annotated())
@@ -109,15 +110,15 @@ def _read_parses(location: Location) -> list[Parse]:
     return read_conllu(decode(file.read(_MAX_CONLLU_BYTES, "split it"), file.name), file.name)
 
 
-def _reannotate(lang: str, parses: list[Parse]) -> list[Parse]:
+def _reannotate(lang: str, parses: list[Parse]) -> Documents:
     annotator = open_annotator("builtin", lang)
     assert isinstance(annotator, BuiltinAnnotator)
-    return annotator.reannotate(parses)
+    return set_documents(spell_parses(annotator.reannotate(parses)), [parse.id for parse in parses])
 
 
-def _annotate(annotator: str, lang: str, batch: pl.DataFrame) -> list[Parse]:
+def _annotate(annotator: str, lang: str, batch: pl.DataFrame) -> Documents:
     texts = batch["text"]
     if len(too_long := (texts.str.len_bytes() > MAX_TEXT_BYTES).arg_true()):
         raise InputError(f"{locate(batch, too_long[0])} is over {MAX_TEXT_BYTES // 10**6} MB: split it")
     tokens = open_annotator(annotator, lang).annotate(texts)
-    return to_parses(tokens, texts.to_list(), batch["id"].fill_null("").to_list())
+    return set_documents(spell_tokens(tokens, texts.to_list()), batch["id"].fill_null("").to_list())
