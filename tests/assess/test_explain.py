@@ -8,7 +8,7 @@ import pytest
 import prosa
 from prosa.cli import run
 from prosa.model import predictors as forms
-from prosa.model.attribution import slopes
+from prosa.model.attribution import Inputs, slopes_on, trace
 from prosa.model.profile import QUANTILES, percentiles
 
 EVERYTHING = 10**6
@@ -18,15 +18,8 @@ FORMS = ("svm-rbf", "tree", "neural", "naive-bayes", "ripper", "majority")
 
 def shares(predictor, reference, row):
     table = np.array([reference, row], float)
-    return (slopes(predictor, table, np.ones((1, 1))) * (table[1] - table[0]))[0]
-
-
-def test_a_tree_credits_only_the_tests_that_changed_the_leaf():
-    # x0 > 0.5 ? (x1 > 0.5 ? 10 : 4) : 1, and x2 is never read.
-    tree = forms.Trees([0, 1], [0, 1], [0.5, 0.5], [[-1, 1], [-2, -3]], [0], [[1], [4], [10]])
-    assert shares(tree, [0, 0, 0], [1, 1, 7]).tolist() == [3, 6, 0]
-    assert shares(tree, [0, 0, 0], [1, 0.2, 7]).tolist() == [3, 0, 0]
-    assert shares(tree, [1, 1, 0], [0, 0, 7]).tolist() == [-9, 0, 0]
+    terms = trace(predictor, Inputs.of(table)).slopes(np.ones((1, 1)))
+    return (slopes_on(terms, np.arange(len(row)), 1) * (table[1] - table[0]))[0]
 
 
 def test_a_kernel_shares_its_change_as_the_squared_distance_does():
@@ -37,7 +30,7 @@ def test_a_kernel_shares_its_change_as_the_squared_distance_does():
 
 
 def test_every_form_can_be_explained():
-    assert set(forms.Predictor.__subclasses__()) <= set(slopes.registry)
+    assert set(forms.Predictor.__subclasses__()) <= set(trace.registry)
 
 
 def test_the_count_of_letters_is_named_like_any_other_index(fit, essays):

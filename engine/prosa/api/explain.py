@@ -11,13 +11,13 @@ import polars as pl
 
 from prosa import progress
 from prosa.analysis.explanation.results import Explanation, contribution_table, explain_model, table_schema
-from prosa.analysis.explanation.texts import explain_batch
+from prosa.analysis.explanation.texts import Explainer
 from prosa.api.model import Model, load
 from prosa.api.prompts import read_by, with_prompts
 from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
-from prosa.model.scorer import Scorer, open_scorer
+from prosa.model.scorer import open_scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import ExplainOptions
 from prosa.run.executors import open_mapper
@@ -76,19 +76,20 @@ def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions
         batches = read_class(batches)
     schema = table_schema(scorer.unit != "text")
     top = options.top or _TOP_OF_TEXT
-    explain_texts = functools.partial(_explain, scorer, labels, top, pages.teacher if pages else None)
+    explainer = Explainer(scorer, labels, top, in_full=output is None)
+    teacher = pages.teacher if pages else None
+    explain_texts = functools.partial(_explain, explainer, teacher, None if output is None else schema)
     with contextlib.ExitStack() as stack:
         writer = None if output is None else stack.enter_context(open_writer(output, schema, protected))
         mapper = stack.enter_context(open_mapper(options))
         advance = stack.enter_context(progress.task("Explaining", None, "scores"))
-        for texts, writers in mapper(explain_texts, batches):
-            if writer:
-                writer.write(contribution_table(texts, schema))
-            else:
-                explanation.texts.extend(texts)
+        for count, texts, table, writers in mapper(explain_texts, batches):
+            if writer and table is not None:
+                writer.write(table)
+            explanation.texts.extend(texts)
             if pages:
                 pages.writers += writers
-            advance(len(texts))
+            advance(count)
     if pages and report is not None:
         pages.write(report)
         written = counted(len(pages.writers), "writer")
@@ -97,9 +98,12 @@ def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions
 
 
 def _explain(
-    scorer: Scorer, labels: list[str], top: int, teacher: "Teacher | None", batch: pl.DataFrame
-) -> "tuple[list[dict[str, Any]], list[Writer]]":
-    measured = scorer.measure(batch)
-    predictions = scorer.predict(measured)
+    explainer: Explainer, teacher: "Teacher | None", schema: pl.Schema | None, batch: pl.DataFrame
+) -> "tuple[int, list[dict[str, Any]], pl.DataFrame | None, list[Writer]]":
+    """The number of scores; their entries or, with a `schema`, their table; and the report's writers."""
+    measured = explainer.scorer.measure(batch)
+    texts, predictions = explainer(batch, measured)
     writers = teacher(batch, measured, predictions) if teacher else []
-    return explain_batch(scorer, labels, top, batch, measured, predictions), writers
+    if schema is None:
+        return len(texts), texts, None, writers
+    return len(texts), [], contribution_table(texts, schema), writers

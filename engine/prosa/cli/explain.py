@@ -4,7 +4,6 @@ import typer
 
 import prosa
 from prosa.cli.options import Json, ModelName, with_options
-from prosa.cli.printing import print_json
 from prosa.options.commands import ExplainOptions
 
 Inputs = Annotated[
@@ -18,11 +17,11 @@ def command(model: ModelName, inputs: Inputs = None, json: Json = False, **keywo
 
     With --report, write a page for the class and a page for each writer.
     """
-    from prosa.cli.explanation import print_overview, print_text
+    from prosa.cli.explanation import print_as_json, print_overview, print_text
 
     explanation = prosa.explain(model, inputs or None, **keywords)
     if json:
-        print_json(vars(explanation))
+        print_as_json(explanation)
     elif not inputs:
         print_overview(explanation)
     elif not keywords.get("report"):

@@ -1,4 +1,6 @@
-"""What `explain` prints for people."""
+"""What `explain` prints for people, and as JSON."""
+
+import json
 
 from prosa.analysis.explanation.results import Explanation
 from prosa.cli.printing import print_paragraph, print_titled_table
@@ -44,6 +46,17 @@ def print_overview(explanation: Explanation) -> None:
         _print_drivers(result)
     rows = [[part["count"], part["what"], part["detail"]] for part in explanation.contents]
     print_titled_table(Table(["how many", "what", ""], rows), "The file holds")
+
+
+def print_as_json(explanation: Explanation) -> None:
+    """Each text takes one line, since Python indents JSON several times as slowly as it writes it."""
+    print(
+        json.dumps(vars(explanation) | {"texts": []}, indent=2, allow_nan=False).removesuffix("]\n}"), end=""
+    )
+    encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
+    for number, text in enumerate(explanation.texts):
+        print("," * (number > 0) + "\n    " + encode(text), end="")
+    print("\n  " * bool(explanation.texts) + "]\n}")
 
 
 def print_text(text: Result) -> None:

@@ -19,7 +19,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else f"{value:.3f}"
     # Control characters in a user's text must not reach the terminal as commands.
-    return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
+    text = "" if value is None else str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def cell_width(value: Any) -> int:

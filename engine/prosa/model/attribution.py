@@ -6,25 +6,90 @@ each is weight x (value - reference).
 """
 
 import functools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from prosa.features import Matrix
 from prosa.model import predictors as forms
-from prosa_kernels.jit import Array
+from prosa_kernels.jit import Array, frozen
+from prosa_kernels.learn.shares import credit_tests
+from prosa_kernels.learn.trees import Nodes
 
 
-@functools.singledispatch
-def slopes(predictor: forms.Predictor, table: Array, wanted: Array) -> Array:
-    """(rows, inputs), for `table` (the reference, then the rows) and `wanted` (rows, outputs).
+class Inputs(NamedTuple):
+    """What a predictor reads. A *table* has the reference as its first row, and then the others."""
+
+    reference: Array  # float64 (1, width)
+    matrix: Matrix
+
+    @classmethod
+    def of(cls, table: Array) -> "Inputs":
+        return cls(table[:1], Matrix.of(table[1:]))
+
+    @property
+    def columns(self) -> Array:
+        return np.arange(self.matrix.width)
+
+    def take(self, columns: Array) -> "Inputs":
+        if len(columns) == self.matrix.width:
+            return self
+        return Inputs(self.reference[:, columns], self.matrix.take_columns(columns))
+
+    def table(self) -> Array:
+        matrix = self.matrix
+        return np.vstack([self.reference, matrix.to_array() if matrix.sparse_width else matrix.dense])
+
+    def outputs(self, predictor: forms.Predictor) -> Array:
+        return np.vstack([predictor(Matrix.of(self.reference)), predictor(self.matrix)])
+
+
+class Term(NamedTuple):
+    """Slopes on the ascending `columns`: `factors`, or `factors @ weights.T` where there are weights.
+
+    A linear form's slopes stay a product, since they would take a row of every n-gram for each text.
+    """
+
+    columns: Array
+    factors: Array
+    weights: Array | None = None
+
+
+class Trace(NamedTuple):
+    """A predictor's table of outputs, and a function from `wanted` (rows, outputs) to its slopes.
 
     For each row, slopes . (its inputs - the reference's) = wanted . (its outputs - the reference's).
     """
+
+    outputs: Array
+    slopes: Callable[[Array], list[Term]]
+
+
+def slopes_on(terms: Sequence[Term], columns: Array, rows: int) -> Array:
+    """The sum of the terms on some ascending columns, as (rows, columns)."""
+    found = np.zeros((rows, len(columns)))
+    for term in terms:
+        places = np.searchsorted(term.columns, columns)
+        is_there = np.append(term.columns, -1)[places] == columns
+        if is_there.any():
+            own, into = _as_run(places[is_there]), _as_run(np.flatnonzero(is_there))
+            found[:, into] += (
+                term.factors[:, own] if term.weights is None else term.factors @ term.weights[own].T
+            )
+    return found
+
+
+def _as_run(positions: Array) -> Array | slice:
+    """NumPy is several times as fast with a slice."""
+    first, last = positions[[0, -1]]
+    return slice(first, last + 1) if last - first + 1 == len(positions) else positions
+
+
+@functools.singledispatch
+def trace(predictor: forms.Predictor, inputs: Inputs) -> Trace:
+    """Apply the predictor, keeping what its slopes need."""
     raise NotImplementedError(type(predictor).__name__)
-
-
-def _outputs(predictor: forms.Predictor, table: Array) -> Array:
-    return predictor(Matrix.of(table))
 
 
 def _secants(rises: Array, runs: Array) -> Array:
@@ -34,98 +99,126 @@ def _secants(rises: Array, runs: Array) -> Array:
 def _logarithmic_means(values: Array) -> Array:
     """(v - v0) / (ln v - ln v0) for each row after the first: the secant of exp between their logarithms."""
     values = np.maximum(values, np.finfo(np.float64).tiny)
-    runs = np.log(values[1:]) - np.log(values[0])
-    return np.where(np.abs(runs) < 1e-6, (values[1:] + values[0]) / 2, _secants(values[1:] - values[0], runs))
+    runs, means = np.log(values[1:]), values[1:] - values[0]
+    runs -= np.log(values[0])
+    if (is_near := (runs < 1e-6) & (runs > -1e-6)).any():
+        means[is_near], runs[is_near] = (values[1:] + values[0])[is_near], 2
+    means /= runs
+    return means
 
 
-@slopes.register
-def _linear(predictor: forms.Linear, table: Array, wanted: Array) -> Array:
-    return wanted @ predictor.weights.T
+@trace.register
+def _linear(predictor: forms.Linear, inputs: Inputs) -> Trace:
+    return Trace(inputs.outputs(predictor), lambda wanted: [Term(inputs.columns, wanted, predictor.weights)])
 
 
-@slopes.register
-def _constant(predictor: forms.Constant, table: Array, wanted: Array) -> Array:
-    return np.zeros(table[1:].shape)
+@trace.register
+def _constant(predictor: forms.Constant, inputs: Inputs) -> Trace:
+    return Trace(inputs.outputs(predictor), lambda wanted: [])
 
 
-@slopes.register
-def _squared(predictor: forms.Squared, table: Array, wanted: Array) -> Array:
-    return slopes(predictor.inner, np.square(table), wanted) * (table[1:] + table[0])
+@trace.register
+def _squared(predictor: forms.Squared, inputs: Inputs) -> Trace:
+    table, columns = inputs.table(), inputs.columns
+    inner = trace(predictor.inner, Inputs.of(np.square(table)))
+
+    def slopes(wanted: Array) -> list[Term]:
+        return [Term(columns, slopes_on(inner.slopes(wanted), columns, len(wanted)) * (table[1:] + table[0]))]
+
+    return Trace(inner.outputs, slopes)
 
 
-@slopes.register
-def _narrowed(predictor: forms.Narrowed, table: Array, wanted: Array) -> Array:
-    found = np.zeros(table[1:].shape)
-    found[:, predictor.columns] = slopes(predictor.inner, table[:, predictor.columns], wanted)
-    return found
+@trace.register
+def _narrowed(predictor: forms.Narrowed, inputs: Inputs) -> Trace:
+    inner = trace(predictor.inner, inputs.take(predictor.columns))
+
+    def slopes(wanted: Array) -> list[Term]:
+        return [term._replace(columns=predictor.columns[term.columns]) for term in inner.slopes(wanted)]
+
+    return Trace(inner.outputs, slopes)
 
 
-@slopes.register
-def _chain(predictor: forms.Chain, table: Array, wanted: Array) -> Array:
-    return slopes(predictor.first, table, slopes(predictor.second, _outputs(predictor.first, table), wanted))
+@trace.register
+def _chain(predictor: forms.Chain, inputs: Inputs) -> Trace:
+    first = trace(predictor.first, inputs)
+    between = Inputs.of(first.outputs)
+    second = trace(predictor.second, between)
+    return Trace(
+        second.outputs,
+        lambda wanted: first.slopes(slopes_on(second.slopes(wanted), between.columns, len(wanted))),
+    )
 
 
-@slopes.register
-def _sum(predictor: forms.Sum, table: Array, wanted: Array) -> Array:
-    return functools.reduce(np.add, (slopes(part, table, wanted) for part in predictor.parts))
+@trace.register
+def _sum(predictor: forms.Sum, inputs: Inputs) -> Trace:
+    parts = [trace(part, inputs) for part in predictor.parts]
+    return Trace(
+        functools.reduce(np.add, (part.outputs for part in parts)),
+        lambda wanted: [term for part in parts for term in part.slopes(wanted)],
+    )
 
 
-@slopes.register
-def _beside(predictor: forms.Beside, table: Array, wanted: Array) -> Array:
-    edges = np.cumsum([_outputs(part, table[:1]).shape[1] for part in predictor.parts])
-    shares = zip(predictor.parts, np.split(wanted, edges[:-1], axis=1), strict=True)
-    return functools.reduce(np.add, (slopes(part, table, share) for part, share in shares))
+@trace.register
+def _beside(predictor: forms.Beside, inputs: Inputs) -> Trace:
+    parts = [trace(part, inputs) for part in predictor.parts]
+    edges = np.cumsum([part.outputs.shape[1] for part in parts])
+
+    def slopes(wanted: Array) -> list[Term]:
+        shares = zip(parts, np.split(wanted, edges[:-1], axis=1), strict=True)
+        return [term for part, share in shares for term in part.slopes(share)]
+
+    return Trace(np.hstack([part.outputs for part in parts]), slopes)
 
 
-@slopes.register
-def _function(predictor: forms.Function, table: Array, wanted: Array) -> Array:
-    before = _outputs(predictor.inner, table)
+@trace.register
+def _function(predictor: forms.Function, inputs: Inputs) -> Trace:
+    before, inner_slopes = trace(predictor.inner, inputs)
     after = predictor.apply(before)
-    if predictor.name == "softmax":
+
+    def slopes(wanted: Array) -> list[Term]:
+        if predictor.name != "softmax":
+            return inner_slopes(wanted * _secants(after[1:] - after[0], before[1:] - before[0]))
         # Each p is exp(its input - a common term), and that term moves so that the changes sum to 0.
         means = _logarithmic_means(after)
-        wanted = means * (
-            wanted - (means * wanted).sum(axis=1, keepdims=True) / means.sum(axis=1, keepdims=True)
-        )
-    else:
-        wanted = wanted * _secants(after[1:] - after[0], before[1:] - before[0])
-    return slopes(predictor.inner, table, wanted)
+        common = (means * wanted).sum(axis=1, keepdims=True) / means.sum(axis=1, keepdims=True)
+        return inner_slopes(means * (wanted - common))
+
+    return Trace(after, slopes)
 
 
-@slopes.register
-def _similarities(predictor: forms.Similarities, table: Array, wanted: Array) -> Array:
+@trace.register
+def _similarities(predictor: forms.Similarities, inputs: Inputs) -> Trace:
     """A squared distance is a sum over inputs, so it shares itself out."""
-    pulls = wanted * _logarithmic_means(_outputs(predictor, table))
-    own = pulls.sum(axis=1, keepdims=True) * (table[1:] + table[0])
-    return np.square(predictor.stretch) * (2 * pulls @ predictor.centres.T - own)
+    outputs = inputs.outputs(predictor)
 
-
-@slopes.register
-def _trees(predictor: forms.Trees, table: Array, wanted: Array) -> Array:
-    """Each test on a row's path is credited with changing the leaf that the reference would go on to."""
-    values = table[:, predictor.inputs].astype(np.float32)
-    tests = len(predictor.column)
-
-    def follow(rows: Array | int, nodes: Array) -> Array:
-        return predictor.links[
-            nodes, 1 * (values[rows, predictor.column[nodes]] > predictor.threshold[nodes])
+    def slopes(wanted: Array) -> list[Term]:
+        table, pulls = inputs.table(), _logarithmic_means(outputs)
+        pulls *= wanted
+        own = pulls.sum(axis=1, keepdims=True) * (table[1:] + table[0])
+        return [
+            Term(inputs.columns, np.square(predictor.stretch) * (2 * (pulls @ predictor.centres.T) - own))
         ]
 
-    # Indexed by link: a negative one counts from the end, where each leaf stands for itself.
-    reached = np.concatenate([follow(0, np.arange(tests)), np.arange(-len(predictor.leaves), 0)])
-    while (reached >= 0).any():
-        reached = reached[reached]
-    shares = np.zeros(values[1:].shape)
-    rows, nodes = (
-        np.repeat(np.arange(len(wanted)), len(predictor.roots)),
-        np.tile(predictor.roots, len(wanted)),
-    )
-    while (going := nodes >= 0).any():
-        rows, nodes = rows[going], nodes[going]
-        following = follow(rows + 1, nodes)
-        change = predictor.leaves[~reached[following]].astype(np.float64) - predictor.leaves[~reached[nodes]]
-        np.add.at(shares, (rows, predictor.column[nodes]), (change * wanted[rows]).sum(axis=1))
-        nodes = following
-    found = np.zeros(table[1:].shape)
-    found[:, predictor.inputs] = _secants(shares, table[1:, predictor.inputs] - table[0, predictor.inputs])
-    return found
+    return Trace(outputs, slopes)
+
+
+@trace.register
+def _trees(predictor: forms.Trees, inputs: Inputs) -> Trace:
+    """Each test on a row's path is credited with changing the leaf that the reference would go on to."""
+
+    def slopes(wanted: Array) -> list[Term]:
+        table = inputs.take(predictor.inputs).table()
+        values, tests = table.astype(np.float32), np.arange(len(predictor.column))
+        onward = predictor.links[tests, 1 * (values[0, predictor.column] > predictor.threshold)]
+        # Indexed by link: a negative one counts from the end, where each leaf stands for itself.
+        reached = np.concatenate([onward, np.arange(-len(predictor.leaves), 0)])
+        while (reached >= 0).any():
+            reached = reached[reached]
+        leaves = predictor.leaves[~reached].astype(np.float64)
+        changes, shares = leaves[predictor.links] - leaves[tests, None], np.zeros(values[1:].shape)
+        nodes = Nodes(predictor.column, predictor.threshold, predictor.links)
+        values, changes, wanted = (np.ascontiguousarray(each) for each in (values[1:], changes, wanted))
+        credit_tests(frozen(values), nodes, predictor.roots, frozen(changes), frozen(wanted), shares)
+        return [Term(predictor.inputs, _secants(shares, table[1:] - table[0]))]
+
+    return Trace(inputs.outputs(predictor), slopes)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa.features import Design, Features, Matrix, block_of
+from prosa.features import Design, Features, block_of
 from prosa.labels.scale import Scale
-from prosa.model.attribution import slopes
+from prosa.model.attribution import Inputs, Term, slopes_on, trace
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array
 
@@ -15,15 +15,22 @@ _CELLS_AT_ONCE = 1 << 21
 _MOST_ROWS_AT_ONCE = 256
 
 
-class Contributions(NamedTuple):
-    """For each row, `baseline` + the sum of its `shares` = `value`."""
+class Attributed(NamedTuple):
+    """For each row, `baseline` + the sum of its shares = `value`."""
 
     rows: Array
-    table: Array  # (rows, the design's columns), as the predictor read them.
-    shares: Array  # The same shape.
+    inputs: Inputs
+    terms: list[Term]  # The slopes of `value`.
     outputs: Array  # The predictor's.
     value: Array
     baseline: Array  # The value of the reference.
+
+    def on(self, columns: Array) -> tuple[Array, Array]:
+        """The values of these ascending columns as the predictor read them, and their shares."""
+        table = self.inputs.take(columns).table()
+        shares = slopes_on(self.terms, columns, len(self.rows))
+        shares *= table[1:] - table[0]
+        return table[1:], shares
 
 
 def explained_names(scale: Scale) -> list[str]:
@@ -47,22 +54,21 @@ def _wanted(scale: Scale, outputs: Array, explained: int | None) -> Array:
     return np.tile(weights, (len(outputs), 1))
 
 
-def contributions(
-    head: Head, reference: Array, features: Features, rows: Array, explained: int | None = None
-) -> Iterator[Contributions]:
-    """A few rows at a time. `explained` is a position in `explained_names`, or the predicted class."""
-    at_once = min(1 + _CELLS_AT_ONCE // (len(reference) + 1), _MOST_ROWS_AT_ONCE)
-    of_reference = head.predictor(Matrix.of(reference[None].astype(np.float64)))[0]
+def attribute(
+    head: Head, features: Features, reference: Array, rows: Array, width: int, explained: int | None = None
+) -> Iterator[Attributed]:
+    """So few rows at a time that `width` values for each take little room.
+
+    `explained` is a position in `explained_names`, or the predicted class.
+    """
+    at_once = min(1 + _CELLS_AT_ONCE // (width + 1), _MOST_ROWS_AT_ONCE)
     for first in range(0, len(rows), at_once):
         some = rows[first : first + at_once]
-        matrix = head.design.matrix(features, some)
-        outputs, table = head.predictor(matrix), np.vstack([reference, matrix.to_array()], dtype=np.float64)
-        wanted = _wanted(head.scale, outputs, explained)
-        shares = table[1:] - table[0]
-        shares *= slopes(head.predictor, table, wanted)
-        yield Contributions(
-            some, table[1:], shares, outputs, (wanted * outputs).sum(axis=1), wanted @ of_reference
-        )
+        inputs = Inputs(reference[None].astype(np.float64), head.design.matrix(features, some))
+        table, slopes = trace(head.predictor, inputs)
+        wanted = _wanted(head.scale, table[1:], explained)
+        value = (wanted * table[1:]).sum(axis=1)
+        yield Attributed(some, inputs, slopes(wanted), table[1:], value, wanted @ table[0])
 
 
 class Groups:
@@ -73,6 +79,7 @@ class Groups:
         names, members = np.unique([block_of(name).group(name) for name, _ in runs], return_inverse=True)
         sizes = [length for _, length in runs]
         self.names: list[str] = names.tolist()
+        self.of_columns = members.repeat(sizes)
         self._starts, self._members = np.cumsum([0, *sizes])[:-1], np.eye(len(names))[members]
 
     def sums(self, shares: Array) -> Array:

@@ -31,6 +31,7 @@ from prosa.flags import (
     UNKNOWN_BY_VALUE,
     UNLIKE_TRAINING,
 )
+from prosa.labels.scale import Prediction
 from prosa.model import file as model_file
 from prosa.model.padding import Finder
 from prosa.model.per_text import per_text_schema, sum_units
@@ -270,11 +271,11 @@ class Scorer:
             flags = _add_flag(flags, name, own)
         return _add_flag(flags, PADDED, measured.trimmed.is_padded)
 
-    def predict(self, measured: Measured) -> Predictions:
-        """The scores and flags of a measured batch, before they become columns."""
+    def predict(self, measured: Measured, known: dict[HeadKey, Prediction] | None = None) -> Predictions:
+        """The scores and flags of a measured batch, before they become columns. Some may be `known`."""
         flags = self.screen(measured)
         scores, (unknown, doubtful) = {}, np.zeros((2, len(flags)), bool)
-        predicted = Predicted(self.model.heads, measured.features)
+        predicted = Predicted(self.model.heads, measured.features, known)
         for heads in self.model.labels.values():
             for head in heads:
                 if len(rows := measured.rows_of(head.by)):

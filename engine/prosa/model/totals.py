@@ -19,9 +19,14 @@ def add_up(parts: Sequence[Prediction]) -> Array:
 class Predicted:
     """The predictions of one batch, each made once, so that a total costs nothing beyond its parts."""
 
-    def __init__(self, heads: Sequence[Head], features: Features) -> None:
+    def __init__(
+        self,
+        heads: Sequence[Head],
+        features: Features,
+        known: dict[tuple[str, str | None], Prediction] | None = None,
+    ) -> None:
         self._heads, self._features = {head.key: head for head in heads}, features
-        self._made: dict[tuple[str, str | None], Prediction] = {}
+        self._made = dict(known or {})
 
     def of(self, head: Head, rows: Array) -> Prediction:
         """`rows` are the same for all the heads of a --by value."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from prosa.features import Features
-from prosa.model.contributions import Groups, contributions, explained_names
+from prosa.model.contributions import Groups, attribute, explained_names
 from prosa.model.profile import QUANTILES, Drivers, Profile
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array
@@ -22,14 +22,15 @@ def _drivers(head: Head, reference: Array, features: Features, rows: Array, expl
     groups = Groups(head.design)
     sizes, shares, values, squares, spreads, products = np.zeros((6, len(reference)))
     of_groups = np.zeros(len(groups.names))
-    for part in contributions(head, reference, features, rows, explained):
-        sizes += np.abs(part.shares).sum(axis=0)
-        shares += part.shares.sum(axis=0)
-        values += part.table.sum(axis=0)
-        squares += np.einsum("ij,ij->j", part.shares, part.shares)
-        spreads += np.einsum("ij,ij->j", part.table, part.table)
-        products += np.einsum("ij,ij->j", part.shares, part.table)
-        of_groups += np.abs(groups.sums(part.shares)).sum(axis=0)
+    for part in attribute(head, features, reference, rows, len(reference), explained):
+        table, own = part.on(part.inputs.columns)
+        sizes += np.abs(own).sum(axis=0)
+        shares += own.sum(axis=0)
+        values += table.sum(axis=0)
+        squares += np.einsum("ij,ij->j", own, own)
+        spreads += np.einsum("ij,ij->j", table, table)
+        products += np.einsum("ij,ij->j", own, table)
+        of_groups += np.abs(groups.sums(own)).sum(axis=0)
     count, design = len(rows), head.design
     variances = (squares - shares**2 / count) * (spreads - values**2 / count)
     ranked = np.argsort(-sizes, kind="stable")

@@ -1,9 +1,11 @@
 """What `prosa.explain` returns."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from prosa.analysis.explanation import overview
@@ -16,17 +18,22 @@ _TABLE = pl.Schema(
     | {"feature": pl.String, "value": pl.Float64, "percentile": pl.Float64, "contribution": pl.Float64}
     | {"sentence": pl.String}
 )
+_NO_CONTRIBUTION = dict.fromkeys(("feature", "value", "percentile", "contribution", "sentence"))
 
 
 def contribution_table(texts: list[dict[str, Any]], schema: pl.Schema) -> pl.DataFrame:
-    rows = [
-        {name: text.get(name) for name in ("id", "unit", "label", "flags")}
-        | {"predicted": None if text["predicted"] is None else str(text["predicted"])}
-        | contribution
-        for text in texts
-        for contribution in text["contributions"] or [{}]
-    ]
-    return pl.DataFrame(rows, schema)
+    listed = [text["contributions"] or [_NO_CONTRIBUTION] for text in texts]
+    rows = list(itertools.chain.from_iterable(listed))
+    owners = np.repeat(np.arange(len(texts)), np.fromiter(map(len, listed), np.int64))
+
+    def column(name: str) -> pl.Series:
+        if name in _NO_CONTRIBUTION:
+            return pl.Series(name, [row[name] for row in rows], schema[name])
+        cells = [text[name] for text in texts]
+        cells = [None if cell is None else str(cell) for cell in cells] if name == "predicted" else cells
+        return pl.Series(name, cells, schema[name]).gather(owners)
+
+    return pl.DataFrame([column(name) for name in schema])
 
 
 def table_schema(has_units: bool) -> pl.Schema:

@@ -1,7 +1,5 @@
 """How a raw estimate becomes the score, in plain words."""
 
-import numpy as np
-
 from prosa.model.predictors import Chain, Linear, Narrowed
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array
@@ -18,24 +16,28 @@ def find_spreading(head: Head) -> tuple[float, float] | None:
     return None
 
 
-def explain_rounding(head: Head, outputs: Array) -> str | None:
-    """For one text, from its predictor's outputs."""
+def explain_rounding(head: Head, outputs: Array) -> list[str | None]:
+    """For each text, from its predictor's outputs."""
     scale = head.scale
+    if scale.classes and not head.parts:
+        likeliest = "The score is the likeliest level, which need not be the nearest to that."
+        return [likeliest if scale.task == "ordinal" else None] * len(outputs)
+    scores = [f"{score:g}" for score in scale.predict(outputs).predicted.tolist()]
     if head.parts:
-        total = scale.predict(outputs[np.newaxis]).predicted[0]
-        return f"The score is the sum of the scores of {', '.join(head.parts)}, which is {total:g}."
-    if scale.classes and scale.task == "ordinal":
-        return "The score is the likeliest level, which need not be the nearest to that."
-    if scale.classes or (not scale.step and scale.low <= outputs[0] <= scale.high):
-        return None
-    score = f"{scale.predict(outputs[np.newaxis]).predicted[0]:g}"
-    nearest = f"the nearest value on the scale is {score}"
-    if not scale.step or len(outputs) == 1:
-        return f"{nearest.capitalize()}."
+        parts = ", ".join(head.parts)
+        return [f"The score is the sum of the scores of {parts}, which is {total}." for total in scores]
+    if not scale.step or outputs.shape[1] == 1:
+        return [
+            f"The nearest value on the scale is {score}."
+            if scale.step or not scale.low <= raw <= scale.high
+            else None
+            for score, raw in zip(scores, outputs[:, 0].tolist(), strict=True)
+        ]
     if spreading := find_spreading(head):
         mean, factor = spreading
-        return (
-            f"The score lies {factor:.2f} times as far from the training mean of {mean:.4g}, {_WHY}: "
-            f"that gives {outputs[1]:.2f}, and {nearest}."
-        )
-    return f"The score is the likeliest step, {score}, which need not be the nearest."
+        moved = f"The score lies {factor:.2f} times as far from the training mean of {mean:.4g}, {_WHY}"
+        return [
+            f"{moved}: that gives {spread:.2f}, and the nearest value on the scale is {score}."
+            for score, spread in zip(scores, outputs[:, 1].tolist(), strict=True)
+        ]
+    return [f"The score is the likeliest step, {score}, which need not be the nearest." for score in scores]

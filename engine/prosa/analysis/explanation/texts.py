@@ -1,6 +1,6 @@
 """Each text's score, with its largest contributions in plain words."""
 
-import math
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,122 +9,115 @@ import polars as pl
 
 from prosa.analysis.explanation.overview import profile_of
 from prosa.analysis.explanation.rounding import explain_rounding
+from prosa.analysis.explanation.sentences import Listed, Wording, or_none
 from prosa.corpus import FLAGS
-from prosa.features import Features, block_of
-from prosa.metrics import defined
-from prosa.model.contributions import Groups, contributions, explained_names, level_names
+from prosa.features import Features
+from prosa.model.contributions import Attributed, attribute, explained_names, level_names
+from prosa.model.main_contributions import Ranker
 from prosa.model.profile import percentiles
 from prosa.model.scorer import Measured, Predictions, Scorer
 from prosa.model.trained import Head
 from prosa_kernels.jit import Array
 
-_UNUSUAL = 0.6
-_MOST_DIGITS = 7
-_UNSCORED = dict.fromkeys(("target", "levels", "value", "baseline", "percentile", "rest", "rounding"))
+Entry = dict[str, Any]
+
+_UNSCORED = dict.fromkeys(
+    ("by", "predicted", "target", "levels", "value", "baseline", "percentile", "rest", "rounding")
+)
 
 
-def _effect(share: float, target: str) -> str:
-    digits = max(2, 1 - math.floor(math.log10(abs(share))))
-    size = f"{abs(share):.{digits}f}" if digits <= _MOST_DIGITS else "next to nothing"
-    return f"{'raises' if share > 0 else 'lowers'} {target} by {size}"
+def _by_row(items: list[Any], counts: Array) -> list[list[Any]]:
+    return [items[start:end] for start, end in itertools.pairwise([0, *np.cumsum(counts).tolist()])]
 
 
-def _standing(quantiles: Array, value: float) -> str:
-    share, side = max(((quantiles < value).mean(), "higher"), ((quantiles > value).mean(), "lower"))
-    if share < _UNUSUAL:
-        return "usual for the training texts"
-    return f"{side} than in {'nearly all' if share == 1 else f'{share:.0%}'} of the training texts"
+def _groups(names: list[str], sums: Array) -> list[list[Entry]]:
+    """Those of each row that are not 0, the largest first."""
+    order = np.argsort(-np.abs(sums), axis=1, kind="stable")
+    sums = np.take_along_axis(sums, order, axis=1)
+    pairs = zip(np.array(names, object)[order[sums != 0]].tolist(), sums[sums != 0].tolist(), strict=True)
+    return _by_row([{"name": name, "contribution": share} for name, share in pairs], (sums != 0).sum(axis=1))
 
 
-def _of_measure(name: str, value: float, quantiles: Array, effect: str) -> str:
-    subject = block_of(name).mention(name)
-    if math.isnan(value):
-        return f"{subject} is undefined here, so its usual value stands in. This {effect}."
-    written = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-    return f"{subject} is {written}, {_standing(quantiles, value)}. This {effect}."
+class _HeadExplainer:
+    def __init__(self, head: Head, top: int, features: Features, rows: Array) -> None:
+        self.head, self._profile = head, profile_of(head)
+        self._wording = Wording(head.design, self._profile)
+        self._targets = np.array(explained_names(head.scale), object)
+        self._ranker = Ranker(head, features, self._profile.reference, rows[:1], top)
 
+    def parts(self, features: Features, rows: Array) -> Iterator[Attributed]:
+        return attribute(self.head, features, self._profile.reference, rows, self._ranker.width)
 
-def _of_ngram(name: str, value: float, usual: float, effect: str) -> str:
-    phrase = block_of(name).describe(name)
-    if not value:
-        return f"Not using {phrase} {effect}."
-    return f"Using {phrase} {'more' if value > usual else 'less'} than usual {effect}."
-
-
-def _largest(sizes: Array, top: int) -> Array:
-    """The positions of the `top` largest that are not 0, in order."""
-    found = np.argpartition(-sizes, top)[:top] if len(sizes) > top else np.arange(len(sizes))
-    found = found[np.lexsort((found, -sizes[found]))]
-    return found[sizes[found] > 0]
-
-
-def _explain_rows(head: Head, features: Features, rows: Array, top: int) -> Iterator[dict[str, Any]]:
-    profile, design, targets = profile_of(head), head.design, explained_names(head.scale)
-    names, named, groups, edge = design.names, design.nameable, Groups(design), len(design.dense_names)
-    for part in contributions(head, profile.reference, features, rows):
-        prediction, measures = head.scale.predict(part.outputs), design.raw(features, part.rows)
+    def fields(self, part: Attributed, features: Features, in_full: bool) -> dict[str, list[Any]]:
+        """What each of the part's rows gains. A table needs only the contributions."""
+        head, profile, targets = self.head, self._profile, self._targets
+        largest, sums = self._ranker(part)
+        prediction, raw = head.scale.predict(part.outputs), head.design.raw(features, part.rows)
+        explained = targets[prediction.predicted] if len(targets) > 1 else targets.repeat(len(part.rows))
+        kept = largest.shares != 0
+        rows, columns = np.nonzero(kept)[0], largest.columns[kept]
+        measures, dense = np.full(len(rows), np.nan, raw.dtype), columns < raw.shape[1]
+        measures[dense] = raw[rows[dense], columns[dense]]
+        listed = Listed(columns, largest.shares[kept], largest.values[kept], measures, explained[rows])
+        found = {"contributions": _by_row(self._wording(listed), kept.sum(axis=1))}
+        if not in_full:
+            return found
         standings = percentiles(profile.estimates[:, None], prediction.raw)
-        for row, (shares, sums) in enumerate(zip(part.shares, groups.sums(part.shares), strict=True)):
-            target, listed = targets[prediction.predicted[row] if len(targets) > 1 else 0], []
-            for column in (largest := _largest(np.abs(shares) * named, top)):
-                name, effect = names[column], _effect(shares[column], target)
-                value = percentile = math.nan
-                if column < edge:
-                    value = measures[row, column]
-                    percentile = float(percentiles(profile.quantiles[:, column], value))
-                    sentence = _of_measure(name, value, profile.quantiles[:, column], effect)
-                else:
-                    sentence = _of_ngram(name, part.table[row, column], profile.reference[column], effect)
-                # Through a string, so that 0.1 in single precision stays 0.1.
-                listed.append(
-                    {
-                        "feature": name,
-                        "description": block_of(name).describe(name),
-                        "value": float(str(value)),
-                    }
-                    | {"percentile": percentile, "contribution": shares[column], "sentence": sentence}
-                )
-            yield {
-                "target": target,
-                "levels": level_names(head.scale),
-                "value": part.value[row],
-                "baseline": part.baseline[row],
-                "percentile": standings[row] if len(targets) == 1 else None,
-                "rest": shares.sum() - shares[largest].sum(),
-                "rounding": explain_rounding(head, part.outputs[row]),
-                "groups": [
-                    {"name": groups.names[at], "contribution": sums[at]}
-                    for at in _largest(np.abs(sums), len(sums))
-                ],
-                "contributions": listed,
-            }
+        levels = level_names(head.scale)
+        return found | {
+            "by": [head.by] * len(raw),
+            "target": explained.tolist(),
+            "levels": [levels and levels.copy() for _ in part.rows],
+            "value": or_none(part.value),
+            "baseline": or_none(part.baseline),
+            "percentile": or_none(standings) if len(targets) == 1 else [None] * len(raw),
+            "rest": or_none(sums.sum(axis=1) - largest.shares.sum(axis=1)),
+            "rounding": explain_rounding(head, part.outputs),
+            "groups": _groups(self._ranker.groups.names, sums),
+        }
 
 
-def explain_batch(
-    scorer: Scorer,
-    labels: list[str],
-    top: int,
-    batch: pl.DataFrame,
-    measured: Measured,
-    predictions: Predictions,
-) -> list[dict[str, Any]]:
-    """An entry for each unit and label, in the order of the units."""
-    scores, extraction = scorer.to_frame(predictions), measured.extraction
-    unread = batch[FLAGS][extraction.rows]
-    leading = batch.select("id")[extraction.rows]
-    leading = leading if extraction.units is None else leading.hstack(extraction.units)
-    leading = leading.with_columns(flags=unread.zip_with(unread != "", scores["flags"]))
-    by_label = []
-    for label in labels:
-        entries = leading.with_columns(label=pl.lit(label), by=None, predicted=scores[f"predicted_{label}"])
-        found: list[dict[str, Any]] = [
-            entry | _UNSCORED | {"groups": [], "contributions": []} for entry in entries.to_dicts()
-        ]
-        for head in scorer.model.labels[label]:
-            if len(rows := measured.rows_of(head.by)):
-                for row, explained in zip(
-                    rows, _explain_rows(head, measured.features, rows, top), strict=True
-                ):
-                    found[row] |= {"by": head.by} | defined(explained)
-        by_label.append(found)
-    return [entry for entries in zip(*by_label, strict=True) for entry in entries]
+class Explainer:
+    """Explains batches. Threads can share it. Unless `in_full`, entries have only what a table shows."""
+
+    def __init__(self, scorer: Scorer, labels: list[str], top: int, in_full: bool) -> None:
+        self.scorer, self._labels, self._top, self._in_full = scorer, labels, top, in_full
+        self._explainers: dict[Head, _HeadExplainer] = {}
+
+    def _of(self, head: Head, features: Features, rows: Array) -> _HeadExplainer:
+        if head not in self._explainers:
+            self._explainers[head] = _HeadExplainer(head, self._top, features, rows)
+        return self._explainers[head]
+
+    def __call__(self, batch: pl.DataFrame, measured: Measured) -> tuple[list[Entry], Predictions]:
+        """An entry for each unit and label, in the order of the units; and the scores that they explain."""
+        scorer, features, extraction = self.scorer, measured.features, measured.extraction
+        known, gained = {}, []
+        for label in dict.fromkeys(self._labels):
+            for head in scorer.model.labels[label]:
+                if len(rows := measured.rows_of(head.by)):
+                    explainer, outputs = self._of(head, features, rows), []
+                    for part in explainer.parts(features, rows):
+                        outputs.append(part.outputs)
+                        gained.append((label, part.rows, explainer.fields(part, features, self._in_full)))
+                    if not head.parts:
+                        known[head.key] = head.scale.predict(np.concatenate(outputs))
+        predictions = scorer.predict(measured, known)
+        scores, unread = scorer.to_frame(predictions), batch[FLAGS][extraction.rows]
+        leading = batch.select("id")[extraction.rows]
+        leading = leading if extraction.units is None else leading.hstack(extraction.units)
+        units = leading.with_columns(flags=unread.zip_with(unread != "", scores["flags"])).to_dicts()
+        entries = {
+            label: [
+                {**unit, "label": label, **_UNSCORED, "predicted": score, "groups": [], "contributions": []}
+                for unit, score in zip(units, scores[f"predicted_{label}"].to_list(), strict=True)
+            ]
+            for label in self._labels
+        }
+        for label, rows, fields in gained:
+            own = [entries[label][row] for row in rows.tolist()]
+            for name, values in fields.items():
+                for entry, value in zip(own, values, strict=True):
+                    entry[name] = value
+        by_unit = zip(*(entries[label] for label in self._labels), strict=True)
+        return list(itertools.chain.from_iterable(by_unit)), predictions

@@ -14,7 +14,7 @@ from prosa.analysis.feedback.aspects import ASPECTS
 from prosa.analysis.feedback.evidence import Evidence
 from prosa.analysis.feedback.writing import Writing
 from prosa.features import Features, Matrix
-from prosa.model.contributions import contributions
+from prosa.model.contributions import attribute
 from prosa.model.profile import percentiles
 from prosa.model.trained import Head, TrainedModel
 from prosa_kernels.jit import Array
@@ -100,10 +100,10 @@ class Judge:
 
     def weigh(self, features: Features, rows: Array) -> list[Weighed]:
         profile, edge = self._profile, self._members.shape[1]
-        parts = [
-            (part.table[:, :edge] @ self._gauges.T, part.shares[:, :edge] @ self._members.T, part.value)
-            for part in contributions(self._head, profile.reference, features, rows)
-        ]
+        parts = []
+        for part in attribute(self._head, features, profile.reference, rows, len(profile.reference)):
+            table, shares = part.on(np.arange(edge))
+            parts.append((table @ self._gauges.T, shares @ self._members.T, part.value))
         standings, effects, values = map(np.concatenate, zip(*parts, strict=True))
         ranks = 50 + self.direction * (percentiles(profile.estimates[:, None], values) - 50)
         return list(map(Weighed, standings, effects * self._unit, ranks, values * self._unit))
