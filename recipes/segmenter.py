@@ -17,6 +17,9 @@ from prosa.annotation import Stage, open_annotator
 from prosa.annotation import segmenter as net
 from prosa.corpus.batches import BATCH_BYTES, slices
 from prosa.language.pack import DATA
+from prosa_kernels.annotate.sentence_starts import LARGEST_VALUE, REACHES, UNIT, WEIGHT_UNIT
+from prosa_kernels.annotate.vectors import EMBEDDING
+from prosa_kernels.hashing import build_table
 from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 from recipes.teacher.sentences import treebank_text
@@ -34,11 +37,11 @@ SOURCES = {
 }  # fmt: skip
 #: There is no Portuguese speech to learn from, so short sentences are made to open as spoken ones do.
 OPENERS = ["", "", "", "", "", "", "E ", "E ", "E ", "Aí ", "E aí ", "Daí ", "Então ", "Depois ", "Mas "]
-WIDTH, VOCABULARY = 64, 8000
+WIDTH, VOCABULARY = EMBEDDING, 8000
 PASSAGE, PASSAGES, STEPS = 96, 32, 8000
 #: A longer sentence is often a pupil's run-on, or a list.
 LONGEST_SENTENCE = 45
-_LARGEST_EMBEDDING = 127 / net.UNIT
+_LARGEST_EMBEDDING = 127 / UNIT
 
 
 def _texts(data: Path, source: str) -> pl.Series:
@@ -86,7 +89,7 @@ def _examples(tokens: Tokens, vocabulary: Array) -> Array:
     has_stop = tokens.word_first[tokens.sentence_words[1:] - 1] < tokens.sentence_tokens[1:] - 1
     chosen = np.flatnonzero(np.repeat(has_stop & (lengths <= LONGEST_SENTENCE), lengths))
     words = net.Words(tokens.form, tokens.shape, tokens.word_form, tokens.word_first)
-    described = net.describe_words(vocabulary, words, tokens.types, chosen)
+    described = net.describe_words(build_table(vocabulary), words, tokens.types, chosen)
     return np.column_stack([described, np.isin(chosen, tokens.sentence_words)]).astype(np.int16)
 
 
@@ -114,12 +117,12 @@ class Network(nn.Module):
         super().__init__()
         self.embeddings = nn.EmbeddingBag(net.RARE_WORD + 1 + VOCABULARY, WIDTH, mode="sum")
         nn.init.normal_(self.embeddings.weight, std=0.05)
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in net.REACHES)
+        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in REACHES)
         self.output = nn.Linear(WIDTH, 1)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         values = self.embeddings(rows.flatten(0, 1)).unflatten(0, rows.shape[:2])
-        for reach, layer in zip(net.REACHES, self.layers, strict=True):
+        for reach, layer in zip(REACHES, self.layers, strict=True):
             padded = nn.functional.pad(values, (0, 0, reach, reach))
             window = torch.cat([padded[:, : rows.shape[1]], values, padded[:, 2 * reach :]], 2)
             values = values + layer(window).relu()
@@ -127,8 +130,8 @@ class Network(nn.Module):
 
 
 def _whole_numbers(layer: nn.Linear) -> Array:
-    stacked = torch.cat([layer.weight.T * net.WEIGHT_UNIT, layer.bias[None] * net.UNIT]).detach().round()
-    assert stacked.abs().sum(0).max() * net.LARGEST_VALUE < 2**24
+    stacked = torch.cat([layer.weight.T * WEIGHT_UNIT, layer.bias[None] * UNIT]).detach().round()
+    assert stacked.abs().sum(0).max() * LARGEST_VALUE < 2**31
     return stacked.numpy().astype(np.int16)
 
 
@@ -157,14 +160,14 @@ def build(language: str, data: Path) -> None:
         network.embeddings.weight.data.clamp_(-_LARGEST_EMBEDDING, _LARGEST_EMBEDDING)
         if step % 500 == 0:
             print(f"step {step}: loss {loss.item():.3f}", flush=True)
-    trained = net.Segmenter(
+    trained = (
         vocabulary,
-        (network.embeddings.weight.detach() * net.UNIT).round().numpy().astype(np.int8),
+        (network.embeddings.weight.detach() * UNIT).round().numpy().astype(np.int8),
         np.stack([_whole_numbers(layer) for layer in network.layers]),
         _whole_numbers(network.output)[:, 0],
     )
     (folder := DATA / language / "segmenter").mkdir(exist_ok=True)
-    for name, array in trained._asdict().items():
+    for name, array in zip(net.FILES, trained, strict=True):
         np.save(folder / f"{name}.npy", np.ascontiguousarray(array))
 
 

@@ -12,6 +12,7 @@ import pytest
 import prosa
 from prosa.annotation import segmenter
 from prosa.language.pack import load_pack
+from prosa_kernels.annotate import sentence_starts as net
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 LAW = (
@@ -87,12 +88,21 @@ def test_a_text_is_cut_alike_in_any_batch():
     assert rows(texts, unit="sentence").drop("id").equals(alone.drop("id"))
 
 
-def test_portions_do_not_show_in_the_odds(monkeypatch):
-    network = segmenter.load_segmenter(load_pack("en"))
-    words = np.random.default_rng(0).integers(len(network.embeddings), size=(100, 4))
-    whole = segmenter.start_odds(network, words)
-    monkeypatch.setattr(segmenter, "_PORTION", 7)
-    assert np.array_equal(segmenter.start_odds(network, words), whole)
+@pytest.mark.parametrize("portion", [7, 256])
+def test_the_odds_are_those_of_plain_convolutions_over_each_passage(portion):
+    pack = load_pack("en")
+    _, embeddings, layers, output = (pack.array(f"segmenter/{name}") for name in segmenter.FILES)
+    words = np.random.default_rng(0).integers(len(embeddings), size=(130, 4), dtype=np.int32)
+    offsets, expected = np.array([0, 100, 103, 130]), []
+    for passage in np.split(words, offsets[1:-1]):
+        values = embeddings[passage].sum(1, float)
+        for reach, weights in zip(net.REACHES, layers, strict=True):
+            padded = np.pad(values, ((reach, reach), (0, 0)))
+            sums = np.hstack([padded[: len(values)], values, padded[2 * reach :]]) @ weights[:-1]
+            gains = np.maximum(np.rint(sums / net.WEIGHT_UNIT) + weights[-1], 0)
+            values = np.minimum(values + gains, net.LARGEST_VALUE)
+        expected += list((values @ output[:-1] / net.WEIGHT_UNIT + output[-1]) / net.UNIT)
+    assert net.start_odds(segmenter.load_segmenter(pack).layers, words, offsets, portion).tolist() == expected
 
 
 def test_a_scorer_of_writing_does_not_supply_the_stops_and_one_of_speech_does():

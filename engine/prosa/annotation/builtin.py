@@ -8,13 +8,13 @@ import polars as pl
 
 from prosa.annotation.annotator import Stage, require_stage
 from prosa.annotation.draft import Draft
+from prosa.annotation.lemmatiser import Lemmatiser
 from prosa.annotation.parses import to_parses
 from prosa.annotation.rows import Parse, draft_from_rows
 from prosa.annotation.tokeniser import load_spelling, tokenise
 from prosa.annotation.unpunctuated import add_sentences
 from prosa.annotation.weights import Weights, load_weights
 from prosa.language.pack import Pack
-from prosa_kernels.annotate.lemmas import LONGEST_ADDITION, Readings, empty_memo, read_kinds
 from prosa_kernels.annotate.network import Sentences
 from prosa_kernels.annotate.tracks import empty_scratch
 from prosa_kernels.annotate.type_rows import Forms, TypeRows, empty_type_rows
@@ -38,6 +38,7 @@ class BuiltinAnnotator:
         self._pack = pack
         self._estimates_sentences = True
         self._weights = weights
+        self._lemmatiser = Lemmatiser(weights) if weights else None
         self._spelling = load_spelling(pack, weights.habits if weights else build_table(hash_strings([])))
         self._idle_caches: list[TypeRows] = []  # One is in use per running call; they outlive threads.
 
@@ -65,8 +66,8 @@ class BuiltinAnnotator:
 
     def _complete(self, draft: Draft, stage: Stage) -> Tokens:
         require_stage(self, stage)
-        if self._weights and stage >= Stage.TAGS:
-            _read_kinds(self._weights, draft, self.run_networks(self._weights, draft, stage == Stage.TREES))
+        if self._weights and self._lemmatiser and stage >= Stage.TAGS:
+            self._lemmatiser.read_kinds(draft, self.run_networks(self._weights, draft, stage == Stage.TREES))
         return draft.finish()
 
     def run_networks(self, weights: Weights, draft: Draft, wants_trees: bool) -> Array:
@@ -93,15 +94,3 @@ class BuiltinAnnotator:
         )
         self._idle_caches.append(cache)
         return kind
-
-
-def _read_kinds(weights: Weights, draft: Draft, kind: Array) -> None:
-    layout = draft.layout
-    draft.lemma = np.empty_like(layout.form)
-    readings = Readings(kind, layout.form, layout.shape, draft.tag, draft.morphology, draft.lemma)
-    scratch = np.empty(draft.longest_type() + LONGEST_ADDITION, np.uint8)
-    draft.types.run(
-        lambda types: read_kinds(
-            weights.kinds, weights.edits, types, empty_memo(len(draft.types)), scratch, readings
-        )
-    )

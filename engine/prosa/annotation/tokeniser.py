@@ -8,6 +8,7 @@ from prosa.errors import InputError
 from prosa.language.pack import Pack
 from prosa.language.word_data import load_vocabulary
 from prosa_kernels.annotate import spelling as lists
+from prosa_kernels.annotate.byte_runs import RUN_BYTES
 from prosa_kernels.annotate.characters import scratch_characters
 from prosa_kernels.annotate.chunks import LINE_COLUMNS, Chunks, find_chunks
 from prosa_kernels.annotate.interning import Interner
@@ -43,7 +44,10 @@ def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
     return Spelling(
         roles=role_table(roles),
         habits=habits,
-        contraction_row=build_table(hash_strings(word for word, *_ in contractions)),
+        # With room to spare, so that nearly every word is ruled out by the first slot that it tries.
+        contraction_row=build_table(
+            hash_strings(word for word, *_ in contractions), room=16 * len(contractions)
+        ),
         contraction_offsets=frozen(offsets),
         contraction_text=text,
         splits_hyphens=pack.settings.splits_hyphens,
@@ -52,10 +56,11 @@ def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
 
 
 def tokenise(spelling: Spelling, texts: pl.Series) -> Draft:
-    text, offsets = concatenate([encoded or b"" for encoded in texts.cast(pl.Binary).to_list()])
-    if len(text) > _MAX_BATCH_BYTES:
-        raise InputError(f"a batch of {len(text):,} bytes is too large: annotate at most 1 GB at a time")
-    chunks, distinct = _find_chunks(spelling, text, offsets)
+    encoded = [each or b"" for each in texts.cast(pl.Binary).to_list()]
+    text, offsets = concatenate([*encoded, bytes(RUN_BYTES)])
+    if offsets[-2] > _MAX_BATCH_BYTES:
+        raise InputError(f"a batch of {offsets[-2]:,} bytes is too large: annotate at most 1 GB at a time")
+    chunks, distinct = _find_chunks(spelling, text, offsets[:-1])
     pieces, types = _split_chunks(spelling, distinct)
     split = SplitText(chunks, pieces, types.strings, spelling.roles, spelling.habits)
     unwrap_lines(split)

@@ -6,17 +6,10 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation.draft import Draft
-from prosa.annotation.segmenter import (
-    MARK,
-    NO_MARK,
-    Segmenter,
-    Words,
-    describe_words,
-    load_segmenter,
-    start_odds,
-)
+from prosa.annotation.segmenter import MARK, NO_MARK, Segmenter, Words, describe_words, load_segmenter
 from prosa.language.pack import Pack
 from prosa_kernels.annotate.lines import FULL_LINE
+from prosa_kernels.annotate.sentence_starts import start_odds
 from prosa_kernels.jit import Array
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
@@ -53,15 +46,18 @@ def add_sentences(draft: Draft, texts: pl.Series, pack: Pack, estimates: bool) -
     finder = _Finder(draft, load_segmenter(pack) if "segmenter" in pack.parts else None)
     bare = np.flatnonzero(is_bare & (counts > 0))
     written = zip(bare.tolist(), texts.gather(bare).cast(pl.String).to_list(), strict=True)
-    in_lines = [finder.line_starts(text, each) for text, each in written if "\n" in each or "\r" in each]
-    _insert(draft, in_lines, as_paragraphs=True)
+    if in_lines := [finder.line_starts(text, each) for text, each in written if _may_have_lines(each)]:
+        _insert(draft, np.concatenate(in_lines), as_paragraphs=True)
 
     offsets, counts = draft.segments.sentence_words, np.diff(draft.segments.text_sentences)
     is_bare &= np.diff(layout.text_words) >= _WORDS_PER_LINE * counts
     doubted = np.flatnonzero(np.diff(offsets) >= np.repeat(np.where(is_bare, _LONG, _ENDLESS), counts))
-    _insert(
-        draft, [finder.estimated_starts(each, estimates) for each in doubted.tolist()], as_paragraphs=False
-    )
+    if len(doubted):
+        _insert(draft, finder.estimated_starts(doubted, estimates), as_paragraphs=False)
+
+
+def _may_have_lines(written: str) -> bool:
+    return written.count("\n") + written.count("\r") >= _FEWEST_LINES - 1
 
 
 def has_doubtful_sentences(tokens: Tokens) -> Array:
@@ -76,13 +72,13 @@ class _Finder:
     def __init__(self, draft: Draft, segmenter: Segmenter | None) -> None:
         self._draft, self._segmenter = draft, segmenter
 
-    def _read(self, words: Array) -> Array:
+    def _read(self, words: Array, offsets: Array) -> Array:
         layout = self._draft.layout
         view = Words(layout.form, layout.shape, layout.word_form, layout.word_first)
         assert self._segmenter
         rows = describe_words(self._segmenter.vocabulary, view, self._draft.types.strings, words)
-        rows[0, MARK] = NO_MARK  # What stands before it may belong to another text.
-        return start_odds(self._segmenter, rows)
+        rows[offsets[:-1], MARK] = NO_MARK  # What stands before a passage may belong to another text.
+        return start_odds(self._segmenter.layers, rows, offsets)
 
     def line_starts(self, text: int, written: str) -> Array:
         """None of them if the lines only fit the text to a page."""
@@ -100,68 +96,91 @@ class _Finder:
         is_deliberate = np.mean(reaches <= FULL_LINE * widths.max()) >= 1 / 2
         if not is_deliberate and self._segmenter and (reaches <= widths.max()).any():
             # The lines are of much the same length, so it is their wording that tells.
-            is_deliberate = np.mean(self._read(words)[openings] >= _LIKELY) >= 1 / 3
+            odds = self._read(words, np.array([0, len(words)]))
+            is_deliberate = np.mean(odds[openings] >= _LIKELY) >= 1 / 3
         # A line that ends in a mark, such as a comma, goes on.
         follows_word = layout.shape[tokens[openings] - 1] & _WORDY != 0
         return words[openings[follows_word & is_deliberate]]
 
-    def estimated_starts(self, sentence: int, wanted: bool) -> Array:
-        """Marks the sentence as in doubt, unless it is really one. Its parts are found only if `wanted`."""
-        layout, segments, strings = self._draft.layout, self._draft.segments, self._draft.types.strings
-        words = np.arange(*segments.sentence_words[sentence : sentence + 2])
-        tokens = layout.word_first[words]
-        marks = (tokens[1:] - 1)[layout.shape[tokens[1:] - 1] & _WORDY == 0]
-        is_well_formed = (
-            layout.shape[tokens[0]] & (shapes.CAPITALISED | shapes.HAS_DIGIT)
-            and not layout.shape[segments.sentence_tokens[sentence + 1] - 1] & _WORDY
-            and _WORDS_PER_MARK * len(marks) >= len(words)
-        )
-        starts, clear = words[:0], 0
-        if is_well_formed and ord(";") in strings.text[strings.offsets[layout.form[marks]]]:
-            return starts
-        if self._segmenter and (wanted or is_well_formed):
-            odds = self._read(words)
-            chosen = _peaks(odds)
-            starts, clear = words[chosen], int(np.count_nonzero(odds[chosen] >= _CLEAR))
-        if is_well_formed and _WORDS_PER_START * clear < len(words):
-            return words[:0]
-        starts = starts if wanted else words[:0]
-        layout.shape[layout.word_first[np.append(words[0], starts)]] |= shapes.IN_DOUBT
+    def _words_of(self, sentences: Array) -> tuple[Array, Array]:
+        """Their words, and the offsets that divide those among them."""
+        bounds = self._draft.segments.sentence_words
+        sizes = bounds[sentences + 1] - bounds[sentences]
+        offsets = np.append(0, np.cumsum(sizes))
+        return np.arange(offsets[-1]) + np.repeat(bounds[sentences] - offsets[:-1], sizes), offsets
+
+    def _punctuation(self, sentences: Array) -> tuple[Array, Array]:
+        """Whether each has a capital, a stop and marks enough, and whether one of those is a semicolon."""
+        layout, strings = self._draft.layout, self._draft.types.strings
+        words, offsets = self._words_of(sentences)
+        tokens, firsts = layout.word_first[words], offsets[:-1]
+        is_mark = layout.shape[tokens - 1] & _WORDY == 0
+        is_mark[firsts] = False
+        is_semicolon = is_mark & (strings.text[strings.offsets[layout.form[tokens - 1]]] == ord(";"))
+        is_well_formed = layout.shape[tokens[firsts]] & (shapes.CAPITALISED | shapes.HAS_DIGIT) != 0
+        is_well_formed &= layout.shape[self._draft.segments.sentence_tokens[sentences + 1] - 1] & _WORDY == 0
+        is_well_formed &= _WORDS_PER_MARK * np.add.reduceat(is_mark, firsts) >= np.diff(offsets)
+        return is_well_formed, np.logical_or.reduceat(is_semicolon, firsts)
+
+    def estimated_starts(self, sentences: Array, wanted: bool) -> Array:
+        """Marks each sentence as in doubt, unless it is really one. Its parts are found only if `wanted`."""
+        layout = self._draft.layout
+        is_well_formed, has_semicolon = self._punctuation(sentences)
+        is_doubted, starts = ~is_well_formed, sentences[:0]
+        read = np.flatnonzero(np.where(is_well_formed, ~has_semicolon, wanted))
+        if self._segmenter and len(read):
+            words, offsets = self._words_of(sentences[read])
+            odds = self._read(words, offsets)
+            chosen = _peaks(odds, offsets)
+            owners = np.searchsorted(offsets, chosen, "right") - 1
+            clear = np.bincount(owners, odds[chosen] >= _CLEAR, len(read))
+            is_doubted[read] |= _WORDS_PER_START * clear >= np.diff(offsets)
+            starts = words[chosen[is_doubted[read[owners]] & wanted]]
+        openings = np.append(self._draft.segments.sentence_words[sentences[is_doubted]], starts)
+        layout.shape[layout.word_first[openings]] |= shapes.IN_DOUBT
         return starts
 
 
-def _peaks(odds: Array) -> Array:
-    """The likely starts, where of two that are close together the likelier is taken."""
-    is_free, chosen = np.ones(len(odds), bool), []
-    is_free[:_SHORTEST] = is_free[len(odds) - _SHORTEST + 1 :] = False
-    likely = np.flatnonzero(odds >= _LIKELY)
+def _peaks(odds: Array, offsets: Array) -> Array:
+    """The likely starts in some passages, where of two that are close together the likelier is taken."""
+    is_likely, chosen = odds >= _LIKELY, set[int]()
+    is_likely[offsets[:-1, None] + np.arange(_SHORTEST)] = False
+    is_likely[offsets[1:, None] - np.arange(1, _SHORTEST)] = False
+    likely = np.flatnonzero(is_likely)
     for word in likely[np.argsort(-odds[likely], kind="stable")].tolist():
-        if is_free[word]:
-            chosen.append(word)
-            is_free[word - _SHORTEST + 1 : word + _SHORTEST] = False
-    return np.sort(np.array(chosen, np.int64))
+        if chosen.isdisjoint(range(word - _SHORTEST + 1, word + _SHORTEST)):
+            chosen.add(word)
+    return np.array(sorted(chosen), np.int64)
 
 
-def _insert(draft: Draft, found: list[Array], as_paragraphs: bool) -> None:
-    if not any(map(len, found)):
+def _merged(old: Array, added: Array) -> Array:
+    """Both are in order. What they share is kept once."""
+    places = np.searchsorted(old, added)
+    is_new = old[places] != added
+    return np.insert(old, places[is_new], added[is_new])
+
+
+def _insert(draft: Draft, starts: Array, as_paragraphs: bool) -> None:
+    """Start a sentence at each of these words, which are in order, unless one starts there already."""
+    old, layout, starts = draft.segments, draft.layout, starts.astype(np.int32)
+    added = starts[old.sentence_words[np.searchsorted(old.sentence_words, starts)] != starts]
+    if not len(added):
         return
-    old, layout = draft.segments, draft.layout
-    added = np.setdiff1d(np.concatenate(found), old.sentence_words).astype(np.int32)
     tokens = layout.word_first[added]
     # An opening quote or bracket goes with the word that it touches.
     before = layout.shape[tokens - 1]
     tokens -= (layout.shape[tokens] & shapes.SPACE_BEFORE == 0) & (
         before & (_WORDY | shapes.SPACE_BEFORE) == shapes.SPACE_BEFORE
     )
-    sentence_words = np.union1d(old.sentence_words, added)
     paragraph_words = old.sentence_words[old.paragraph_sentences]
-    paragraph_words = np.union1d(paragraph_words, added) if as_paragraphs else paragraph_words
+    paragraph_words = _merged(paragraph_words, added) if as_paragraphs else paragraph_words
+    sentence_words = _merged(old.sentence_words, added)
 
     def places(among: Array, words: Array) -> Array:
         return np.searchsorted(among, words).astype(np.int32)
 
     draft.segments = old._replace(
-        sentence_tokens=np.union1d(old.sentence_tokens, tokens),
+        sentence_tokens=_merged(old.sentence_tokens, tokens),
         sentence_words=sentence_words,
         paragraph_sentences=places(sentence_words, paragraph_words),
         text_sentences=places(sentence_words, layout.text_words),

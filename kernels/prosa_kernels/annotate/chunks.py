@@ -6,12 +6,12 @@ Tokenising then happens once per distinct chunk, which is about one chunk in fif
 from typing import NamedTuple
 
 from prosa_kernels.annotate.broken_words import goes_on
+from prosa_kernels.annotate.byte_runs import read_run
 from prosa_kernels.annotate.characters import SPACE, space_width
 from prosa_kernels.annotate.interning import Strings, intern_hashed
 from prosa_kernels.hashing import SEED, HashTable, absorb, finish
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import shapes
-from prosa_kernels.utf8 import ASCII_END, is_continuation
 
 _LINE_FEED, _FORM_FEED, _RETURN = b"\n\f\r"
 
@@ -56,6 +56,7 @@ def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings,
     """Fill `chunks`. Each turn of the loop reads a run of white space, and then the run of text after it.
 
     A chunk is interned only when the next has begun, because it may go on there, as a hyphenated word does.
+    `text` goes on for RUN_BYTES after the last offset.
     """
     lines = chunks.lines
     count = line_count = 0
@@ -105,14 +106,13 @@ def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings,
                     | (shapes.BLANK_LINE_BEFORE if breaks > 1 else 0)
                 )
                 count += 1
-            while at < end:
-                byte = text[at]
-                if not SPACE < byte < ASCII_END:
-                    if byte == SPACE or space_width(text, at) > 0:
-                        break
-                    origin += is_continuation(byte)
-                state = absorb(state, byte)
-                at += 1
+            while True:
+                length, continuations, state = read_run(text, at, end - at, state)
+                at, origin = at + length, origin + continuations
+                if text[at] == SPACE or at == end or space_width(text, at) > 0:
+                    break
+                if length == 0:
+                    state, at = absorb(state, text[at]), at + 1
             stop, line_end = at, at - origin
             if breaks or is_first:
                 line_start = next_line

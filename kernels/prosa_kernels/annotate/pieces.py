@@ -6,8 +6,9 @@ from prosa_kernels.annotate import characters as chars
 from prosa_kernels.annotate.broken_words import mend
 from prosa_kernels.annotate.characters import Alphabet, Characters, normalise, shape_of, spell
 from prosa_kernels.annotate.footnotes import blank_footnotes
-from prosa_kernels.annotate.interning import Strings, intern
-from prosa_kernels.annotate.list_markers import read_marker
+from prosa_kernels.annotate.interning import Strings, intern, intern_hashed
+from prosa_kernels.annotate.list_markers import NO_MARKER, STYLE, read_marker
+from prosa_kernels.annotate.plain_words import is_plain_mark, read_plain
 from prosa_kernels.annotate.spelling import (
     BEFORE_NUMBER,
     CLITIC,
@@ -19,7 +20,7 @@ from prosa_kernels.annotate.spelling import (
     roles_of,
 )
 from prosa_kernels.annotate.words import end_of_punctuation, end_of_word, is_address, starts_word
-from prosa_kernels.hashing import MISSING, bits_of, lookup
+from prosa_kernels.hashing import MISSING, SEED, Hash, absorb, bits_of, finish, lookup
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.syllables import without_accent
 from prosa_kernels.model import shapes
@@ -226,6 +227,34 @@ def _add_chunk(spelling: Spelling, work: _Work, length: int, count: int) -> int:
     return count
 
 
+@helper
+def _put(work: _Work, count: int, key: Hash, length: int, shape: int, start: int, end: int) -> int:
+    """Add the piece that is spelled text.utf8[:length], whose hash is `key`."""
+    table, form = work.table, intern_hashed(work.types, key, work.text.utf8, wide(0), length)
+    table[count, FORM], table[count, SHAPE], table[count, START], table[count, END] = form, shape, start, end
+    table[count, WORD] = form if shape else NO_WORD
+    return count + 1
+
+
+@helper
+def _add_plain(
+    kinds: Array, spelling: Spelling, work: _Work, raw: Array, start: int, end: int, count: int
+) -> int:
+    """Add what `_add_chunk` would, if the chunk is a plain word that no list has. If not, add nothing."""
+    mark = raw[end - 1]
+    stop = end - is_plain_mark(mark)
+    shape, letters, key = read_plain(kinds, raw, start, stop, work.text.utf8)
+    if not shape or lookup(spelling.contraction_row, key) != MISSING:
+        return count
+    if mark == chars.DOT and bits_of(spelling.roles, key) & KEEPS_FULL_STOP:
+        return count
+    count = _put(work, count, key, stop - start, shape, wide(0), letters)
+    if stop < end:
+        work.text.utf8[0] = mark
+        count = _put(work, count, finish(absorb(SEED, mark)), wide(1), wide(0), letters, letters + 1)
+    return count
+
+
 @kernel
 def split_chunks(
     alphabet: Alphabet, spelling: Spelling, chunks: Strings, text: Characters, types: Strings, pieces: Pieces
@@ -235,8 +264,12 @@ def split_chunks(
     count = wide(0)
     for chunk in range(len(pieces.chunk_pieces) - 1):
         pieces.chunk_pieces[chunk] = count
-        start, end = chunks.offsets[chunk], chunks.offsets[chunk + 1]
-        length = mend(spelling, text, normalise(alphabet, chunks.text, wide(start), wide(end), text))
+        start, end = wide(chunks.offsets[chunk]), wide(chunks.offsets[chunk + 1])
+        pieces.markers[chunk, STYLE] = NO_MARKER
+        count = _add_plain(alphabet.kind, spelling, work, chunks.text, start, end, count)
+        if count > pieces.chunk_pieces[chunk]:
+            continue
+        length = mend(spelling, text, normalise(alphabet, chunks.text, start, end, text))
         blank_footnotes(text, length)
         read_marker(text, length, pieces.markers[chunk])
         count = _add_chunk(spelling, work, length, count)

@@ -61,7 +61,19 @@ def _length(view: _View, form: int) -> int:
     return view.offsets[form + 1] - view.offsets[form]
 
 
-@subroutine
+@helper
+def _is_plain_gap(view: _View, word: int) -> bool:
+    """Whether only a space or a comma stands before the word. Most words are such, so this has no branch."""
+    token = wide(view.word_first[word])
+    between, before = token - view.word_first[word - 1] - 1, view.shape[token - 1]
+    has_comma = (
+        (between == 1) & (_first_byte(view, token - 1) == chars.COMMA) & (before & shapes.LINE_BEFORE == 0)
+    )
+    is_inline = (view.shape[token] & shapes.LINE_BEFORE) | (before & shapes.ABBREVIATION) == 0
+    return is_inline & ((between == 0) | has_comma)
+
+
+@helper
 def _gap_before(view: _View, word: int) -> _Gap:
     start, end = wide(view.word_first[word - 1]) + 1, wide(view.word_first[word])
     while view.shape[start] & shapes.CONTINUES_WORD:
@@ -136,7 +148,7 @@ def _abbreviation_ends_sentence(view: _View, gap: _Gap, first_word: int) -> bool
     return _opens_sentence(view, gap.end) or (is_capitalised and before & lists.CLOSING != 0)
 
 
-@subroutine
+@helper
 def _finishes_sentence(view: _View, gap: _Gap, first_word: int, last_word: int) -> bool:
     """Whether the punctuation in the gap, or an abbreviation's own full stop, ends the sentence."""
     closed = False
@@ -250,19 +262,17 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
         sentence_start = line_start = first_word
         longest = 0
         for word in range(first_word + 1, end_word):
-            token = view.word_first[word]
-            if token == view.word_first[word - 1] + 1 and not (
-                view.shape[token] & shapes.LINE_BEFORE or view.shape[token - 1] & shapes.ABBREVIATION
-            ):
+            if _is_plain_gap(view, word):
                 continue
             gap = _gap_before(view, word)
             ends_paragraph = gap.is_blank
             ends_sentence = gap.is_blank or _finishes_sentence(view, gap, sentence_start, end_word - 1)
             if gap.line != _NONE and not gap.is_blank:
-                longest = longest or _longest_line(view, first_word, end_word)
-                ends_paragraph = ends_sentence = ends_sentence or _ends_unfinished_line(
-                    view, gap, line_start, wide(longest), line_start == first_word
-                )
+                if not ends_sentence:
+                    longest = longest or _longest_line(view, first_word, end_word)
+                    is_first = line_start == first_word
+                    ends_sentence = _ends_unfinished_line(view, gap, line_start, wide(longest), is_first)
+                ends_paragraph = ends_sentence
             if gap.line != _NONE or gap.is_blank:
                 line_start = word
             if ends_paragraph:
