@@ -1,11 +1,13 @@
 """How fast learning is, once its kernels are compiled: `python -m bench.accuracy.speed DATA`."""
 
 import argparse
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +16,22 @@ import polars as pl
 from bench.tables import print_table
 
 _JOBS = ("train", "score", "compare", "large")
+_EXCERPT = 100
 
 
-def run(folder: Path, *arguments: object) -> tuple[float, list[str]]:
-    """The seconds that one command takes; and with its CPU seconds and peak memory, as cells."""
-    command = [sys.executable, "-m", "prosa", *map(str, arguments)]
+def run(folder: Path, *arguments: object, python: Path | None = None) -> tuple[float, list[str]]:
+    """The seconds that one command takes; and with its CPU seconds and peak memory, as cells.
+
+    `python` is another release: its environment's interpreter, or a checkout to run with this one.
+    """
+    environment, is_checkout = dict(os.environ), python is not None and python.is_dir()
+    if python is not None:
+        sources = [python / part for part in ("engine", "kernels", "data")] if is_checkout else []
+        environment["PYTHONPATH"] = os.pathsep.join(map(str, sources))
+    interpreter = sys.executable if python is None or is_checkout else str(python)
+    command = [interpreter, "-m", "prosa", *map(str, arguments)]
     started = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(command)} failed")
@@ -36,27 +47,78 @@ def short_units(corpora: Path, rows: int) -> pl.DataFrame:
     return pl.read_parquet(corpora / "short_answers.parquet").sample(rows, seed=0)
 
 
-def many_summaries(corpora: Path, rows: int) -> pl.DataFrame:
-    """Distinct texts, each two real summaries end to end."""
-    summaries = pl.read_parquet(corpora / "summaries.parquet")
-    first, second = (
-        summaries[picks] for picks in np.random.default_rng(0).integers(len(summaries), size=(2, rows))
-    )
-    return pl.DataFrame(
-        {"text": first["text"] + " " + second["text"], "content": first["content"] + second["content"]}
-    )
+def many_essays(corpora: Path, rows: int) -> pl.DataFrame:
+    """Distinct essays of 400 words, each of four excerpts from essays with like ratings.
+
+    One word in seven is swapped for another and two are invented, so that words and phrases keep arriving
+    as they do in a real corpus, whose memory this is to show.
+    """
+    essays = pl.read_parquet(corpora / "ellipse.parquet").sort("cohesion", "id")
+    essays = essays.select("cohesion", words=pl.col("text").str.extract_all(r"\S+\s*"))
+    essays = essays.filter(pl.col("words").list.len() > _EXCERPT)
+    sizes, words = essays["words"].list.len().to_numpy().astype(np.int64), essays["words"].explode()
+    words = words.str.replace(r"(\S)$", "$1 ")
+    generator, parts = np.random.default_rng(0), []
+    for first in range(0, rows, 5000):
+        count = min(5000, rows - first)
+        near = generator.integers(len(essays), size=(count, 1)) + generator.integers(-200, 200, (count, 4))
+        chosen = near.clip(0, len(essays) - 1)
+        starts = (np.cumsum(sizes) - sizes)[chosen] + generator.integers(sizes[chosen] - _EXCERPT)
+        places = (starts[..., None] + np.arange(_EXCERPT)).ravel()
+        swapped = generator.random(len(places)) < 1 / 7
+        places[swapped] = generator.integers(len(words), size=swapped.sum())
+        invented = generator.integers(ord("a"), ord("z") + 1, (2 * count, 7), np.uint8)
+        cells = words.gather(places).scatter(
+            np.arange(2 * count) * 2 * _EXCERPT + 50, [f"{bytes(each).decode()} " for each in invented]
+        )
+        texts = cells.reshape((count, -1)).arr.join("")
+        labels = np.round(2 * essays["cohesion"].to_numpy()[chosen].mean(axis=1)) / 2
+        parts.append(pl.DataFrame({"text": texts, "cohesion": labels}))
+    return pl.concat(parts)
+
+
+def _write_essays(corpora: Path, rows: int, path: Path) -> None:
+    many_essays(corpora, rows).write_parquet(path)
+
+
+def write_essays(corpora: Path, rows: int, path: Path) -> None:
+    """In another process, since Linux counts this one's peak memory towards that of each that it starts."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as other:
+        other.submit(_write_essays, corpora, rows, path).result()
 
 
 def measure(arguments: argparse.Namespace, folder: Path) -> list[list[str]]:
     corpora, rows = arguments.data.resolve() / "corpora", []
     essays, two_cores = corpora / "ellipse.parquet", ("--workers", arguments.workers)
-    many_summaries(corpora, 100).write_parquet(folder / "few.parquet")
-    for options in ((), ("--source-column", "text", "--select", "cfs")):  # These compile the kernels.
-        run(folder, "train", "few.parquet", "--label", "content", "-o", "m.prosa", *options)
-        run(folder, "score", "m.prosa", "few.parquet")
+    # This release comes last, so that its model is the one to score with.
+    releases = {", the earlier release": arguments.against.absolute()} if arguments.against else {}
+    releases |= {"": None}
+
+    def train(job: str, inputs: object) -> None:
+        for name, python in releases.items():
+            command = ("train", inputs, "--label", "cohesion", "-o", "m.prosa", *two_cores)
+            rows.append([f"`train`, {job}{name}", *run(folder, *command, python=python)[1]])
+
+    write_essays(corpora, 100, folder / "few.parquet")
+    for python in releases.values():  # These compile the kernels.
+        for options in [
+            (),
+            *[("--source-column", "text", "--select", "cfs")] * ("compare" in arguments.only),
+        ]:
+            run(
+                folder,
+                "train",
+                "few.parquet",
+                "--label",
+                "cohesion",
+                "-o",
+                "m.prosa",
+                *options,
+                python=python,
+            )
+    run(folder, "score", "m.prosa", "few.parquet")
     if {"train", "score"} & set(arguments.only):
-        _, cells = run(folder, "train", essays, "--label", "cohesion", "-o", "m.prosa", *two_cores)
-        rows.append(["`train`, 3,911 essays", *cells])
+        train("3,911 essays", essays)
     if "score" in arguments.only:
         pl.concat([pl.read_parquet(essays, columns=["text"])] * 6).write_parquet(folder / "in.parquet")
         files = ("in.parquet", "-o", "out.parquet", "--workers", 1)
@@ -70,9 +132,8 @@ def measure(arguments: argparse.Namespace, folder: Path) -> list[list[str]]:
         _, cells = run(folder, "compare", "units.parquet", "--label", "label", *grid, *two_cores)
         rows.append([f"`compare`, 7 x 7 x {arguments.folds} folds, {arguments.units:,} short units", *cells])
     if "large" in arguments.only:
-        many_summaries(corpora, arguments.rows).write_parquet(folder / "many.parquet")
-        _, cells = run(folder, "train", "many.parquet", "--label", "content", "-o", "m.prosa", *two_cores)
-        rows.append([f"`train`, {arguments.rows:,} texts of 150 words", *cells])
+        write_essays(corpora, arguments.rows, folder / "many.parquet")
+        train(f"{arguments.rows:,} essays of 400 words", "many.parquet")
     return rows
 
 
@@ -84,6 +145,11 @@ def main() -> None:
     parser.add_argument("--units", type=int, default=4000, help="rows for compare")
     parser.add_argument("--folds", type=int, default=10, help="folds for compare")
     parser.add_argument("--rows", type=int, default=100_000, help="rows for the large training run")
+    parser.add_argument(
+        "--against",
+        type=Path,
+        help="train with an earlier release too: its checkout, or its environment's python",
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(
