@@ -159,3 +159,12 @@ def test_rewritten_articles_need_no_group(research_data, corpus, most):
 def test_answers_to_one_task_form_no_large_group(research_data, corpus):
     texts = pl.read_parquet(research_data / "corpora" / f"{corpus}.parquet")["text"].unique().sort()
     assert np.bincount(families(texts)).max() < 0.01 * len(texts)
+
+
+def test_shingles_that_are_numbered_in_parts_give_the_same_families(texts, monkeypatch):
+    source = texts[3]
+    quoting = [f"{source} {text[:200]}" for text in texts[4:6]]
+    corpus = [*texts[6:60], texts[6] + " " + texts[0][:400], *quoting]
+    expected = families(corpus, source)
+    monkeypatch.setattr("prosa.training.copies._SHINGLES_AT_ONCE", 3000)
+    assert families(corpus, source).tolist() == expected.tolist() == [*range(54), 0, 55, 56]

@@ -8,11 +8,13 @@ import pytest
 import scipy.sparse
 from scipy.special import softmax
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
 from prosa.features import Matrix
-from prosa.learners import LEARNERS, svm, trees
+from prosa.learners import LEARNERS, ridges, svm, trees
 from prosa.learners.problem import Problem, fit_any
 from prosa.model import file as model_file
 from prosa.model.predictors import Predictor
@@ -141,3 +143,20 @@ def test_rules_join_conditions():
     rules = LEARNERS["ripper"].fit(problem)
     assert rules.inputs.tolist() == [0, 1]
     assert (rules(problem.matrix).argmax(axis=1) == labels).mean() > 0.95
+
+
+@pytest.mark.parametrize("kept_cells", [0, 10**6])
+@pytest.mark.parametrize("has_basis", [False, True])
+def test_a_ridge_made_in_portions_equals_scikit_learns(monkeypatch, kept_cells, has_basis):
+    for name, value in {"_MOST_KEPT_CELLS": kept_cells, "_ROWS_AT_ONCE": 16, "_STRIP": 8}.items():
+        monkeypatch.setattr(ridges, name, value)
+    generator, fold_of = np.random.default_rng(0), np.arange(120) % 3
+    table = generator.normal(2, size=(120, 20)).astype(np.float32)
+    responses = table[:, :2] + generator.normal(size=(120, 2))
+    basis = np.triu(np.eye(20) + generator.normal(0, 0.1, (20, 20))).astype(np.float32) if has_basis else None
+    found = ridges.dense_ridge(ridges.Table(table.__getitem__, basis), responses, fold_of, [1e-3, 20, 1e4])
+    mapped = table if basis is None else table @ basis
+    expected = cross_val_predict(Ridge(20), mapped, responses, cv=PredefinedSplit(fold_of))
+    np.testing.assert_allclose(found.held_out, expected, atol=1e-4)
+    whole = Ridge(20).fit(mapped, responses).predict(mapped)
+    np.testing.assert_allclose(table @ found.weights + found.bias, whole, atol=1e-4)

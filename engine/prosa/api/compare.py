@@ -9,7 +9,9 @@ from prosa.analysis.comparison import rank
 from prosa.api.outputs import check_outputs, write_predictions
 from prosa.options import listed, takes
 from prosa.options.groups import LearningOptions
+from prosa.run.cores import count_workers
 from prosa.run.executors import open_mapper
+from prosa.run.threads import ThreadPool
 from prosa.training import (
     Training,
     assign_folds,
@@ -67,7 +69,8 @@ def compare(inputs: Any, options: LearningOptions) -> Comparison:
     corpus = open_labelled(inputs, options, listed(options.split))
     check_outputs(corpus, options)
     with open_mapper(options) as mapper:
-        examples, targets = read_examples(corpus, options, candidates, mapper)
+        threads = ThreadPool(count_workers(options.workers)).map
+        examples, targets = read_examples(corpus, options, candidates, mapper, threads)
         targets = assign_folds(examples, targets, options, _USUAL_FOLDS)
         training = cross_validate(examples, targets, candidates, mapper)
     write_predictions(training, corpus, options)

@@ -14,6 +14,7 @@ from prosa.features.matrix import to_scipy
 from prosa.options import takes
 from prosa.options.commands import NgramOptions
 from prosa.run.executors import open_mapper
+from prosa_kernels.learn.sparse import Sparse
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -62,6 +63,7 @@ def count_ngrams(inputs: Any, options: NgramOptions) -> NgramMatrix:
             ids.append(batch_ids)
             advance(len(batch_ids))
     counts, keys, names = collector.finish(min_count=options.min_count)
+    assert isinstance(counts, Sparse)
     for array in counts:
         array.flags.writeable = True  # They are the caller's now.
     return NgramMatrix(to_scipy(counts, len(keys)), names.alias("ngram"), pl.concat(ids))

@@ -9,7 +9,9 @@ from prosa.api.outputs import check_outputs, write_predictions
 from prosa.labels.reading import LabelSpec, label_specs
 from prosa.options import listed, takes
 from prosa.options.commands import TrainOptions
+from prosa.run.cores import count_workers
 from prosa.run.executors import open_mapper
+from prosa.run.threads import ThreadPool
 from prosa.training import assemble, assign_folds, cross_validate, one_candidate, open_labelled, read_examples
 from prosa.training.totals import cross_validate_with_total
 
@@ -39,7 +41,8 @@ def train(inputs: Any, options: TrainOptions) -> Model:
     corpus = open_labelled(inputs, options, [*listed(options.split), *options.second_rater], options.subgroup)
     check_outputs(corpus, options, options.output)
     with open_mapper(options) as mapper:
-        examples, targets = read_examples(corpus, options, candidates, mapper)
+        threads = ThreadPool(count_workers(options.workers)).map
+        examples, targets = read_examples(corpus, options, candidates, mapper, threads)
         if options.total:
             training = cross_validate_with_total(
                 examples, targets, candidates[0], options, _USUAL_FOLDS, mapper

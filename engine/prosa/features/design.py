@@ -1,21 +1,23 @@
 """From features to a learner's matrix: the vocabulary, null filling and scaling of one training set."""
 
 import functools
+from collections.abc import Iterator
 
 import numpy as np
 
 from prosa.features.blocks import BLOCKS, all_kinds, block_of
 from prosa.features.blocks.protocol import MIN_WRITERS
 from prosa.features.features import Features
-from prosa.features.matrix import Matrix
+from prosa.features.matrix import Matrix, Weighting
 from prosa.features.ngrams import Ngrams
 from prosa.stored import Bytes, Doubles, Floats, Hashes, Stored, require
 from prosa_kernels.hashing import HashTable, build_table, lookup_all
 from prosa_kernels.jit import Array
-from prosa_kernels.learn import sparse
+from prosa_kernels.learn.weighting import CountBlock, count_users
 
 MOST_NGRAMS = 20_000  # Of each kind.
 _CLIP = 5.0  # Standard deviations.
+_ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 2048, 32
 
 
 class Vocabulary(Stored):
@@ -88,17 +90,27 @@ class Design(Stored):
 
     def matrix(self, features: Features, rows: Array) -> Matrix:
         """(rows, names)."""
-        dense = self.raw(features, rows)
-        dense = (np.where(np.isnan(dense), self.fill, dense) - self.centre) / self.spread
-        dense = np.clip(dense, -_CLIP, _CLIP, out=dense).astype(np.float32, order="C")
+        dense = np.empty((len(rows), len(self.dense_names)), np.float32)
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            raw = self.raw(features, rows[first : first + _ROWS_AT_ONCE])
+            standard = (np.where(np.isnan(raw), self.fill, raw) - self.centre) / self.spread
+            dense[first : first + _ROWS_AT_ONCE] = np.clip(standard, -_CLIP, _CLIP, out=standard)
         kinds, width = [], 0
         for vocabulary in self.vocabularies:
             ngrams = features.ngrams[vocabulary.kind]
             columns = lookup_all(vocabulary.table, ngrams.keys)
-            kinds.append((ngrams.counts, np.where(columns < 0, -1, columns + width), vocabulary.tf_idf))
+            kinds.append(
+                CountBlock(ngrams.counts, np.where(columns < 0, -1, columns + width), vocabulary.tf_idf)
+            )
             width += len(vocabulary.keys)
         weights = np.concatenate([[], *(vocabulary.weights for vocabulary in self.vocabularies)])
-        return Matrix(dense, sparse.join_weighted(kinds, rows, weights), width)
+        return Matrix(dense, Weighting(kinds, rows, weights), width)
+
+
+def _columns(table: Array, rows: Array) -> Iterator[Array]:
+    """A few at a time, since a copy of them all would take much memory."""
+    for first in range(0, table.shape[1], _COLUMNS_AT_ONCE):
+        yield from np.ascontiguousarray(table[rows, first : first + _COLUMNS_AT_ONCE].T)
 
 
 def fit_design(
@@ -109,8 +121,7 @@ def fit_design(
     `writers` and `groups` have an entry for each of `rows`. Columns that do not vary among them are left out.
     """
     names, owners, statistics = [], [], []
-    dense = np.asfortranarray(features.dense[rows])
-    for name, values in zip(features.names, dense.T, strict=True):
+    for name, values in zip(features.names, _columns(features.dense, rows), strict=True):
         block = block_of(name)
         known = values[~np.isnan(values)].astype(np.float64)
         if block.name in blocks and len(known) and known.min() < known.max():
@@ -130,13 +141,11 @@ def shared_ngrams(
     ngrams: Ngrams, rows: Array, writers: Array, groups: Array, min_count: int
 ) -> tuple[Array, Array, Array]:
     """The columns that a model may hold, commonest first; and every column's writers and occurrences."""
-    users, totals = sparse.count_users(ngrams.counts, len(ngrams.keys), rows, writers)
+    users, totals = count_users(ngrams.counts, len(ngrams.keys), rows, writers)
     common = (users >= MIN_WRITERS) & (totals >= min_count)
     if (size := len(np.unique(groups))) < len(np.unique(writers)):
         # A group may be one author of many essays, or one of just a few prompts.
-        common &= sparse.count_users(ngrams.counts, len(users), rows, groups)[0] >= min(
-            MIN_WRITERS, size // 2 + 1
-        )
+        common &= count_users(ngrams.counts, len(users), rows, groups)[0] >= min(MIN_WRITERS, size // 2 + 1)
     kept = np.flatnonzero(common)
     # Ordered by the training rows alone, not by where the corpus first has each.
     return kept[np.lexsort((ngrams.keys[kept], -users[kept]))][:MOST_NGRAMS], users, totals

@@ -1,22 +1,38 @@
 """The matrix that learners and predictors see: dense columns, then sparse ones."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import sparse
 from prosa_kernels.learn.sparse import Sparse
+from prosa_kernels.learn.weighting import CountBlock, join_weighted
 
 
-@dataclass(frozen=True)
+class Weighting(NamedTuple):
+    """What `join_weighted` makes sparse columns of."""
+
+    blocks: list[CountBlock]
+    rows: Array
+    weights: Array
+
+
 class Matrix:
-    """(rows, width): the standardised `dense` columns, and then `sparse_width` columns of n-grams."""
+    """(rows, width): the standardised `dense` columns, and then `sparse_width` columns of n-grams.
 
-    dense: Array
-    sparse: Sparse
-    sparse_width: int
+    Given a `Weighting`, it writes the n-grams' values out only when they are first read. A learner that
+    works on the counts themselves then needs no copy of them.
+    """
+
+    def __init__(self, dense: Array, ngrams: Sparse | Weighting, sparse_width: int) -> None:
+        self.dense, self.ngrams, self.sparse_width = dense, ngrams, sparse_width
+
+    @property
+    def sparse(self) -> Sparse:
+        if isinstance(self.ngrams, Weighting):
+            self.ngrams = join_weighted(*self.ngrams)
+        return self.ngrams
 
     @classmethod
     def of(cls, dense: Array) -> "Matrix":
@@ -39,6 +55,9 @@ class Matrix:
         return columns[:edge], columns[edge:] - self.dense_width
 
     def take_rows(self, rows: Array) -> "Matrix":
+        if isinstance(self.ngrams, Weighting):
+            taken_later = self.ngrams._replace(rows=self.ngrams.rows[rows])
+            return Matrix(self.dense[rows], taken_later, self.sparse_width)
         taken = sparse.take(self.sparse, rows, np.arange(self.sparse_width))
         return Matrix(self.dense[rows], taken, self.sparse_width)
 

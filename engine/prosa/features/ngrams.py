@@ -13,8 +13,10 @@ from prosa_kernels.hashing import HashTable, empty_table, hash_strings, lookup_a
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn import sparse
 from prosa_kernels.learn.ngrams import count_parts, count_rows, hash_ngrams, number_keys
+from prosa_kernels.learn.packing import Counts, Packed, pack
 from prosa_kernels.learn.sparse import Sparse
 from prosa_kernels.learn.texts import CLASS_NAMES, content_tokens, token_classes
+from prosa_kernels.learn.weighting import count_users
 from prosa_kernels.model.tokens import Tokens
 
 _WORD_EDGE = "_"
@@ -128,45 +130,80 @@ class Kind:
 class Ngrams(NamedTuple):
     """A corpus's n-grams of one kind."""
 
-    counts: Sparse
+    counts: Counts
     keys: Array
     names: pl.Series
 
 
-class Collector:
-    """Joins batches. Columns are numbered as they first occur."""
+class _GrowingMatrix:
+    """It grows in place. A list of batches would leave a hole as large as the corpus in the heap."""
 
-    def __init__(self, kind: Kind) -> None:
-        self._kind = kind
+    def __init__(self, column_type: str, value_type: str) -> None:
+        self._arrays = array("q", [0]), array(column_type), array(value_type)
+
+    def add(self, rows: Sparse) -> None:
+        starts = rows.starts[1:] + self._arrays[0][-1]
+        for grown, added in zip(self._arrays, (starts, rows.columns, rows.values), strict=True):
+            grown.frombytes(added.view(np.uint8).data)
+
+    def view(self) -> Sparse:
+        return sparse.sealed(Sparse(*map(np.asarray, self._arrays)))
+
+    def renumber(self, new_columns: Array) -> None:
+        """Move column c to `new_columns[c]`. Where that is negative, drop it and free its memory."""
+        starts = sparse.drop_columns(Sparse(*map(np.asarray, self._arrays)), new_columns).starts
+        np.asarray(self._arrays[0])[:] = starts
+        for entries in self._arrays[1:]:
+            del entries[starts[-1] :]
+
+
+class Collector:
+    """Joins batches, and keeps the n-grams that occur in `min_rows` rows. With `packs`, counts are `Packed`.
+
+    Columns are numbered as they first occur.
+    """
+
+    def __init__(self, kind: Kind, min_rows: int = 1, packs: bool = False) -> None:
+        self._kind, self._min_rows, self._packs = kind, min_rows if min_rows > 1 else 0, packs
         self._table = empty_table(0)
-        self._width = 0
-        self._keys = [np.empty(0, np.uint64)]
-        self._names = [pl.Series(dtype=pl.String)]
-        # These grow in place. A list of batches would leave a hole as large as the corpus in the heap.
-        self._starts, self._columns, self._values = array("q", [0]), array("i"), array("f")
+        self._keys = array("Q")
+        #: For each column, the rows that have it.
+        self._rows = array("i")
+        # Most n-grams stay too rare to be kept, so each is spelt out only once it is common enough.
+        self._named, self._names = array("i"), [pl.Series(dtype=pl.String)]
+        self._parts = [*[_GrowingMatrix("H", "B")] * packs, _GrowingMatrix("i", "f")]
 
     def add(self, counted: Counted) -> None:
-        needed = self._width + len(counted.keys)
-        if 3 * needed > 2 * len(self._table.keys):
-            self._table = empty_table(2 * needed)
-            number_keys(self._table, 0, np.concatenate(self._keys))
-        columns, new = number_keys(self._table, self._width, counted.keys)
-        self._width += len(new)
-        self._keys.append(counted.keys[new])
-        self._names.append(self._kind.name(counted, new))
-        starts, local, values = counted.counts
-        self._starts.frombytes((starts[1:] + self._starts[-1]).tobytes())
-        self._columns.frombytes(columns[local].tobytes())
-        self._values.frombytes(values.tobytes())
+        width, counts = len(self._keys), counted.counts
+        if 3 * (needed := width + len(counted.keys)) > 2 * len(self._table.keys):
+            self._table = empty_table(needed)
+            number_keys(self._table, 0, np.frombuffer(self._keys, np.uint64))
+        columns, new = number_keys(self._table, width, counted.keys)
+        self._keys.frombytes(counted.keys[new].tobytes())
+        self._rows.frombytes(np.zeros(len(new), np.int32).tobytes())
+        rows = np.asarray(self._rows)
+        was_rare = (rows[columns] < self._min_rows) | (columns >= width)
+        rows[columns] += np.bincount(counts.columns, minlength=len(columns))
+        common = np.flatnonzero(was_rare & (rows[columns] >= self._min_rows))
+        self._named.frombytes(columns[common].tobytes())
+        self._names.append(self._kind.name(counted, common))
+        added = pack(counts, columns) if self._packs else [counts._replace(columns=columns[counts.columns])]
+        for part, own in zip(self._parts, added, strict=True):
+            part.add(own)
 
-    def finish(self, min_rows: int = 1, min_count: int = 1) -> Ngrams:
-        """The n-grams that occur in `min_rows` rows and `min_count` times. Ends the collector's use."""
-        keys, names = np.concatenate(self._keys), pl.concat(self._names)
-        counts = Sparse(*map(np.asarray, (self._starts, self._columns, self._values)))
-        if min_rows <= 1 and min_count <= 1:
-            return Ngrams(sparse.sealed(counts), frozen(keys), names)
-        rows = np.arange(len(counts.starts) - 1)
-        users, totals = sparse.count_users(counts, self._width, rows, rows)
-        kept = np.flatnonzero((users >= min_rows) & (totals >= min_count))
-        counts = sparse.drop_columns(counts, sparse.renumbering(kept, self._width))
-        return Ngrams(counts, frozen(keys[kept]), names.gather(kept))
+    def _counts(self) -> Counts:
+        views = [part.view() for part in self._parts]
+        return Packed(*views) if self._packs else views[0]
+
+    def finish(self, min_count: int = 1) -> Ngrams:
+        """The n-grams that also occur `min_count` times. Ends the collector's use."""
+        keys, named = np.frombuffer(self._keys, np.uint64), np.asarray(self._named)
+        del self._table, self._keys, self._rows
+        order = np.argsort(named)
+        if min_count > 1:
+            rows = np.arange(len(self._parts[0].view().starts) - 1)
+            order = order[count_users(self._counts(), len(keys), rows, rows)[1][named[order]] >= min_count]
+        if len(kept := named[order]) < len(keys):
+            for part in self._parts:
+                part.renumber(sparse.renumbering(kept, len(keys)))
+        return Ngrams(self._counts(), frozen(keys[kept]), pl.concat(self._names).gather(order))

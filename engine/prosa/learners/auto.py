@@ -12,10 +12,11 @@ from scipy.optimize import nnls
 from sklearn.linear_model import LogisticRegression
 
 from prosa.features import BLOCKS
-from prosa.learners.landmarks import fit_landmarks
+from prosa.learners.landmarks import choose_landmarks, fit_landmarks, quickly
 from prosa.learners.linear import class_weights
+from prosa.learners.ngram_table import ngram_table
 from prosa.learners.problem import Problem
-from prosa.learners.ridges import dense_ridge, sparse_ridge, wide_ridge
+from prosa.learners.ridges import Table, dense_ridge, sparse_ridge, wide_ridge
 from prosa.learners.trees import Tree, booster_settings, join_trees, load_lightgbm, read_booster
 from prosa.model.predictors import Chain, Function, Narrowed, Predictor, Similarities, Sum, linear
 from prosa_kernels.jit import Array
@@ -26,7 +27,10 @@ _NGRAM_PENALTY = 0.7  # Times the mean squared length of a row.
 _WIDE_PENALTIES = (0.3, 1, 3, 10)  # Times the number of columns.
 _LANDMARKS = 1000
 _ROUNDS = 150
+#: Inner folds only weigh the member, so they take this many times fewer and larger steps.
+_HASTE = 2
 _MANY_ROWS = 20_000
+_BINNED_ROWS = 10_000  # Enough to place the edges of the bins.
 _JUDGE_PENALTY = 3.0
 _JUDGE_COST = 5.0
 _MOST_STRETCH = 1.6
@@ -50,9 +54,8 @@ def _relevance(table: Array, responses: Array) -> Array:
 
 
 def _linear_member(problem: Problem, columns: Array, weights: Array, fold_of: Array) -> _Member:
-    ridge = dense_ridge(
-        problem.matrix.dense[:, columns] * weights, problem.responses, fold_of, _LINEAR_PENALTIES
-    )
+    table = Table(lambda rows: problem.matrix.dense[rows].take(columns, axis=1) * weights)
+    ridge = dense_ridge(table, problem.responses, fold_of, _LINEAR_PENALTIES)
     return _Member(ridge.held_out, columns, ridge.bias, weights[:, None] * ridge.weights)
 
 
@@ -60,11 +63,15 @@ def _kernel_member(
     problem: Problem, columns: Array, weights: Array, sharpness: float, fold_of: Array
 ) -> _Member:
     """Two typical rows have a similarity of exp(-sharpness)."""
-    table = problem.matrix.dense[:, columns]
-    stretch = weights * np.sqrt(sharpness / (2 * table.var(axis=0) @ weights**2 or 1))
-    similarities, whitening, mapped = fit_landmarks(table, stretch, _LANDMARKS, problem.seed)
-    ridge = dense_ridge(mapped, problem.responses, fold_of, _KERNEL_PENALTIES)
-    return _Member(ridge.held_out, columns, ridge.bias, whitening @ ridge.weights, similarities)
+    dense = problem.matrix.dense
+    variances = np.einsum("ij,ij->j", dense, dense) / len(dense) - np.square(dense.mean(axis=0))
+    stretch = weights * np.sqrt(sharpness / (2 * variances[columns].clip(0) @ weights**2 or 1))
+    chosen = choose_landmarks(len(problem), _LANDMARKS, problem.seed)
+    landmarks, whitening = fit_landmarks(dense[chosen].take(columns, axis=1), stretch)
+    similarities = quickly(landmarks)
+    table = Table(lambda rows: similarities(dense[rows].take(columns, axis=1)), whitening)
+    ridge = dense_ridge(table, problem.responses, fold_of, _KERNEL_PENALTIES)
+    return _Member(ridge.held_out, columns, ridge.bias, ridge.weights, landmarks)
 
 
 def _wide_member(problem: Problem, own: Array, shared: Array, fold_of: Array) -> _Member:
@@ -82,27 +89,33 @@ def _wide_member(problem: Problem, own: Array, shared: Array, fold_of: Array) ->
 
 
 def _ngram_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
-    table = problem.matrix.take_columns(columns).sparse_part()
-    penalty = _NGRAM_PENALTY * (float(table.data @ table.data) / len(problem) or 1)
+    table, squares = ngram_table(problem.matrix, columns)
+    penalty = _NGRAM_PENALTY * (squares / len(problem) or 1)
     ridge = sparse_ridge(table, problem.responses, fold_of, penalty)
     return _Member(ridge.held_out, columns, ridge.bias, ridge.weights)
 
 
 def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member:
-    lightgbm, table, responses = load_lightgbm(), problem.matrix.dense[:, columns], problem.responses
+    lightgbm = load_lightgbm()
+    table, responses = problem.matrix.dense.take(columns, axis=1), problem.responses
     settings = booster_settings(len(problem), problem.seed) | {
         "learning_rate": 0.06,
         "num_leaves": int(np.clip(len(problem) // 400, 6, 31)),
         "feature_fraction": float(np.clip(10 / len(columns), 0.2, 1)),
         "max_bin": 31,
+        "bin_construct_sample_cnt": _BINNED_ROWS,
         "lambda_l2": 10.0,
+        # These save memory for mostly empty columns, and cost time.
+        "enable_bundle": False,
+        "is_enable_sparse": False,
     }
+    hasty = settings | {"learning_rate": _HASTE * settings["learning_rate"]}
     held_out, trees = np.empty(responses.shape), []
     for output, values in enumerate(responses.T):
         binned = lightgbm.Dataset(table, np.ascontiguousarray(values), params=settings).construct()
         for fold in np.unique(fold_of):
             booster = lightgbm.train(
-                settings, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS
+                hasty, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS // _HASTE
             )
             held_out[fold_of == fold, output] = booster.predict(table[fold_of == fold], num_threads=1)
         own = np.eye(responses.shape[1])[output]

@@ -1,5 +1,7 @@
 """An RBF kernel in time linear in the rows: Nyström's approximation from some of them."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.linalg
 
@@ -7,19 +9,36 @@ from prosa.features import Matrix
 from prosa.model.predictors import Similarities
 from prosa_kernels.jit import Array
 
-_ROWS_AT_ONCE = 4096
+_JITTER = 1e-3
 
 
-def fit_landmarks(table: Array, stretch: Array, most: int, seed: int) -> tuple[Similarities, Array, Array]:
-    """Similarities to some rows; the matrix that turns those into features whose dot products approximate the
-    kernel; and those features of `table`."""
+def choose_landmarks(rows: int, most: int, seed: int) -> Array:
+    return np.random.default_rng(seed).permutation(rows)[:most]
+
+
+def fit_landmarks(chosen: Array, stretch: Array) -> tuple[Similarities, Array]:
+    """Similarities to the `chosen` rows, and the upper triangle that turns those into features whose dot
+    products approximate the kernel."""
     # Rounding the landmarks to quarters costs no accuracy, and they compress to a quarter of the size.
-    chosen = np.round(table[np.random.default_rng(seed).permutation(len(table))[:most]] * 4) / 4
+    chosen = np.round(chosen * 4) / 4
     landmarks = Similarities(chosen.T, stretch)
-    root = scipy.linalg.cholesky(landmarks(Matrix.of(chosen)) + 1e-3 * np.eye(len(chosen)))
-    whitening = scipy.linalg.solve_triangular(root, np.eye(len(chosen))).astype(np.float32)
-    mapped = np.empty((len(table), len(chosen)), np.float32)
-    for first in range(0, len(table), _ROWS_AT_ONCE):
-        rows = slice(first, first + _ROWS_AT_ONCE)
-        mapped[rows] = landmarks(Matrix.of(table[rows])).astype(np.float32) @ whitening
-    return landmarks, whitening, mapped
+    among = landmarks(Matrix.of(chosen))
+    np.einsum("ii->i", among)[:] += _JITTER
+    root = scipy.linalg.cholesky(among.T, lower=True, overwrite_a=True, check_finite=False)
+    inverse, _ = scipy.linalg.lapack.dtrtri(root, lower=True, overwrite_c=True)
+    return landmarks, inverse.T.astype(np.float32)
+
+
+def quickly(landmarks: Similarities) -> Callable[[Array], Array]:
+    """`landmarks` of dense rows in single precision, which is twice as fast and enough to learn from."""
+    centres = landmarks.centres * landmarks.stretch[:, None]
+    doubled, lengths = 2 * centres, np.square(centres).sum(axis=0)
+
+    def similarities(rows: Array) -> Array:
+        rows = rows * landmarks.stretch
+        out = rows @ doubled
+        out -= lengths
+        out -= np.square(rows).sum(axis=1, keepdims=True)
+        return np.exp(out, out=out)
+
+    return similarities

@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from prosa.features import Matrix
 from prosa.learners.calibration import calibrated
-from prosa.learners.landmarks import fit_landmarks
+from prosa.learners.landmarks import choose_landmarks, fit_landmarks, quickly
 from prosa.learners.problem import Fit, Problem
 from prosa.model.predictors import Chain, Function, Linear, Predictor, Similarities, Sum, linear
 from prosa_kernels.jit import Array
@@ -84,7 +84,9 @@ def rbf_machine(one_vs_all: bool) -> Fit:
         stretch = np.full(table.shape[1], (table.var(axis=0).sum() or 1) ** -0.5)
         if len(problem) <= _MOST_EXACT_ROWS:
             return _decided(_exact_machines(problem, table, stretch, one_vs_all), problem, one_vs_all)
-        landmarks, whitening, mapped = fit_landmarks(table, stretch, _LANDMARKS, problem.seed)
+        chosen = choose_landmarks(len(table), _LANDMARKS, problem.seed)
+        landmarks, whitening = fit_landmarks(table[chosen], stretch)
+        mapped = quickly(landmarks)(table) @ whitening
         machines = linear_weights(
             dataclasses.replace(problem, matrix=Matrix.of(mapped)), one_vs_all, cost=1.0
         )

@@ -4,6 +4,8 @@
 2. `open_labelled` and `read_examples` give the `Examples`, with their features, and each label's `Target`.
 3. `assign_folds` and `cross_validate` give an `Outcome` for each target and candidate: its held-out scores.
 4. `assemble` makes a model of that `Training`, with its estimates.
+
+`memory` refuses a job that would not fit, and says how many fits may run at once.
 """
 
 from prosa.training.assembly import assemble

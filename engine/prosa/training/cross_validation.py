@@ -18,12 +18,13 @@ from prosa.model.trained import Head
 from prosa.training.candidates import Candidate
 from prosa.training.examples import Examples, Mapper
 from prosa.training.fitting import Fitted, fit_candidates
+from prosa.training.heap import release_memory
+from prosa.training.memory import fits_at_once
 from prosa.training.targets import UNUSED, Target
 from prosa_kernels.jit import Array
 
 #: Warning filters and thread limits belong to the whole process.
 _PROCESS_SETTINGS = threading.RLock()
-_CELLS_AT_ONCE = 400_000_000
 
 
 @dataclass(eq=False)
@@ -76,12 +77,14 @@ def _run(features: Features, targets: list[Target], job: _Job) -> list[Fitted]:
 
 
 def _run_all(
-    features: Features, targets: list[Target], jobs: list[_Job], mapper: Mapper
+    examples: Examples, targets: list[Target], candidates: list[Candidate], jobs: list[_Job], mapper: Mapper
 ) -> Iterator[list[Fitted]]:
-    """Each running job has its own copy of the features, so a large corpus runs only a few at once."""
-    cells = features.dense.size + sum(len(ngrams.counts.values) for ngrams in features.ngrams.values())
-    at_once, run = max(1, _CELLS_AT_ONCE // max(cells, 1)), functools.partial(_run, features, targets)
+    """Each running job has its own matrix, so a large corpus runs only a few at once."""
+    text_bytes, words = examples.frame["text"].estimated_size(), int(examples.words.sum())
+    at_once = fits_at_once(examples.features, int(text_bytes), words, candidates)
+    run = functools.partial(_run, examples.features, targets)
     for first in range(0, len(jobs), at_once):
+        release_memory()
         yield from mapper(run, jobs[first : first + at_once])
 
 
@@ -101,7 +104,7 @@ def _jobs(targets: list[Target], candidates: list[Candidate], final: bool) -> It
 
 
 @contextlib.contextmanager
-def _quiet_single_threads() -> Iterator[None]:
+def quiet_single_threads() -> Iterator[None]:
     """Jobs are the parallelism, and a fixed number of iterations is by design: no convergence warnings."""
     with _PROCESS_SETTINGS, threadpool_limits(1), warnings.catch_warnings(record=True):
         warnings.simplefilter("ignore")
@@ -127,8 +130,8 @@ def cross_validate(
     }
     jobs = list(_jobs(targets, candidates, final))
     fits = sum(len(job.candidates) for job in jobs)
-    with _quiet_single_threads(), progress.task("Fitting", fits, "models") as advance:
-        for job, results in zip(jobs, _run_all(features, targets, jobs, mapper), strict=True):
+    with quiet_single_threads(), progress.task("Fitting", fits, "models") as advance:
+        for job, results in zip(jobs, _run_all(examples, targets, candidates, jobs, mapper), strict=True):
             for candidate, result in zip(job.candidates, results, strict=True):
                 _record(outcomes[job.target, candidate], job, result)
             advance(len(results))

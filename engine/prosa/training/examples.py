@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -35,12 +36,18 @@ from prosa.model.signals import Signals, measure_signals, with_tags
 from prosa.model.trained import Columns
 from prosa.model.trimming import extract_trimmed
 from prosa.training.copies import Copies, find_copies, source_shingles
+from prosa.training.heap import release_memory
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows, shingles
 from prosa_kernels.learn.texts import hash_texts
 
 #: The built-in `map`, or a parallel stand-in for it.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+_NOTHING = np.empty(0)
+_SAMPLED_ROWS = 200
+#: Counting all the n-grams of a batch takes about a hundred times its size, in each thread.
+_BATCH_BYTES = 1 << 20
+_BATCHES_BETWEEN_RELEASES = 32
 
 
 class Finders(NamedTuple):
@@ -150,38 +157,49 @@ def measure_texts(
             finders.within(rows),
             speech_of(frame[rows]),
         )
-        for rows in _slices(texts, batch_bytes(blocks))
+        for rows in _slices(texts, min(batch_bytes(blocks), _BATCH_BYTES))
     )
     kinds = [kind for block in blocks for kind in BLOCKS[block].kinds]
-    collectors = {kind: Collector(all_kinds()[kind]) for kind in (*kinds, CONTENT_WORDS)}
+    # No fold could use a rarer n-gram, so dropping them now tells no fold anything. The topic
+    # flag weighs a text's rare words too.
+    collectors = {kind: Collector(all_kinds()[kind], MIN_WRITERS, packs=True) for kind in kinds}
+    collectors[CONTENT_WORDS] = Collector(all_kinds()[CONTENT_WORDS])
     batches: list[_MeasuredBatch] = []
+    # These are the bulk of a batch. They grow in place, or joining the batches would double them.
+    dense, wording = array("f"), array("Q")
     with progress.task("Annotating", len(frame)) as advance:
         for batch in mapper(
             functools.partial(_measure, extractor, prepare_blocks(blocks), list(collectors)), parts
         ):
             for kind, collector in collectors.items():
                 collector.add(batch.counted.pop(kind))
-            batches.append(batch)
+            dense.frombytes(batch.features.dense.tobytes())
+            wording.frombytes(batch.shingles.values.tobytes())
+            batches.append(
+                batch._replace(
+                    features=batch.features._replace(dense=_NOTHING),
+                    shingles=batch.shingles._replace(values=_NOTHING),
+                )
+            )
             advance(len(batch.flags))
-    # No fold could use a rarer n-gram, so dropping them now tells no fold anything. The topic
-    # flag weighs a text's rare words too.
-    ngrams = {
-        kind: collector.finish(min_rows=1 if kind == CONTENT_WORDS else MIN_WRITERS)
-        for kind, collector in collectors.items()
-    }
-    dense = np.concatenate([batch.features.dense for batch in batches])
+            if not len(batches) % _BATCHES_BETWEEN_RELEASES:
+                release_memory()
+    ngrams = {kind: collector.finish() for kind, collector in collectors.items()}
+    release_memory()
+    names, sizes = batches[0].features.names, np.concatenate([batch.shingles.sizes for batch in batches])
+    table = np.asarray(dense).reshape(len(frame), len(names))
     flags = pl.concat([batch.flags for batch in batches])
     quoted = source_shingles(extractor.annotator, spec.source, sources)
     return Examples(
         frame=frame,
-        features=Features(batches[0].features.names, dense, {kind: ngrams[kind] for kind in kinds}),
+        features=Features(names, table, {kind: ngrams[kind] for kind in kinds}),
         flags=frame[FLAGS].zip_with(frame[FLAGS] != "", flags).alias("flags"),
         words=np.concatenate([batch.words for batch in batches]),
         signals=Signals(*map(np.concatenate, zip(*(batch.signals for batch in batches), strict=True))),
         unigrams=ngrams[CONTENT_WORDS],
         identities=columns.identify(np.concatenate([batch.hashes for batch in batches]), frame),
         copies=find_copies(
-            Rows.joined([batch.shingles for batch in batches]), columns.questions(frame), quoted
+            Rows.of(np.frombuffer(wording, np.uint64), sizes), columns.questions(frame), quoted
         ),
         spec=spec,
         blocks=blocks,
@@ -189,3 +207,20 @@ def measure_texts(
         versions=extractor.versions | block_versions(blocks),
         finders=finders.final,
     )
+
+
+def measure_sample(
+    frame: pl.DataFrame, spec: ExtractionSpec, columns: Columns, blocks: BlockSettings
+) -> tuple[float, float, float]:
+    """The words, dense cells and counts of n-grams that `frame` will have, judged by some of its rows."""
+    sizes = frame["text"].str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
+    rows = np.random.default_rng(0).permutation(len(frame))[:_SAMPLED_ROWS]
+    rows = rows[: np.searchsorted(np.cumsum(sizes[rows]), batch_bytes(blocks)) + 1]
+    sample, extractor = frame[rows], Extractor(with_tags(dataclasses.replace(spec, unit="text")))
+    extras = read_extras(columns.extras, sample, places(sample))[0]
+    kinds = [kind for block in blocks for kind in BLOCKS[block].kinds]
+    part = sample["text"], columns.sources(sample), extras, list[tuple[Finder, Array]](), speech_of(sample)
+    batch = _measure(extractor, prepare_blocks(blocks), kinds, part)
+    factor, counts = sizes.sum() / max(sizes[rows].sum(), 1), (each.counts for each in batch.counted.values())
+    cells = len(frame) * len(batch.features.names)
+    return factor * batch.words.sum(), cells, factor * sum(len(each.values) for each in counts)

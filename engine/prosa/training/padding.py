@@ -24,7 +24,7 @@ from prosa.model.trained import Columns
 from prosa.model.usage import Usage, read_words
 from prosa.options.groups import LearningOptions
 from prosa.training.copies import find_copies
-from prosa.training.examples import Finders
+from prosa.training.examples import Finders, Mapper
 from prosa.training.limits import upper_limit
 from prosa.training.usage import fit_usage, list_words
 from prosa.training.validation import read_split
@@ -135,7 +135,13 @@ def _calibrate(batch: Batch, held_out: list[tuple[Usage, Array]], whole: Usage) 
 
 
 def _fit(
-    extractor: Extractor, sample: pl.DataFrame, columns: Columns, ids: Array, given: Array, is_sure: bool
+    extractor: Extractor,
+    sample: pl.DataFrame,
+    columns: Columns,
+    ids: Array,
+    given: Array,
+    is_sure: bool,
+    threads: Mapper,
 ) -> tuple[Finder, list[Finder], Array] | None:
     """The finder of these texts, one for each fold that has not seen the fold, and the fold of each text."""
     extraction = extractor(sample["text"], sources := columns.sources(sample))
@@ -154,14 +160,11 @@ def _fit(
     apart = apart if len(np.unique(apart[is_sound])) > 1 else groups
     words = words.with_columns(group=apart[words["text"]])
     fold_of = np.searchsorted(np.unique(apart[is_sound]), apart) % _FOLDS
-    held_out = [
-        (
-            fit_usage(batch, words.filter(fold_of[words["text"]] != fold)),
-            np.flatnonzero(is_sound & (fold_of == fold)),
-        )
-        for fold in range(fold_of[is_sound].max() + 1)
-    ]
-    finder = _calibrate(batch, held_out, fit_usage(batch, words))
+    fold_of_word, folds = fold_of[words["text"]], range(fold_of[is_sound].max() + 1)
+    # Fold -1 leaves nothing out.
+    whole, *usages = threads(lambda fold: fit_usage(batch, words.filter(fold_of_word != fold)), [-1, *folds])
+    held_out = [(usages[fold], np.flatnonzero(is_sound & (fold_of == fold))) for fold in folds]
+    finder = _calibrate(batch, held_out, whole)
     if batch.sources or _keyword_writers(batch, words) >= _ON_ONE_PROMPT:
         doubt = _DOUBT_WITH_SOURCE if batch.sources else _DOUBT_ON_ONE_PROMPT
         finder = dataclasses.replace(finder, doubt=doubt)
@@ -174,7 +177,12 @@ def _sample(rows: Array, sizes: Array) -> Array:
 
 
 def fit_finders(
-    frame: pl.DataFrame, is_labelled: Array, spec: ExtractionSpec, columns: Columns, options: LearningOptions
+    frame: pl.DataFrame,
+    is_labelled: Array,
+    spec: ExtractionSpec,
+    columns: Columns,
+    options: LearningOptions,
+    threads: Mapper = map,
 ) -> Finders:
     """A finder for each --by value whose texts can be padded, as --padding says."""
     finders, is_sure = Finders({}, []), options.padding == "cut"
@@ -197,7 +205,7 @@ def fit_finders(
         sample = _sample(rows[is_labelled[rows]], sizes)
         of_value = "" if by is None else f" [{by}]"
         if len(sample) < _FEWEST_TEXTS or not (
-            fitted := _fit(extractor, frame[sample], columns, ids[sample], given[sample], is_sure)
+            fitted := _fit(extractor, frame[sample], columns, ids[sample], given[sample], is_sure, threads)
         ):
             if is_sure:
                 _log.warning(f"Padding{of_value} will be kept: the texts are too few or too short.")

@@ -50,7 +50,7 @@ def fit_profile(head: Head, features: Features, rows: Array, estimates: Array) -
     """`rows` are those that `head` was trained on, and `estimates` are raw scores of held-out texts."""
     rows, design = _spread(rows, _MOST_AVERAGED_ROWS), head.design
     matrix = design.matrix(features, rows)
-    totals = np.bincount(matrix.sparse.columns, matrix.sparse.values, matrix.sparse_width)
+    totals = np.ones(len(rows), np.float32) @ matrix.sparse_part()
     means = np.concatenate([matrix.dense.mean(axis=0, dtype=np.float64), totals / len(rows)])
     # Any point near the mean serves, and one of few digits takes less room in the file.
     reference = means.astype(np.float16).astype(np.float32)

@@ -21,7 +21,10 @@ from prosa.model.trained import Columns
 from prosa.options import listed
 from prosa.options.groups import ExampleOptions, LearningOptions
 from prosa.training.candidates import Candidate
-from prosa.training.examples import Examples, Mapper, measure_texts
+from prosa.training.cross_validation import quiet_single_threads
+from prosa.training.examples import Examples, Mapper, measure_sample, measure_texts
+from prosa.training.heap import compacted, release_memory
+from prosa.training.memory import Size, check_memory, check_readable, may_not_fit
 from prosa.training.padding import fit_finders
 from prosa.training.presets import find_preset
 from prosa.training.targets import Target, find_targets
@@ -44,14 +47,22 @@ def open_labelled(
 
 
 def read_examples(
-    corpus: Corpus, options: ExampleOptions, candidates: Sequence[Candidate], mapper: Mapper = map
+    corpus: Corpus,
+    options: ExampleOptions,
+    candidates: Sequence[Candidate],
+    mapper: Mapper = map,
+    threads: Mapper = map,
 ) -> tuple[Examples, list[Target]]:
     """Every row with its indices and the blocks that any of `candidates` needs, and what there is to predict.
 
-    The labels are read first, so that a slip in them stops the run before any text is annotated.
+    The labels are read first, so that a slip in them stops the run before any text is annotated. So does a
+    lack of memory. `threads` run in this process, whatever `mapper` does.
     """
     indices = options.indices or find_preset(options.preset).indices
-    frame = with_one_spelling(corpus.read(), options.by)
+    if not options.where:
+        check_readable(corpus.size)
+    frame = compacted(with_one_spelling(corpus.read(), options.by))
+    release_memory()
     if not len(frame):
         raise InputError("the input has no rows")
     specs = label_specs(options)
@@ -75,10 +86,13 @@ def read_examples(
         reads_default = any(BLOCKS[name].holds_indices and not BLOCKS[name].asks_for for name in blocks)
         usual = ALL if reads_default else "words"
         spec = dataclasses.replace(spec, indices=(*(spec.indices or [usual]), *further))
+    if may_not_fit(text_bytes := frame["text"].estimated_size(), len(frame)):
+        check_memory(Size(text_bytes, *measure_sample(frame, spec, columns, blocks)), len(frame), candidates)
     finders = None
     if isinstance(options, LearningOptions):
         spec = dataclasses.replace(spec, as_written=not spec.has_speech)
         is_labelled = np.any([np.isfinite(label.values) for _, label in labels], axis=0)
-        finders = fit_finders(frame, is_labelled, spec, columns, options)
+        with quiet_single_threads():
+            finders = fit_finders(frame, is_labelled, spec, columns, options, threads)
     examples = measure_texts(frame, spec, columns, blocks, mapper, finders)
     return examples, find_targets(examples, labels, options.group)

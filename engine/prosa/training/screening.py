@@ -18,6 +18,7 @@ from prosa.training.examples import Examples
 from prosa.training.limits import lower_limit, upper_limit
 from prosa.training.targets import Target
 from prosa_kernels.jit import Array
+from prosa_kernels.learn.packing import in_portions
 from prosa_kernels.learn.screening import CONTENT_SHARE, KEYWORD, weigh_topic
 
 _SOMETIMES = 0.012  # Where real and gamed texts overlap more: copying.
@@ -70,11 +71,12 @@ def _weigh_held_out(examples: Examples, target: Target, members: Array, judged: 
     for fold in np.unique(folds[judged]):
         held = target.rows[members][judged & (folds == fold)]
         weights = _topic_weights(examples, target, members[folds != fold])
-        of_all, of_keywords = (
-            weigh_topic(examples.unigrams.counts, held, own, examples.general)
-            for own in (weights, _keywords(weights))
-        )
-        found.append(np.hstack([of_all[:, :1], of_keywords]))
+        keywords = _keywords(weights)
+        for _, counts, rows in in_portions(examples.unigrams.counts, held):
+            of_all, of_keywords = (
+                weigh_topic(counts, rows, own, examples.general) for own in (weights, keywords)
+            )
+            found.append(np.hstack([of_all[:, :1], of_keywords]))
     return np.nan_to_num(np.concatenate(found)).T
 
 

@@ -1,20 +1,26 @@
 """How the training texts use words: what padding is told from."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from prosa.features import MIN_WRITERS
+from prosa.features.design import shared_ngrams
+from prosa.features.ngrams import Ngrams
 from prosa.language.pack import Pack
 from prosa.model.usage import Usage, Vagueness, empty_words, read_words
+from prosa_kernels.hashing import empty_table
 from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.digressions import HABIT_WORDS
 from prosa_kernels.learn.echoes import hash_runs
+from prosa_kernels.learn.ngrams import count_rows, number_keys
 from prosa_kernels.learn.pieces import COMPANY_SIZE, HABIT_AXES, SUBJECT_AXES, UNIT, count_habits
+from prosa_kernels.learn.sparse import renumbering, take
 from prosa_kernels.learn.texts import content_tokens
+from prosa_kernels.learn.weighting import count_users
 from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import VECTOR_SIZE
 
@@ -32,6 +38,7 @@ _ENDING_WORDS = 30
 _UNSEEN = 3  # Uses that are added to each count, so that a rare word has even odds.
 _ORDINARY_WORDS = 8000
 _LARGEST_BYTE = 127
+_NO_NAMES = pl.Series(dtype=pl.String)
 
 
 def _habits(batch: Batch) -> Array:
@@ -56,8 +63,6 @@ def list_words(batch: Batch, writers: Array, groups: Array) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "form": tokens.word_form,
-            "key": tokens.types.hash[tokens.word_form],
-            "run": hash_runs(tokens),
             "is_content": content_tokens(tokens)[tokens.word_head] & is_known,
             "opens": sentences == tokens.text_sentences[texts],
             "closes": np.arange(len(texts)) >= tokens.text_words[texts + 1] - _ENDING_WORDS,
@@ -70,14 +75,38 @@ def list_words(batch: Batch, writers: Array, groups: Array) -> pl.DataFrame:
     )
 
 
-def _shared(words: pl.DataFrame, column: str, most: int) -> pl.DataFrame:
-    """The commonest values of `column` that a model may hold, by the rule for n-grams, in ascending order."""
-    groups, writers = words["group"].n_unique(), words["writer"].n_unique()
-    fewest_groups = min(MIN_WRITERS, groups // 2 + 1) if groups < writers else 0
-    frequent = words.filter(pl.col(column) != 0, pl.len().over(column) >= MIN_WRITERS)
-    counts = frequent.group_by(column).agg(pl.col("writer", "group").n_unique(), pl.first("form"), pl.len())
-    counts = counts.filter(pl.col("writer") >= MIN_WRITERS, pl.col("group") >= fewest_groups)
-    return counts.sort("writer", column, descending=True).head(most).sort(column)
+def _word_counts(batch: Batch) -> Ngrams:
+    tokens = batch.tokens
+    return Ngrams(
+        count_rows(tokens.word_form, tokens.text_words, 1, batch.types), tokens.types.hash, _NO_NAMES
+    )
+
+
+def _run_counts(batch: Batch) -> Ngrams:
+    """Without the runs of words that too few texts have for any model to hold them, which are nearly all."""
+    runs, texts = hash_runs(batch.tokens), np.arange(batch.rows)
+    numbers, firsts = number_keys(empty_table(len(runs)), 0, runs)
+    counts = count_rows(numbers, batch.tokens.text_words, 1, len(firsts))
+    kept = np.flatnonzero(count_users(counts, len(firsts), texts, texts)[0] >= MIN_WRITERS)
+    return Ngrams(take(counts, texts, renumbering(kept, len(firsts))), runs[firsts[kept]], _NO_NAMES)
+
+
+def _shared(counted: Ngrams, texts: pl.DataFrame, most: int) -> pl.DataFrame:
+    """The commonest of `counted` that a model of `texts` may hold, in the order of their keys."""
+    rows, writers, groups = (texts[name].to_numpy() for name in ("text", "writer", "group"))
+    kept, users, totals = shared_ngrams(counted, rows, writers, groups, 1)
+    found = pl.DataFrame(
+        {"form": kept, "key": counted.keys[kept], "writer": users[kept], "len": totals[kept]}
+    )
+    return found.head(most).sort("key")
+
+
+def _ones(rows: Array, columns: Array, height: int, width: int) -> Any:
+    """A sparse matrix with a one for each pair, of which several may share a cell. `rows` ascend."""
+    from scipy.sparse import csr_array
+
+    starts = np.searchsorted(rows, np.arange(height + 1))
+    return csr_array((np.ones(len(rows)), columns, starts), (height, width))
 
 
 def _company(texts: Array, places: Array, width: int) -> Array:
@@ -160,9 +189,8 @@ def _uses(words: pl.DataFrame, listed: pl.DataFrame, places: Array) -> Array:
 
 def fit_usage(batch: Batch, words: pl.DataFrame) -> Usage:
     """From some texts' rows of `list_words`."""
-    from scipy.sparse import csr_array
-
-    listed, data = _shared(words, "key", _MOST_WORDS), batch.word_data
+    of_texts = words[np.flatnonzero(np.diff(words["text"], prepend=-1))]
+    listed, data = _shared(batch.shared(_word_counts), of_texts, _MOST_WORDS), batch.word_data
     places = np.full(batch.types, -1)
     places[listed["form"].to_numpy()] = np.arange(len(listed))
     texts, passages = (words[name].rle_id().to_numpy().astype(np.int64) for name in ("text", "passage"))
@@ -176,7 +204,7 @@ def fit_usage(batch: Batch, words: pl.DataFrame) -> Usage:
     by_type = np.column_stack(
         [general / _VECTOR_SCALE, np.vstack([company, np.zeros(COMPANY_SIZE)])[places], rarity]
     )
-    sums = csr_array((is_content * 1.0, (passages, forms)), (len(text_of), batch.types)) @ by_type
+    sums = _ones(passages[is_content], forms[is_content], len(text_of), batch.types) @ by_type
     subject = _spread(sums[:, :-1], sums[:, -1], text_of)
     main = UNIT * _main_axes(subject.within[:VECTOR_SIZE, :VECTOR_SIZE], SUBJECT_AXES - COMPANY_SIZE)
     telling = UNIT * _TELLING * _telling_axes(subject, COMPANY_SIZE, _SUBJECT_SHRINKAGE)
@@ -206,5 +234,5 @@ def fit_usage(batch: Batch, words: pl.DataFrame) -> Usage:
         of_habits=of_habits,
         centre=np.concatenate(centre),
         vagueness=_vagueness(batch.pack),
-        stock=_shared(words, "run", _MOST_STOCK)["run"].to_numpy(),
+        stock=_shared(batch.shared(_run_counts), of_texts, _MOST_STOCK)["key"].to_numpy(),
     )

@@ -18,7 +18,7 @@ class Rows(NamedTuple):
     """Row r is values[offsets[r] : offsets[r + 1]]."""
 
     values: Array
-    offsets: Array  # int64
+    offsets: Array
 
     @classmethod
     def of(cls, values: Array, sizes: Array) -> "Rows":
@@ -36,7 +36,18 @@ class Rows(NamedTuple):
 
     def only(self, kept: Array) -> "Rows":
         """The same rows, with the values that `kept` marks."""
-        return Rows(frozen(self.values[kept]), frozen(np.searchsorted(np.flatnonzero(kept), self.offsets)))
+        if kept.all():
+            return self
+        sizes = np.zeros(len(self.offsets) - 1, np.int64)
+        _count_marked(self.offsets, frozen(kept), sizes)
+        return Rows.of(self.values[kept], sizes)
+
+
+@kernel
+def _count_marked(offsets: Array, marked: Array, sizes: Array) -> None:
+    for row in range(len(sizes)):
+        for place in span(offsets, row):
+            sizes[row] += marked[place]
 
 
 @kernel
@@ -72,6 +83,19 @@ def first_uses(texts: Rows, owners: Array, width: int) -> Array:
     order = np.argsort(owners, kind="stable")
     _mark_first_uses(texts, frozen(order), frozen(owners), np.full(width, -1, np.int32), first)
     return first
+
+
+@kernel
+def _count_marked_values(values: Array, marked: Array, counts: Array) -> None:
+    for place in range(len(values)):
+        counts[values[place]] += marked[place]
+
+
+def count_values(values: Array, marked: Array, width: int) -> Array:
+    """`np.bincount` of the marked values, which would make two copies of them."""
+    counts = np.zeros(width, np.int32)
+    _count_marked_values(values, frozen(marked), counts)
+    return counts
 
 
 @subroutine
@@ -184,12 +208,12 @@ class Redrafting(NamedTuple):
 
 
 @kernel
-def _list_holders(texts: Rows, offsets: Array, free: Array, holders: Array) -> None:
+def _list_holders(texts: Rows, ends: Array, holders: Array) -> None:
+    """Each shingle's list is filled from its end, so `ends` become the starts."""
     for text in range(len(texts.offsets) - 1):
         for place in span(texts.offsets, text):
-            shingle = texts.values[place]
-            holders[offsets[shingle] + free[shingle]] = text
-            free[shingle] += 1
+            ends[texts.values[place]] -= 1
+            holders[ends[texts.values[place]]] = text
 
 
 @kernel
@@ -238,8 +262,9 @@ def join_redrafted(
     """`parents` with drafts joined too. `rare` marks a text's first use of each shingle that few hold."""
     texts = wholes.only(rare)
     listed, parents = np.empty(len(texts.values), np.int32), parents.copy()
-    holders = Rows.of(listed, np.bincount(texts.values, minlength=width))
-    _list_holders(texts, holders.offsets, np.zeros(width, np.int32), listed)
+    offsets = count_values(wholes.values, rare, width + 1)
+    _list_holders(texts, np.cumsum(offsets, dtype=np.int32, out=offsets), listed)
+    holders = Rows(frozen(listed), frozen(offsets))
     scratch, held = np.zeros((4, len(parents)), np.int64), np.full(width, MISSING, np.int32)
     _join_redrafted(texts, wholes, holders, frozen(questions), rule, scratch, held, parents)
     _flatten(parents)
