@@ -5,6 +5,7 @@ imports no heavy library at its top: `--workers` has to limit them before they l
 """
 
 import atexit
+import contextlib
 import gc
 import importlib
 import io
@@ -115,9 +116,22 @@ def _terminate(number: int, frame: object) -> NoReturn:
     raise _Terminated
 
 
+class _SpareImports:
+    """Imports create a few hundred thousand lasting objects, which the collector need never scan."""
+
+    _modules = 0
+
+    def __call__(self, phase: str, info: object) -> None:
+        if phase == "start" and len(sys.modules) != self._modules:
+            self._modules = len(sys.modules)
+            gc.freeze()
+
+
 def main() -> NoReturn:
-    # Imports create a few hundred thousand lasting objects, which the collector would scan again and again.
     gc.set_threshold(10_000)
+    gc.callbacks.append(_SpareImports())
+    # Arrow's own allocator would take some 50 MB more, and a twentieth of a second to clear them.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Unwind as for Ctrl-C, so that drafts are removed, finished parts are recorded and workers are stopped.
     signal.signal(signal.SIGTERM, _terminate)
     try:
@@ -126,8 +140,9 @@ def main() -> NoReturn:
         status = 128 + signal.SIGTERM
     if status > 128:
         print("Interrupted.", file=sys.stderr, flush=True)
-        # A normal exit would wait for the worker threads, which can be in the middle of a long fit.
-        atexit._run_exitfuncs()
-        os._exit(status)
-    gc.freeze()  # Nor need it scan them on the way out.
-    sys.exit(status)
+    # A normal exit would take the libraries apart, and wait for any thread that is in a long fit.
+    atexit._run_exitfuncs()
+    with contextlib.suppress(OSError):
+        if status <= 128:
+            sys.stdout.flush()
+    os._exit(status)
