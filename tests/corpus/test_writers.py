@@ -1,13 +1,16 @@
 import csv
 import errno
+import io
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 
 import numpy as np
 import openpyxl
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from scipy.io import arff
@@ -56,6 +59,32 @@ def test_parquet_holds_back_one_row_group_though_columns_share_a_buffer(tmp_path
         for _ in range(6):
             writer.write(batch)
     assert pq.ParquetFile(tmp_path / "out.parquet").num_row_groups == 3
+
+
+def test_a_full_disk_stops_a_parquet_file_of_many_row_groups(monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, content):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(parquet, "_ROW_GROUP_BYTES", 1)
+    threads = threading.active_count()
+    writer = parquet.ParquetWriter(Full(), "a.parquet", FRAME.schema, {})
+    with pytest.raises(OSError, match="No space"):
+        for _ in range(50):
+            writer.write(FRAME)
+        writer.finish()
+    writer.release()
+    assert threading.active_count() <= threads
+
+
+def test_held_ids_do_not_keep_the_memory_that_they_were_read_into(tmp_path):
+    before = pa.total_allocated_bytes()
+    ids = pl.Series("id", pa.array([f"a long name of essay {n}" for n in range(1000)]))
+    assert pa.total_allocated_bytes() > before + 20_000
+    with open_writer(tmp_path / "a.parquet", {"id": pl.String}) as writer:
+        writer.write(ids.to_frame())
+        del ids
+        assert pa.total_allocated_bytes() < before + 20_000
 
 
 def test_no_rows_still_give_the_columns(tmp_path):

@@ -26,20 +26,23 @@ class DelimitedWriter(Writer):
         ]
         names = with_apostrophe(pl.Series(self.schema.names(), dtype=pl.String))
         # Held back, so that a run that fails at once prints nothing.
-        self._header = signature + self._encode(pl.DataFrame([[name] for name in names]))
+        self._header = signature + self._lines(pl.DataFrame([[name] for name in names]))
 
-    def append(self, frame: pl.DataFrame) -> None:
+    def encode(self, frame: pl.DataFrame) -> bytes:
         frame = frame.clone()
         for name in self._texts:
             frame.replace_column(frame.get_column_index(name), with_apostrophe(frame[name].cast(pl.String)))
+        return self._lines(frame)
+
+    def append(self, lines: bytes) -> None:
         self.finish()
-        self.file.write(self._encode(frame))
+        self.file.write(lines)
 
     def finish(self) -> None:
         self.file.write(self._header)
         self._header = b""
 
-    def _encode(self, frame: pl.DataFrame) -> bytes:
+    def _lines(self, frame: pl.DataFrame) -> bytes:
         # Through memory: on a real file, Polars would go round Python's buffer and errors.
         buffer = io.BytesIO()
         frame.write_csv(buffer, include_header=False, separator=self._separator)
@@ -52,7 +55,10 @@ class JsonLinesWriter(Writer):
             if "Binary" in str(dtype):  # It may be within a list or a struct.
                 raise InputError(f"{self.name} cannot hold column {quoted(name)}, of bytes: write Parquet.")
 
-    def append(self, frame: pl.DataFrame) -> None:
+    def encode(self, frame: pl.DataFrame) -> bytes:
         buffer = io.BytesIO()
         frame.write_ndjson(buffer)
-        self.file.write(buffer.getbuffer())
+        return buffer.getvalue()
+
+    def append(self, lines: bytes) -> None:
+        self.file.write(lines)

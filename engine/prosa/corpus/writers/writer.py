@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -16,19 +16,33 @@ class Writer(ABC):
     def __init__(self, file: IO[bytes], name: str, schema: pl.Schema, definitions: Mapping[str, str]) -> None:
         self.file, self.name, self.schema, self.definitions = file, name, schema, definitions
         self.rows = 0
+        self._names, self._dtypes = schema.names(), schema.dtypes()
         self.start()
 
     def write(self, frame: pl.DataFrame) -> None:
-        if frame.schema != self.schema:
+        self.write_prepared(self.prepare(frame))
+
+    def prepare(self, frame: pl.DataFrame) -> tuple[int, Any]:
+        """The part of `write` that any thread may do, in any order."""
+        # Building the frame's schema would take ten times as long.
+        if frame.columns != self._names or frame.dtypes != self._dtypes:
             frame = pl.DataFrame([frame[name].cast(dtype) for name, dtype in self.schema.items()])
-        self.append(frame)
-        self.rows += len(frame)
+        return len(frame), self.encode(frame)
+
+    def write_prepared(self, prepared: tuple[int, Any]) -> None:
+        rows, encoded = prepared
+        self.append(encoded)
+        self.rows += rows
+
+    def encode(self, frame: pl.DataFrame) -> Any:
+        """What `append` is given."""
+        return frame
 
     @abstractmethod
     def start(self) -> None: ...
 
     @abstractmethod
-    def append(self, frame: pl.DataFrame) -> None: ...
+    def append(self, encoded: Any, /) -> None: ...
 
     def finish(self) -> None:  # noqa: B027
         """Write what is still held."""
