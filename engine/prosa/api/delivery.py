@@ -11,6 +11,7 @@ import polars as pl
 from prosa.corpus import Corpus, ReadOptions, open_corpus, open_writer
 from prosa.corpus.messages import counted
 from prosa.corpus.storage import is_remote
+from prosa.corpus.writers import Writer
 from prosa.errors import BadFilesError
 from prosa.options import Location
 from prosa.options.groups import DeliveryOptions, Output
@@ -71,15 +72,28 @@ def deliver(
             _update_dataset(job, options, settings(), summary)
         else:
             with summary.recording():
-                with export(inputs) if export else _opened(output, job, inputs, definitions) as write:
-                    write = write or frames.append
-                    stream_rows(job, lambda rows: (note(rows), write(rows)), summary)
+                with export(inputs) if export else _opened(output, job, inputs, definitions) as target:
+                    _stream(job, target or frames.append, note, summary)
                 summary.check(options.max_flagged)
     if output is None:
         return frames[0] if len(frames) == 1 else pl.concat(frames or [pl.DataFrame(schema=job.work.schema)])
     if not options.is_dataset:
         _log_outcome(summary, output)
     return summary
+
+
+def _stream(job: Job, target: Writer | Write, note: Write | None, summary: Summary) -> None:
+    """The workers encode a file's rows, so that the one thread which writes does not hold them up."""
+    prepare, write = (target.prepare, target.write_prepared) if isinstance(target, Writer) else (None, target)
+    if note is None:
+        stream_rows(job, write, summary, prepare)
+    else:
+        stream_rows(
+            job,
+            lambda both: (note(both[0]), write(both[1])),
+            summary,
+            lambda rows: (rows, prepare(rows) if prepare else rows),
+        )
 
 
 def _start_summary(job: Job, options: DeliveryOptions) -> Summary:
@@ -114,10 +128,10 @@ def _update_dataset(
 @contextlib.contextmanager
 def _opened(
     output: Output | None, job: Job, inputs: list[Location], definitions: Callable[[], Mapping[str, str]]
-) -> Iterator[Write | None]:
+) -> Iterator[Writer | Write | None]:
     if isinstance(output, str | os.PathLike):
         with open_writer(output, job.work.schema, inputs, definitions()) as writer:
-            yield writer.write
+            yield writer
     else:
         yield output
 
@@ -125,10 +139,10 @@ def _opened(
 @contextlib.contextmanager
 def _reporting(
     options: DeliveryOptions, start: Callable[[], RowReport], inputs: list[Location], summary: Summary
-) -> Iterator[Write]:
+) -> Iterator[Write | None]:
     """Gives what takes note of each batch. The page is written whenever the rows are."""
     if options.report is None:
-        yield lambda rows: None
+        yield None
         return
     from prosa.report.page import check_report, write_page
 

@@ -6,27 +6,42 @@ from typing import Any
 
 import polars as pl
 
+from prosa.annotation.from_spacy.annotator import ReadyDocs
 from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
-from prosa.api.ready_docs import measure_docs, open_docs
+from prosa.api.ready_docs import annotate_docs, open_docs
 from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, speech_of
 from prosa.extraction import Extractor
 from prosa.extraction.from_options import index_options
+from prosa.extraction.units import divide_units
 from prosa.options import listed, takes
 from prosa.options.commands import ExtractOptions
 from prosa.run.job import Job
 from prosa.run.summary import Summary
-from prosa.run.work import Work, copied_columns
+from prosa.run.work import Portion, Work, copied_columns
 from prosa_kernels.jit import Array
 
 _extractor = lru_cache(maxsize=8)(Extractor)
 
 
-def _measure(source: str | None, extractor: Extractor, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
-    extraction = extractor(
-        batch["text"], batch[source].cast(pl.String) if source else None, speech=speech_of(batch)
-    )
-    return extraction.rows, extraction.frame
+def _measure(
+    extractor: Extractor, source: str | None, docs: ReadyDocs | None, batch: pl.DataFrame
+) -> list[Portion]:
+    if docs:
+        units = extractor.split(*annotate_docs(docs, batch))
+    else:
+        tokens, texts, too_long = extractor.annotate(batch["text"])
+        sources = batch[source].cast(pl.String) if source else None
+        units = extractor.split(tokens, texts, sources, too_long, speech=speech_of(batch))
+
+    def measure(portion: slice) -> tuple[Array, pl.DataFrame]:
+        extraction = extractor.measure(units, portion)
+        return extraction.rows, extraction.frame
+
+    return [
+        Portion(slice(units.rows[each.start], units.rows[each.stop - 1] + 1), partial(measure, each))
+        for each in divide_units(units.rows)
+    ]
 
 
 @takes(ExtractOptions)
@@ -58,8 +73,8 @@ def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
         options = replace(options, lang=pinned_language(options))
     settings = index_options(corpus, options, options.profile)
     extractor = Extractor(settings, docs) if docs else _extractor(settings)
-    measure = partial(measure_docs, docs) if docs else partial(_measure, options.source_column)
-    work = Work(partial(measure, extractor), extractor.schema, copied_columns(corpus))
+    measure = partial(_measure, extractor, options.source_column, docs)
+    work = Work(measure, extractor.schema, copied_columns(corpus))
 
     def start_report() -> RowReport:
         from prosa.report.extraction import ExtractionReport

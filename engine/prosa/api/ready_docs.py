@@ -8,9 +8,7 @@ from prosa.annotation import Stage
 from prosa.annotation.from_spacy.annotator import ReadyDocs, are_docs
 from prosa.corpus import FLAGS, ROW
 from prosa.errors import InputError
-from prosa.extraction import Extractor
 from prosa.options.commands import ExtractOptions, MarkOptions
-from prosa_kernels.jit import Array
 from prosa_kernels.model.tokens import Tokens
 
 
@@ -37,8 +35,3 @@ def annotate_docs(docs: ReadyDocs, batch: pl.DataFrame) -> tuple[Tokens, pl.Seri
         tokens = docs.tokens(first, first + len(batch))
         texts = docs.texts[first : first + len(batch)]  # Their spans are not in repaired texts.
     return tokens, texts
-
-
-def measure_docs(docs: ReadyDocs, extractor: Extractor, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
-    extraction = extractor.from_tokens(*annotate_docs(docs, batch))
-    return extraction.rows, extraction.frame

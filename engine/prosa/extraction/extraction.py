@@ -30,6 +30,8 @@ class Extraction:
     tokens: Tokens
     _gather: Callable[[], WordData] | None
     _split_texts: pl.Series | None
+    #: The units of the first text that came in earlier portions.
+    earlier_units: int = 0
 
     @property
     def word_data(self) -> WordData | None:
@@ -46,7 +48,9 @@ class Extraction:
     @functools.cached_property
     def units(self) -> pl.DataFrame | None:
         """`unit`, `start`, `end` and `unit_text`; None when the unit is the text."""
-        return None if self._split_texts is None else locate_units(self.tokens, self.rows, self._split_texts)
+        if self._split_texts is None:
+            return None
+        return locate_units(self.tokens, self.rows, self._split_texts, self.earlier_units)
 
     @functools.cached_property
     def frame(self) -> pl.DataFrame:

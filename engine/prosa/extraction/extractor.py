@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ from prosa.extraction.registry import CATALOGUE_VERSION, select
 from prosa.extraction.sources import SourceCache
 from prosa.extraction.spec import ExtractionSpec
 from prosa.extraction.speech import place_speech
-from prosa.extraction.units import UNIT_SCHEMA, split_units
+from prosa.extraction.units import UNIT_SCHEMA, split_units, take_texts
 from prosa.flags import EMPTY, TOO_LONG, WRONG_LANGUAGE
 from prosa.language.detect import wrong_language
 from prosa.language.pack import find_pack
@@ -27,6 +28,7 @@ from prosa_kernels.indices.declare import Batch, Bundle
 from prosa_kernels.indices.source_index import Source, index_source
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.model.tokens import Tokens
+from prosa_kernels.model.word_data import WordData
 
 _SOUND, _EMPTY, _TOO_LONG, _WRONG_LANGUAGE = range(4)
 _FLAGS = np.array(["", EMPTY, TOO_LONG, WRONG_LANGUAGE], object)
@@ -34,6 +36,25 @@ _NO_TEXTS = frozen(np.zeros(0, np.int64))
 
 #: From a batch of whole texts, and which of them are sound, to the tokens that are to be measured.
 Trim = Callable[[Batch, Array], Tokens]
+
+
+class Units(NamedTuple):
+    """A batch that is annotated and split, but not yet measured."""
+
+    #: With each unit as a text.
+    tokens: Tokens
+    #: The text of each unit.
+    rows: Array
+    # The next four have an entry for each text.
+    texts: pl.Series
+    states: Array
+    sources: pl.Series | None
+    speech: pl.Series | None
+    gather: Callable[[], WordData] | None
+
+
+def _flags(states: Array) -> pl.Series:
+    return pl.Series("flags", _FLAGS[states].tolist(), pl.String)
 
 
 class Extractor:
@@ -124,8 +145,33 @@ class Extractor:
         speech: pl.Series | None = None,
     ) -> Extraction:
         """Measure texts that are annotated already. `too_long` has the positions of those left out."""
-        batch, rows, states = self._prepare(tokens, sources, too_long, trim, speech)
-        states = states[rows]
+        return self.measure(self.split(tokens, texts, sources, too_long, trim, speech))
+
+    def split(
+        self,
+        tokens: Tokens,
+        texts: pl.Series,
+        sources: pl.Series | None = None,
+        too_long: Array = _NO_TEXTS,
+        trim: Trim | None = None,
+        speech: pl.Series | None = None,
+    ) -> Units:
+        """The first half of `from_tokens`, after which `measure` can take a portion at a time."""
+        states = np.where(tokens.text_words[1:] == tokens.text_words[:-1], _EMPTY, _SOUND)
+        states[too_long] = _TOO_LONG
+        if self._pack:
+            states[wrong_language(tokens, self._pack)] = _WRONG_LANGUAGE
+        whole = self.read(tokens, sources) if trim else self._batch(tokens)
+        units, rows = split_units(trim(whole, states == _SOUND) if trim else tokens, self.spec.unit)
+        return Units(units, rows, texts, states, sources, speech, whole.gather)
+
+    def measure(self, units: Units, portion: slice | None = None) -> Extraction:
+        """The indices of all the units, or of one of the portions that `divide_units` gives."""
+        earlier = 0
+        if portion and portion.stop - portion.start < len(units.rows):
+            earlier = portion.start - int(np.searchsorted(units.rows, units.rows[portion.start]))
+            units = units._replace(tokens=take_texts(units.tokens, portion), rows=units.rows[portion])
+        batch, rows, states = self._unit_batch(units), units.rows, units.states[units.rows]
 
         by_column = np.empty((len(self.indices), len(rows)))
         with np.errstate(all="ignore"):
@@ -139,10 +185,11 @@ class Extractor:
                 is_written = ~batch.speech.is_spoken if batch.speech else np.ones(len(rows), bool)
                 of_speech = np.array([index.bundle.needs_speech for index in self.indices])
                 values[np.ix_(is_written, of_speech)] = np.nan
-        split_texts = None if self.spec.unit == "text" else texts
-        flags = pl.Series("flags", _FLAGS[states].tolist(), pl.String)
+        split_texts = None if self.spec.unit == "text" else units.texts
         gather = batch.gather if batch.has_words else None
-        return Extraction(self.indices, values, flags, rows, batch.tokens, gather, split_texts)
+        return Extraction(
+            self.indices, values, _flags(states), rows, batch.tokens, gather, split_texts, earlier
+        )
 
     def units_of(
         self,
@@ -152,31 +199,18 @@ class Extractor:
         speech: pl.Series | None = None,
     ) -> tuple[Batch, Array, pl.Series]:
         """The units as bundles read them, the text of each, and the flag of each text."""
-        batch, rows, states = self._prepare(tokens, sources, too_long, None, speech)
-        return batch, rows, pl.Series("flags", _FLAGS[states].tolist(), pl.String)
+        units = self.split(tokens, pl.Series(), sources, too_long, None, speech)
+        return self._unit_batch(units), units.rows, _flags(units.states)
 
-    def _prepare(
-        self,
-        tokens: Tokens,
-        sources: pl.Series | None,
-        too_long: Array,
-        trim: Trim | None,
-        speech: pl.Series | None,
-    ) -> tuple[Batch, Array, Array]:
-        states = np.where(tokens.text_words[1:] == tokens.text_words[:-1], _EMPTY, _SOUND)
-        states[too_long] = _TOO_LONG
-        if self._pack:
-            states[wrong_language(tokens, self._pack)] = _WRONG_LANGUAGE
-        whole = self.read(tokens, sources) if trim else self._batch(tokens)
-        units, rows = split_units(trim(whole, states == _SOUND) if trim else tokens, self.spec.unit)
-        batch = Batch(
-            units,
+    def _unit_batch(self, units: Units) -> Batch:
+        tokens, rows = units.tokens, units.rows
+        return Batch(
+            tokens,
             self._pack,
-            whole.gather,
-            self._assign_sources(sources, rows) if self._needs_source else (),
-            place_speech(units, rows, speech, self.spec.spoken) if self._needs_speech else None,
+            units.gather,
+            self._assign_sources(units.sources, rows) if self._needs_source else (),
+            place_speech(tokens, rows, units.speech, self.spec.spoken) if self._needs_speech else None,
         )
-        return batch, rows, states
 
     def read(self, tokens: Tokens, sources: pl.Series | None) -> Batch:
         """Whole texts with their word data and their sources, as a bundle would read them."""

@@ -6,6 +6,7 @@ import hashlib
 import json
 import logging
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from prosa.corpus import FILE, ROW, place, speech_of
 from prosa.errors import InputError
 from prosa.extraction import Extraction, Extractor
 from prosa.extraction.from_options import read_source
-from prosa.extraction.units import UNIT_SCHEMA
+from prosa.extraction.units import UNIT_SCHEMA, divide_units
 from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
 from prosa.features.blocks.encoder import Encoded
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
@@ -37,11 +38,11 @@ from prosa.model.padding import Finder
 from prosa.model.per_text import per_text_schema, sum_units
 from prosa.model.review import HeadKey, read_cuts, review_limits
 from prosa.model.score_columns import ScoreColumns, Scored, joined_schema
-from prosa.model.screen import repeated_units
+from prosa.model.screen import may_be_repetitive, repeated_units
 from prosa.model.signals import Signals, needed_indices, read_signals, with_tags
 from prosa.model.totals import Predicted
 from prosa.model.trained import TrainedModel, fingerprint_sources
-from prosa.model.trimming import Trimmed, extract_trimmed
+from prosa.model.trimming import Trimmed, extract_trimmed, untrimmed
 from prosa.options.commands import EvaluateOptions, ExplainOptions, ScoreOptions
 from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
@@ -71,7 +72,7 @@ class Measured:
     in_training: Array
     signals: Signals
     sources: Array | None  # Their fingerprints.
-    hashes: Array  # Of the words.
+    repeats: Array  # Whether it has the words of an earlier unit of its text.
     identities: Array
     shingles: Rows
     has_wild_extra: Array
@@ -92,7 +93,7 @@ class Measured:
 class Scorer:
     """A model, ready for batches. A setting left as None is the model's. Threads can share it.
 
-    Calling it on a frame of `text` and `columns` takes three steps: `measure`, `predict` and `finish`.
+    A call on a frame of `text` and `columns` takes these steps: `measure`, `predict`, `score` and `finish`.
 
     >>> import prosa
     >>> scorer = Scorer(prosa.load("difficulty-en").trained, unit="sentence")
@@ -215,6 +216,26 @@ class Scorer:
             self._finders(by, len(batch)),
             speech_of(batch),
         )
+        return self._measure(batch, by, trimmed)
+
+    def portions(self, batch: pl.DataFrame) -> Iterator[Measured]:
+        """As `measure`, but no more units at a time than there is room for the features of."""
+        if self.unit == "text":
+            yield self.measure(batch)
+            return
+        by = self.model.match_by(batch[self.reads.by]) if self.reads.by else None
+        tokens, texts, too_long = self.extractor.annotate(batch["text"])
+        units = self.extractor.split(
+            tokens, texts, self.reads.sources(batch), too_long, speech=speech_of(batch)
+        )
+        repeats = repeated_units(units.rows, hash_texts(units.tokens))
+        for portion in divide_units(units.rows):
+            trimmed = untrimmed(self.extractor.measure(units, portion), batch["text"])
+            yield self._measure(batch, by, trimmed, repeats[portion])
+
+    def _measure(
+        self, batch: pl.DataFrame, by: pl.Series | None, trimmed: Trimmed, repeats: Array | None = None
+    ) -> Measured:
         extraction = trimmed.extraction
         rows, tokens = extraction.rows, extraction.tokens
 
@@ -245,8 +266,10 @@ class Scorer:
         missed = np.zeros(len(rows), bool)
         if self.model.theme and passages is not None and self.unit == "text":
             missed = self.model.theme.is_missed(extraction, passages, self.extractor.spec.lang)
+        if repeats is None:
+            repeats = np.zeros(len(rows), bool) if self.unit == "text" else repeated_units(rows, hashes)
         return Measured(
-            trimmed, features, by, seen, signals, sources, hashes, identities, wording, wild[rows], missed
+            trimmed, features, by, seen, signals, sources, repeats, identities, wording, wild[rows], missed
         )
 
     def screen(self, measured: Measured) -> pl.Series:
@@ -263,10 +286,7 @@ class Scorer:
             is_written = np.isnan(extraction.values[:, of_speech]).all(axis=1)
             raised[SCREENED.index(UNLIKE_TRAINING)] |= is_written & (extraction.flags == "").to_numpy()
         raised[SCREENED.index(OFF_TOPIC)] |= measured.misses_theme
-        if self.unit != "text":
-            raised[SCREENED.index(REPETITIVE)] |= repeated_units(
-                extraction.rows, measured.hashes, measured.signals
-            )
+        raised[SCREENED.index(REPETITIVE)] |= measured.repeats & may_be_repetitive(measured.signals)
         for name, own in zip(SCREENED, raised, strict=True):
             flags = _add_flag(flags, name, own)
         return _add_flag(flags, PADDED, measured.trimmed.is_padded)
@@ -302,17 +322,23 @@ class Scorer:
         return pl.DataFrame([*columns, predictions.flags])
 
     def __call__(self, batch: pl.DataFrame) -> Scores:
-        measured = self.measure(batch)
-        return self.finish(measured, self.predict(measured))
+        return self.finish([self.score(each, self.predict(each)) for each in self.portions(batch)])
 
-    def finish(self, measured: Measured, predictions: Predictions) -> Scores:
-        """A row for each unit with its place in the text, or with `per_text` the sums of each text."""
+    def score(self, measured: Measured, predictions: Predictions) -> Scores:
+        """A row for each unit, with its place in the text unless the units are to be summed."""
         extraction, scores = measured.extraction, self.to_frame(predictions)
+        units = None if self._per_text else extraction.units
+        return Scores(extraction.rows, scores if units is None else units.hstack(scores))
+
+    def finish(self, portions: list[Scores]) -> Scores:
+        """The rows of a batch's portions as one frame, or with `per_text` the sums of each text."""
+        rows, frame = portions[0]
+        if len(portions) > 1:
+            rows = np.concatenate([each.rows for each in portions])
+            frame = pl.concat([each.frame for each in portions], rechunk=False)
         if self._per_text:
-            return Scores(np.unique(extraction.rows), sum_units(scores, extraction.rows, self._outputs))
-        return Scores(
-            extraction.rows, scores if extraction.units is None else extraction.units.hstack(scores)
-        )
+            return Scores(np.unique(rows), sum_units(frame, rows, self._outputs))
+        return Scores(rows, frame)
 
 
 _kept_scorer = functools.lru_cache(maxsize=4)(Scorer)

@@ -30,10 +30,14 @@ def copied_words(signals: Signals) -> Array:
     return np.where(signals.copied >= _MOSTLY, signals.copied * signals.words, 0)
 
 
-def repeated_units(rows: Array, hashes: Array, signals: Signals) -> Array:
+def repeated_units(rows: Array, hashes: Array) -> Array:
     """Whether each unit has the words of an earlier one of its text."""
-    first = pl.Series(hashes + rows.astype(np.uint64)).is_first_distinct().to_numpy()
-    return ~first & (signals.words >= _SHORTEST_REPEAT) & np.isfinite(signals.repeated)
+    return ~pl.Series(hashes + rows.astype(np.uint64)).is_first_distinct().to_numpy()
+
+
+def may_be_repetitive(signals: Signals) -> Array:
+    """Whether each unit is long enough for its repeat to be flagged."""
+    return (signals.words >= _SHORTEST_REPEAT) & np.isfinite(signals.repeated)
 
 
 def general_chances(data: WordData) -> Array:

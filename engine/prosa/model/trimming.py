@@ -8,14 +8,12 @@ import polars as pl
 
 from prosa.annotation.annotator import MAX_TEXT_BYTES
 from prosa.extraction import Extraction, Extractor
+from prosa.extraction.units import OF_TOKENS, OF_WORDS
 from prosa.model.padding import REASONS, Finder
 from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn.echoes import OWN, REPEATED
 from prosa_kernels.model.tokens import Tokens
-
-_OF_TOKENS = ("form", "lemma", "shape", "tag", "morphology", "head", "relation", "start", "end")
-_OF_WORDS = ("word_form", "word_lemma", "word_first", "word_head")
 
 
 class Trimmed(NamedTuple):
@@ -70,7 +68,7 @@ def keep_sentences(tokens: Tokens, kept: Array) -> Tokens:
     of_tokens, of_words = tokens.sentence_tokens[runs], tokens.sentence_words[runs]
     fields = {
         name: np.concatenate([getattr(tokens, name)[first:end] for first, end in bounds.tolist()])
-        for names, bounds in ((_OF_TOKENS, of_tokens), (_OF_WORDS, of_words))
+        for names, bounds in ((OF_TOKENS, of_tokens), (OF_WORDS, of_words))
         for name in names
     }
     moved = of_tokens[:, 0] - _offsets(np.diff(of_tokens))[:-1]
@@ -110,6 +108,11 @@ def _what_is_left(texts: pl.Series, whole: Tokens, cut: Array) -> pl.Series:
     return texts.cast(pl.String).clone().scatter(sorted(left), [left[row] for row in sorted(left)])
 
 
+def untrimmed(extraction: Extraction, texts: pl.Series) -> Trimmed:
+    nothing = np.zeros(len(extraction.tokens.sentence_words) - 1, np.uint8)
+    return Trimmed(extraction, texts, extraction.tokens, nothing, np.zeros(len(extraction.rows), bool))
+
+
 def extract_trimmed(
     extractor: Extractor,
     texts: pl.Series,
@@ -122,9 +125,7 @@ def extract_trimmed(
     `finders` pairs each finder with the rows that it searches. With any, the unit must be the text.
     """
     if not finders:
-        extraction = extractor(texts, sources, speech=speech)
-        nothing = np.zeros(len(extraction.tokens.sentence_words) - 1, np.uint8)
-        return Trimmed(extraction, texts, extraction.tokens, nothing, np.zeros(len(extraction.rows), bool))
+        return untrimmed(extractor(texts, sources, speech=speech), texts)
     found: list[tuple[Tokens, Array]] = []
     is_padded = np.zeros(len(texts), bool)
 

@@ -14,7 +14,7 @@ from prosa.corpus.batches import rebatch
 from prosa.errors import ProsaError
 from prosa.flags import FAILED
 from prosa.run.shards import Shard
-from prosa.run.work import Work, locate, mark_failed
+from prosa.run.work import Tally, Work, locate, mark_failed
 
 if TYPE_CHECKING:
     from prosa.run.ray.actors import ActorPool
@@ -41,7 +41,8 @@ def isolate(work: Work, pool: "ActorPool", shard: Shard) -> Shard:
 def _try_quietly(work: Work, batch: pl.DataFrame) -> None:
     logging.disable(logging.WARNING)  # The shard's real run gives the same warnings.
     try:
-        work(batch)
+        for _ in work.stream([batch], Tally()):
+            pass
     finally:
         logging.disable(logging.NOTSET)
 

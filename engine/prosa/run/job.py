@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, RepeatedIds
 from prosa.options.groups import RunOptions
 from prosa.run.executors import open_pool
+from prosa.run.heap import keeping_freed_memory
 from prosa.run.isolation import isolate
 from prosa.run.pool import Pool
 from prosa.run.shards import Shard, ids_of, plan_shards
@@ -20,6 +22,9 @@ from prosa.run.work import Tally, Work
 
 #: Roughly the bytes of text that one core does in a second, by kind of annotator. Only `auto` relies on it.
 _BYTES_PER_SECOND = {"builtin": 1e7, "spacy": 1e5}
+_MOST_ROWS_READY = 30_000
+
+Prepare = Callable[[pl.DataFrame], Any]
 
 
 @dataclass(frozen=True)
@@ -39,21 +44,47 @@ class Job:
     def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
         """Workers for about `size` bytes of text."""
         kind = "builtin" if self.versions.get("annotator", "builtin") == "builtin" else "spacy"
-        with open_pool(self.options, size / _BYTES_PER_SECOND[kind]) as pool:
+        with (
+            keeping_freed_memory() if size > self.batch_bytes else contextlib.nullcontext(),
+            open_pool(self.options, size / _BYTES_PER_SECOND[kind]) as pool,
+        ):
             try:
                 yield pool
             finally:
                 summary.note_pool(pool)
 
 
-def _do_shard(work: Work, shard: Shard) -> tuple[list[pl.DataFrame], Tally, pl.Series]:
-    """The output, its tally, and the texts' ids."""
-    batches, tally = shard.read(), Tally()
-    return list(work.stream(batches, tally)), tally, ids_of(batches)
+class _Output:
+    """A shard's frames. A text may have millions of units, so past a limit they are computed as taken."""
+
+    def __init__(self, work: Work, prepare: Prepare | None, shard: Shard) -> None:
+        batches = shard.read()
+        #: It is complete once all the frames are taken.
+        self.tally = Tally()
+        self.ids = ids_of(batches)
+        self._ready: deque[Any] = deque()
+        frames = work.stream(batches, self.tally)
+        self._rest: Iterator[Any] = map(prepare, frames) if prepare else frames
+        for each in self._rest:
+            self._ready.append(each)
+            if self.tally.rows >= _MOST_ROWS_READY:
+                break
+
+    def __iter__(self) -> Iterator[Any]:
+        while self._ready:
+            yield self._ready.popleft()
+        yield from self._rest
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A Ray actor has to finish, so it compresses the rest."""
+        packed = [frame.write_ipc(None, compression="zstd").getvalue() for frame in self._rest]
+        return vars(self) | {"_rest": map(pl.read_ipc, packed)}
 
 
-def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summary) -> None:
-    """Pass every row to `write`, in input order."""
+def stream_rows(
+    job: Job, write: Callable[[Any], object], summary: Summary, prepare: Prepare | None = None
+) -> None:
+    """Pass every frame to `write`, in input order. With `prepare`, which threads run, it gets its results."""
     corpus = job.corpus
     with (
         job.open_pool(corpus.size, summary) as pool,
@@ -67,15 +98,16 @@ def stream_rows(job: Job, write: Callable[[pl.DataFrame], object], summary: Summ
             if pieces
             else (Shard(frames=[batch]) for batch in corpus.batches(job.batch_bytes))
         )
-        for frames, tally, ids in pool.map(
-            functools.partial(_do_shard, job.work), shards, functools.partial(isolate, job.work)
-        ):
-            for frame in frames:
-                write(frame)
-            summary.done.add(tally)
-            advance(tally.bytes)
+        there, here = (None, prepare) if pool.name == "ray" else (prepare, None)
+        do_shard = functools.partial(_Output, job.work, there)
+        for output in pool.map(do_shard, shards, functools.partial(isolate, job.work)):
+            for rows in output:
+                write(here(rows) if here else rows)
+                del rows
+            summary.done.add(output.tally)
+            advance(output.tally.bytes)
             if repeated:
-                repeated.add(ids)
+                repeated.add(output.ids)
     if repeated:
         repeated.report()
     if not summary.done.texts:

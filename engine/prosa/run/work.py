@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 from numpy.typing import NDArray
@@ -18,10 +18,21 @@ _log = logging.getLogger("prosa")
 
 #: Arrays of whole numbers, which are added up key by key over a run.
 Sums = Mapping[int, NDArray[Any]]
-#: Gives the batch row of each output row, a frame with `flags`, and for `score` the sums that show drift.
-Measure = Callable[
-    [pl.DataFrame], tuple[NDArray[Any], pl.DataFrame] | tuple[NDArray[Any], pl.DataFrame, Sums]
-]
+#: The batch row of each output row, a frame with `flags`, and for `score` the sums that show drift.
+Measured = tuple[NDArray[Any], pl.DataFrame] | tuple[NDArray[Any], pl.DataFrame, Sums]
+
+
+class Portion(NamedTuple):
+    """Some of a batch's output, which is computed when its turn comes."""
+
+    #: The batch's rows that it is of. If they are several, no other portion has any of them.
+    texts: slice
+    measure: Callable[[], Measured]
+
+
+Measure = Callable[[pl.DataFrame], Measured | list[Portion]]
+
+T = TypeVar("T")
 
 _NOT_VALUES = ("unit", "start", "end", "unit_text", "flags")
 
@@ -38,9 +49,10 @@ class Tally:
     sums: dict[int, NDArray[Any]] = field(default_factory=dict, repr=False, compare=False)
 
     def count_rows(self, flags: pl.Series) -> None:
-        raised = list(filter(None, flags.to_list()))
-        counts = Counter(name for joined in raised for name in split_flags(joined))
-        self.add(Tally(rows=len(flags), flagged=len(raised), flags=counts))
+        raised, counts = Counter(filter(None, flags.to_list())), Counter[str]()
+        for joined, count in raised.items():
+            counts.update(dict.fromkeys(split_flags(joined), count))
+        self.add(Tally(rows=len(flags), flagged=raised.total(), flags=counts))
 
     def add(self, other: "Tally") -> None:
         self.texts += other.texts
@@ -74,28 +86,45 @@ class Work:
     def stream(self, batches: Iterable[pl.DataFrame], tally: Tally) -> Iterator[pl.DataFrame]:
         """The output of each batch, which is counted in `tally`."""
         for batch in batches:
-            frame = self(batch, tally)
             tally.add(Tally(texts=len(batch), bytes=text_bytes(batch["text"])))
-            tally.count_rows(frame["flags"])
-            yield frame
+            for frame in self._frames(batch, tally):
+                tally.count_rows(frame["flags"])
+                yield frame
 
-    def __call__(self, batch: pl.DataFrame, tally: Tally | None = None) -> pl.DataFrame:
-        """A text that raises an error is found by halving, and flagged. `tally` takes the batch's sums."""
-        try:
-            return self._compute(batch, tally)
-        except ProsaError:
-            raise
-        except (Exception, pl.exceptions.PanicException) as error:
-            cause = f"{type(error).__name__}: {error}".splitlines()[0]
+    def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
+        return pl.concat(self._frames(batch, Tally()))
+
+    def _frames(self, batch: pl.DataFrame, tally: Tally) -> Iterator[pl.DataFrame]:
+        """`tally` takes the batch's sums."""
+        if isinstance(portions := _attempt(self._compute, batch), str):
+            yield from self._isolate(batch, portions, tally)
+            return
+        while portions:  # Taking them out frees the annotation before the last frame is passed on.
+            texts = portions[0].texts
+            if isinstance(frame := _attempt(self._finish, batch, portions.pop(0), tally), str):
+                yield from self._isolate(batch[texts], frame, tally)
+            else:
+                yield frame
+            del frame
+
+    def _isolate(self, batch: pl.DataFrame, cause: str, tally: Tally) -> Iterator[pl.DataFrame]:
+        """A text that raises an error is found by halving, and flagged."""
         # What fails without any text is no text's fault, and ends the run.
-        blank = self._compute(mark_failed(batch[:1], [0]), tally if len(batch) == 1 else None)
+        (portion,) = self._compute(failed := mark_failed(batch[:1], [0]))
+        blank = self._finish(failed, portion, tally if len(batch) == 1 else Tally())
         if len(batch) > 1:
-            return pl.concat([self(batch[: len(batch) // 2], tally), self(batch[len(batch) // 2 :], tally)])
-        _log.warning(f"{locate(batch, 0)} is flagged failed: {cause}")
-        return blank
+            yield from self._frames(batch[: len(batch) // 2], tally)
+            yield from self._frames(batch[len(batch) // 2 :], tally)
+        else:
+            _log.warning(f"{locate(batch, 0)} is flagged failed: {cause}")
+            yield blank
 
-    def _compute(self, batch: pl.DataFrame, tally: Tally | None) -> pl.DataFrame:
+    def _compute(self, batch: pl.DataFrame) -> list[Portion]:
         measured = self.measure(batch)
+        return measured if isinstance(measured, list) else [Portion(slice(0, len(batch)), lambda: measured)]
+
+    def _finish(self, batch: pl.DataFrame, portion: Portion, tally: Tally) -> pl.DataFrame:
+        measured = portion.measure()
         rows, frame = measured[0], measured[1]
         if any((unread := batch[FLAGS]).to_list()):
             unread = unread.gather(rows)
@@ -105,19 +134,28 @@ class Work:
         if self.withhold:
             raised = frame["flags"].str.split(";").list.set_intersection(list(self.withhold))
             frame = self._clear(frame, raised.list.len() > 0)
+        is_one_each = len(rows) == len(batch) == portion.texts.stop - portion.texts.start
         for position, name in (
             *enumerate(self.copied),
             *enumerate(self.appended, len(self.copied) + frame.width),
         ):
-            frame.insert_column(
-                position, batch[name] if len(rows) == len(batch) else batch[name].gather(rows)
-            )
-        if tally and len(measured) == 3:
+            frame.insert_column(position, batch[name] if is_one_each else batch[name].gather(rows))
+        if len(measured) == 3:
             tally.add(Tally(sums=dict(measured[2])))
         return frame
 
     def _clear(self, frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
         return frame.with_columns(pl.when(~rows).then(pl.exclude(_NOT_VALUES)).name.keep())
+
+
+def _attempt(function: Callable[..., T], *arguments: Any) -> T | str:
+    """The result, or the cause of an error that may be one text's."""
+    try:
+        return function(*arguments)
+    except ProsaError:
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:
+        return f"{type(error).__name__}: {error}".splitlines()[0]
 
 
 def mark_failed(batch: pl.DataFrame, rows: Sequence[int]) -> pl.DataFrame:

@@ -101,7 +101,8 @@ class Watch:
         values[~is_scored] = np.nan
         for measure, own in measures.flag_values(flags).items():
             values[:, self._columns[measure]] = own
-        return Observed(self._places(measured), values, np.append(True, rows[1:] != rows[:-1])[: len(rows)])
+        is_first = np.append(not measured.extraction.earlier_units, rows[1:] != rows[:-1])[: len(rows)]
+        return Observed(self._places(measured), values, is_first)
 
     def add_up(self, observed: Observed) -> Sums:
         sums = {}
@@ -118,10 +119,14 @@ class Watch:
         return sums
 
     def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame, Sums]:
-        measured = self.scorer.measure(batch)
-        predictions = self.scorer.predict(measured)
-        rows, frame = self.scorer.finish(measured, predictions)
-        return rows, frame, self.add_up(self.observe(batch, measured, predictions))
+        portions = []
+        sums: dict[int, Array] = {}
+        for measured in self.scorer.portions(batch):
+            predictions = self.scorer.predict(measured)
+            portions.append(self.scorer.score(measured, predictions))
+            for place, own in self.add_up(self.observe(batch, measured, predictions)).items():
+                sums[place] = sums.get(place, 0) + own
+        return *self.scorer.finish(portions), sums
 
 
 def _whole(values: Array, known: Array) -> Array:

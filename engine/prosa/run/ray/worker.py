@@ -11,6 +11,7 @@ import cloudpickle
 
 import prosa
 from prosa.run.cores import thread_limits
+from prosa.run.heap import keep_freed_memory
 
 
 class Reply(NamedTuple):
@@ -28,6 +29,7 @@ class Worker:
 
         os.environ.update(environment | thread_limits(1))
         threadpool_limits(1)  # Ray has loaded some libraries already.
+        keep_freed_memory()
         self._function: tuple[Any, Callable[[Any], Any]] | None = None
 
     def version(self) -> str:
