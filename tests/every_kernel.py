@@ -10,7 +10,7 @@ import pkgutil
 import pytest
 
 import prosa_kernels
-from prosa_kernels.cache import KernelCache
+from prosa_kernels.jit import Kernel
 
 _called = set()
 
@@ -19,8 +19,8 @@ def kernels():
     """Each kernel by name, and whether this process has called it."""
     for module in pkgutil.walk_packages(prosa_kernels.__path__, "prosa_kernels."):
         for value in vars(importlib.import_module(module.name)).values():
-            if isinstance(getattr(value, "_cache", None), KernelCache):
-                yield f"{value.py_func.__module__}.{value.py_func.__name__}", bool(value.signatures)
+            if isinstance(value, Kernel):
+                yield f"{value.py_func.__module__}.{value.py_func.__name__}", bool(value.versions)
 
 
 def pytest_configure():

@@ -10,7 +10,6 @@ import functools
 import hashlib
 import opcode
 import os
-import pickle
 import sys
 import tempfile
 import zlib
@@ -22,12 +21,8 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import config, serialize
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
+from numba.core import config
 
-_PACKAGE = Path(__file__).parent
 _CHECKSUM_BYTES = 4
 _IMPORT = opcode.opmap["IMPORT_NAME"]
 
@@ -63,17 +58,22 @@ def _prepare(folder: Path) -> bool:
     return os.access(folder, os.W_OK)
 
 
+# Files are named by strings here: pathlib would add a twentieth to the time that every start takes.
 @functools.cache
-def _sources() -> dict[Path, bytes]:
-    return {path: path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))}
-
-
-@functools.cache
-def _files_by_name() -> dict[str, list[Path]]:
-    files: dict[str, list[Path]] = {}
-    for path in _sources():
-        files.setdefault(path.stem, []).append(path)
+def _files_by_name() -> dict[str, list[str]]:
+    files: dict[str, list[str]] = {}
+    for folder, subfolders, names in os.walk(os.path.dirname(__file__)):
+        subfolders[:] = set(subfolders) - {"__pycache__"}
+        for name in names:
+            if name.endswith(".py"):
+                files.setdefault(name.removesuffix(".py"), []).append(os.path.join(folder, name))
     return files
+
+
+@functools.cache
+def _file_digest(file: str) -> bytes:
+    with open(file, "rb", buffering=0) as source:
+        return hashlib.sha256(source.read()).digest()
 
 
 def _names_near_imports(code: CodeType) -> Iterator[str]:
@@ -87,12 +87,12 @@ def _names_near_imports(code: CodeType) -> Iterator[str]:
 
 
 @functools.cache
-def _imported_by(module: Path) -> set[Path]:
+def _imported_by(module: str) -> set[str]:
     """The kernel files that `module` may import. One too many only costs a compilation when it changes.
 
     Bytecode shows every import alike, however it was written, and is read much faster than source is parsed.
     """
-    code = SourceFileLoader(module.stem, str(module)).get_code(module.stem)
+    code = SourceFileLoader("module", module).get_code("module")
     assert code
     return {
         path for name in {"__init__", *_names_near_imports(code)} for path in _files_by_name().get(name, ())
@@ -100,55 +100,48 @@ def _imported_by(module: Path) -> set[Path]:
 
 
 @functools.cache
-def _source_digest(module: Path) -> bytes:
+def _source_digest(module: str) -> bytes:
     """A digest of `module` and of every kernel file that it reaches through imports."""
     reached, pending = {module}, [module]
     while pending:
         found = _imported_by(pending.pop()) - reached
         reached |= found
         pending += found
-    return hashlib.sha256(b"\0".join(_sources()[path] for path in sorted(reached))).digest()
+    return hashlib.sha256(b"".join(map(_file_digest, sorted(reached)))).digest()
 
 
-def _checksum(code: bytes | memoryview) -> bytes:
+def _checksum(code: bytes) -> bytes:
     return zlib.crc32(code, 1).to_bytes(_CHECKSUM_BYTES)
 
 
-class KernelCache(NullCache):
-    """Stands in for a numba dispatcher's cache."""
+class KernelCache:
+    """The compiled versions of one kernel."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__.removeprefix('prosa_kernels.')}.{function.__qualname__}"
+    def __init__(self, function: Callable[..., Any], codegen: Any) -> None:
+        self.kernel = f"{function.__module__.removeprefix('prosa_kernels.')}.{function.__qualname__}"
         # Read at import: files that an upgrade replaces later must not name the code that is in memory.
-        self._sources = _source_digest(Path(function.__code__.co_filename))
+        self._sources = _source_digest(function.__code__.co_filename)
+        self._codegen = codegen
 
-    def _file_name(self, signature: Any, codegen: Any) -> str:
-        toolchain = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
+    def name_for(self, signature: Any) -> str:
+        toolchain = (sys.version, numba.__version__, np.__version__, self._codegen.magic_tuple())
         build = repr((signature, toolchain, bool(getattr(config, "BOUNDSCHECK", False))))
-        return f"{self._name}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
+        return f"{self.kernel}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
 
-    def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
-        # Only the runtime: numba's `refresh` would import all of its compiler and SciPy's linear algebra.
-        rtsys.initialize(target_context)
-        name = self._file_name(sig, target_context.codegen())
+    def load(self, name: str) -> bytes | None:
         for folder in _folders()[0]:
             # A missing or damaged file is a miss: damaged machine code would crash, or give wrong values.
             with contextlib.suppress(OSError):
-                stored = memoryview((folder / name).read_bytes())
+                stored = (folder / name).read_bytes()
                 if stored[:_CHECKSUM_BYTES] == _checksum(code := stored[_CHECKSUM_BYTES:]):
-                    return CompileResult._rebuild(target_context, *pickle.loads(code))
-        for listener in compile_listeners:
-            listener(self._name)
+                    return code
         return None
 
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        if cres.library.has_dynamic_globals:
-            raise TypeError(f"{self._name} reads a large global array and cannot be cached: pass it in")
+    def save(self, name: str, code: bytes) -> None:
         if folder := _folders()[1]:
-            file = folder / self._file_name(sig, cres.codegen)
+            file = folder / name
             draft = file.with_name(f"{file.name}.{os.urandom(8).hex()}")
             try:
-                code = serialize.dumps(cres._reduce())
                 draft.write_bytes(_checksum(code) + code)
                 draft.replace(file)
                 # Those of killed runs. A living run that loses its draft has no need of it now.

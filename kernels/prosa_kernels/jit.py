@@ -1,51 +1,70 @@
 """The decorators that compile kernels, and the array type that they take."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar, cast
 
-import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
-from prosa_kernels.cache import KernelCache
-from prosa_kernels.linking import HelperCompiler, KernelCompiler
+from prosa_kernels.cache import KernelCache, compile_listeners
+from prosa_kernels.compiler.functions import Helper, compile_kernel
+from prosa_kernels.compiler.linking import load
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-#: A cast to int64. numba compiles a helper again for each narrower type and each literal that it is passed.
+#: A cast to int64. A helper is compiled again for each kind of unsigned integer that it is passed.
 wide = cast(Callable[[Any], int], np.int64)
 
-# With NumPy's error model 0.0 / 0 is NaN, which the index frame turns into null. Without numba's runtime
-# nothing can allocate, so nothing counts references, which otherwise dominates short helpers.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_HELPER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": HelperCompiler}
 
+class Kernel(CPUDispatcher):
+    """numba picks the version for a call's types. A missing one is read from the cache, or compiled."""
 
-def _compile(function: Function, **options: Any) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    targetctx: Any
+    _insert: Any
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function, targetoptions={"nopython": True})
+        self.cache = KernelCache(function, self.targetctx.codegen())
+        self.versions: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
-def _refuse_call(*_: Any) -> NoReturn:
-    raise TypeError("compiled code cannot call a kernel: make it a subroutine")
+    @global_compiler_lock
+    def compile(self, sig: tuple[Any, ...]) -> Callable[..., Any]:
+        if sig not in self.versions:
+            name = self.cache.name_for(sig)
+            code = self.cache.load(name) or self.build(sig, name)
+            version = load(self.targetctx.codegen(), code, name, sys.modules[self.py_func.__module__])
+            self._insert([kind._code for kind in sig], version, False)
+            self.versions[sig] = version
+        return self.versions[sig]
+
+    def build(self, signature: tuple[Any, ...], name: str) -> bytes:
+        for listener in compile_listeners:
+            listener(self.cache.kernel)
+        code = compile_kernel(self.py_func, signature, name)
+        self.cache.save(name, code)
+        return code
+
+    def get_call_template(self, *_: Any) -> NoReturn:
+        raise TypeError("compiled code cannot call a kernel: make it a subroutine")
 
 
 def kernel(function: Function) -> Function:
     """A loop that Python calls. The caller allocates its output and scratch arrays."""
-    dispatcher: Any = _compile(function, pipeline_class=KernelCompiler)
-    dispatcher._cache = KernelCache(function)
-    dispatcher.get_call_template = _refuse_call
-    return cast(Function, dispatcher)
+    return cast(Function, Kernel(function))
 
 
 def helper(function: Function) -> Function:
     """A small step of a kernel, inlined into it. Python cannot call it."""
-    return _compile(function, forceinline=True, **_HELPER_OPTIONS)
+    return cast(Function, Helper(function, inlined=True))
 
 
 def subroutine(function: Function) -> Function:
     """A `helper` that is too long to copy into each caller."""
-    return _compile(function, forceinline=False, **_HELPER_OPTIONS)
+    return cast(Function, Helper(function, inlined=False))
 
 
 @helper

@@ -40,8 +40,10 @@ except IndexError:
 def run(tmp_path):
     package = tmp_path / "prosa_kernels"
     package.mkdir()
-    for name in ("__init__", "cache", "indexing", "jit", "linking"):
+    for name in ("__init__", "cache", "jit"):
         shutil.copy(Path(prosa_kernels.__file__).with_name(f"{name}.py"), package)
+    compiler = Path(prosa_kernels.__file__).with_name("compiler")
+    shutil.copytree(compiler, package / "compiler", ignore=shutil.ignore_patterns("__pycache__"))
     (package / "probe.py").write_text(PROBE)
     (package / "middle.py").write_text("if True:\n    from .constants import OFFSET\n")
     (package / "constants.py").write_text("OFFSET = 1\n")
@@ -74,7 +76,9 @@ def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
         file.with_name(f"{file.name}.0badf00d").write_bytes(code[:100])
     assert run() == "compiling 2"
     assert len(list((tmp_path / "cache").rglob("*.0badf00d"))) == 2, "of three builds, one was made again"
-    assert not list((tmp_path / "prosa_kernels").glob("*/*")), "nothing is written to the installation"
+    assert {file.suffix for file in (tmp_path / "prosa_kernels").rglob("*")} == {"", ".py"}, (
+        "nothing is written to the installation"
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,9 +97,9 @@ def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
 )
 def test_an_import_is_found_however_it_is_written(statement, tmp_path, monkeypatch):
     probe, constants, unrelated = (
-        tmp_path / f"{name}.py" for name in ("probe", "inner/constants", "other_one")
+        str(tmp_path / f"{name}.py") for name in ("probe", "inner/constants", "other_one")
     )
-    probe.write_text(statement)
+    Path(probe).write_text(statement)
     monkeypatch.setattr(cache, "_files_by_name", lambda: {"constants": [constants], "other_one": [unrelated]})
     assert cache._imported_by(probe) == {constants}
 
