@@ -1,5 +1,9 @@
-"""Whether a subject agrees with its verb, and a determiner with its noun."""
+"""Whether a subject agrees with its verb, and a determiner with its noun.
 
+Nearly all do, and are let go by one branch: the tests before it are written to need none.
+"""
+
+from prosa_kernels.hints import either
 from prosa_kernels.indices import clauses, roles
 from prosa_kernels.indices.clauses import bit_set, is_in
 from prosa_kernels.jit import Array, helper, wide
@@ -21,31 +25,26 @@ _IN_NOUN_PHRASE = bit_set(relations.DET, relations.AMOD, relations.NMOD_POSS, re
 def _noun_number(tokens: Tokens, type_flags: Array, type_roles: Array, token: int) -> int:
     """SINGULAR or PLURAL, where the tagger and the form of a known common noun agree on it; else 0."""
     form, lemma, features = tokens.form[token], tokens.lemma[token], tokens.morphology[token]
-    if tokens.tag[token] != tags.NOUN or not type_flags[form] & WELL_SPELLED:
-        return 0
-    if (type_roles[form] | type_roles[lemma]) & roles.EITHER_NUMBER:
-        return 0
-    if form != lemma or type_roles[form] & roles.SEVERAL:
-        return features & PLURAL
+    is_known = (tokens.tag[token] == tags.NOUN) & (type_flags[form] & WELL_SPELLED != 0)
+    is_known &= (type_roles[form] | type_roles[lemma]) & roles.EITHER_NUMBER == 0
+    is_inflected = (form != lemma) | (type_roles[form] & roles.SEVERAL != 0)
     # The tagger may go by the article in "os menino". But nouns that have a gender show their plural too.
-    has_no_ending = (
-        features & _GENDER and tokens.types.text[tokens.types.offsets[form + 1] - 1] != _PLURAL_ENDING
-    )
-    return SINGULAR if has_no_ending else features & SINGULAR
+    last = tokens.types.text[max(tokens.types.offsets[form + 1] - 1, 0)]
+    has_no_ending = (features & _GENDER != 0) & (last != _PLURAL_ENDING)
+    number = either(is_inflected, features & PLURAL, either(has_no_ending, SINGULAR, features & SINGULAR))
+    return either(is_known, number, 0)
 
 
 @helper
 def _verb_number(tokens: Tokens, type_roles: Array, shows_number: int, verb: int) -> int:
     """The number of the third-person subject that a verb's form asks for, or 0."""
     role, features = type_roles[tokens.form[verb]], tokens.morphology[verb]
-    if features & morphology.SUBJUNCTIVE:
-        return 0
-    if role & (roles.SINGULAR_VERB | roles.PLURAL_VERB):
-        return SINGULAR if role & roles.SINGULAR_VERB else PLURAL
-    if not features & shows_number:
-        return 0
     # A tagger takes the number of "go" from its subject, but a bare lemma is never the third singular.
-    return PLURAL if tokens.form[verb] == tokens.lemma[verb] else features & _NUMBER
+    number = either(tokens.form[verb] == tokens.lemma[verb], PLURAL, features & _NUMBER)
+    number = either(features & shows_number != 0, number, 0)
+    number = either(role & roles.PLURAL_VERB != 0, PLURAL, number)
+    number = either(role & roles.SINGULAR_VERB != 0, SINGULAR, number)
+    return either(features & morphology.SUBJUNCTIVE != 0, 0, number)
 
 
 @helper
@@ -74,14 +73,15 @@ def disagreeing_verb(
 ) -> tuple[int, int]:
     """The subject's verb and the number that it should have; that is 0 if they agree."""
     role, head = type_roles[tokens.form[subject]], tokens.head[subject]
-    number = _noun_number(tokens, type_flags, type_roles, subject)
-    if role & roles.PERSONAL and tokens.tag[subject] == tags.PRON:
-        number = SINGULAR * (role & roles.THIRD_SINGULAR != 0)
-        number |= PLURAL * (role & (roles.FIRST_PLURAL | roles.THIRD_PLURAL) != 0)
-    verb = subject + 1
-    while verb < min(end - 1, subject + _REACH) and is_in(_BEFORE_VERB, tokens.tag[verb]):
-        verb += 1
-    if not number or verb == end or _verb_number(tokens, type_roles, shows_number, verb) != _NUMBER - number:
+    personal = SINGULAR * (role & roles.THIRD_SINGULAR != 0)
+    personal |= PLURAL * (role & (roles.FIRST_PLURAL | roles.THIRD_PLURAL) != 0)
+    is_personal = (role & roles.PERSONAL != 0) & (tokens.tag[subject] == tags.PRON)
+    number = either(is_personal, personal, _noun_number(tokens, type_flags, type_roles, subject))
+    verb = min(subject + 1, end - 1)
+    for _ in range(_REACH - 1):
+        verb += (verb < end - 1) & is_in(_BEFORE_VERB, tokens.tag[verb])
+    wanted = either((number != 0) & (verb > subject), _NUMBER - number, -1)
+    if _verb_number(tokens, type_roles, shows_number, verb) != wanted:
         return verb, 0
     if verb != head:
         if tokens.head[verb] != head or not is_in(clauses.HELPING_VERBS, tokens.relation[verb]):
@@ -95,12 +95,12 @@ def disagreeing_verb(
 def determiner_disagrees(tokens: Tokens, type_flags: Array, type_roles: Array, token: int, end: int) -> bool:
     noun, role = wide(tokens.head[token]), type_roles[tokens.form[token]]
     features = tokens.morphology[token] * (tokens.tag[token] == tags.DET)
-    number = SINGULAR if role & roles.ONE else PLURAL if role & roles.SEVERAL else features & _NUMBER
-    if not number or tokens.tag[token] == tags.NOUN or not token < noun <= token + _REACH:
-        return False
-    own = _noun_number(tokens, type_flags, type_roles, noun)
-    genders = (features & _GENDER) | (tokens.morphology[noun] & _GENDER)
-    if not own or (number == own and genders != _GENDER):
+    number = either(role & roles.SEVERAL != 0, PLURAL, features & _NUMBER)
+    number = either(role & roles.ONE != 0, SINGULAR, number)
+    is_judged = (number != 0) & (tokens.tag[token] != tags.NOUN) & (token < noun) & (noun <= token + _REACH)
+    own = either(is_judged, _noun_number(tokens, type_flags, type_roles, noun), 0)
+    has_two_genders = (features | tokens.morphology[noun]) & _GENDER == _GENDER
+    if either(has_two_genders | (number != own), own, 0) == 0:
         return False
     if role & roles.EITHER_NUMBER and not tokens.shape[token] & shapes.CONTINUES_WORD:
         return False

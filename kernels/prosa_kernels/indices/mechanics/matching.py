@@ -23,18 +23,27 @@ from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
 
 _SHAPE_BITS = shapes.LINE_BEFORE - 1
-_MARGIN = GATE_REACH  # Items before a sentence's START and after its END, at which a gate may look.
-_EDGES = np.array([START, END], np.int32)
+# The types after the batch's own: blanks, at which a gate may look, stand between the sentences.
+_START, _END, _BLANK = range(3)
+_EDGES = np.array([START, END, UNLISTED], np.int32)
+_STRETCH = 1024  # Sentences are read until they have this many tokens.
+# A trial is an item's place, shifted by this much, with the number of a gate.
+_GATE_BITS = 32
+_GATE_MASK = (1 << _GATE_BITS) - 1
 
 
 class _Reading(NamedTuple):
-    """The sentence in hand, as *items*: START, its words and punctuation marks, and END."""
+    """The sentences in hand, as *items*: START, the words and punctuation marks of one, END, and so on."""
 
-    form: Array  # For each item. START and END are the two types after the batch's own.
+    form: Array  # For each item.
     token: Array  # For each item, its first.
-    anchors: Array  # The items at which some rule is tried.
+    words: Array  # For each token, its form, or that of the word which it opens.
+    trials: Array  # Two rows: one is read while the other is written.
+    passed: Array  # The trials that have passed their gates.
     symbols: Array  # For each type.
     habits: Array
+    is_habitual: Array  # For each type, whether its habits make it an anchor.
+    gates: Array  # For each type, the first gate of its symbol, or -1.
 
 
 @helper
@@ -73,7 +82,7 @@ def _fits(tokens: Tokens, patterns: Patterns, reading: _Reading, element: int, p
 
 @helper
 def _match(
-    tokens: Tokens, patterns: Patterns, reading: _Reading, number: int, anchor: int, end: int
+    tokens: Tokens, patterns: Patterns, reading: _Reading, number: int, anchor: int
 ) -> tuple[int, int]:
     """The first and last marked items, or (0, 0). An optional element takes all the words that it can."""
     rule = patterns.rules[number]
@@ -84,11 +93,9 @@ def _match(
             element, place, step = rule["anchor"] - 1, anchor - 1, -1
         if element < rule["first"]:
             return first_marked, last_marked
-        place = min(max(place, _MARGIN), end)
-        repeats, fits = (
-            patterns.elements[element]["repeats"],
-            _fits(tokens, patterns, reading, element, place),
-        )
+        place -= step * (reading.form[place] == len(tokens.types.hash) + _BLANK)
+        repeats = patterns.elements[element]["repeats"]
+        fits = _fits(tokens, patterns, reading, element, place)
         if not fits and not repeats:
             return 0, 0
         first_marked = place if element == rule["first_marked"] else first_marked
@@ -113,46 +120,81 @@ def _passes(tokens: Tokens, members: Array, reading: _Reading, gate: Any, anchor
 
 
 @helper
-def _read_sentence(tokens: Tokens, reading: _Reading, is_anchor: Array, sentence: int) -> tuple[int, int]:
-    """Fill `reading`, without a branch that is hard to predict. Return the place of END, and the anchors."""
-    types, words = len(tokens.types.hash), len(tokens.word_form)
-    reading.form[_MARGIN], reading.anchors[0] = types, _MARGIN
-    word, place, anchors = wide(tokens.sentence_words[sentence]), _MARGIN + 1, 1
-    for token in span(tokens.sentence_tokens, sentence):
-        known, opens = min(word, words - 1), tokens.shape[token] & shapes.CONTINUES_WORD == 0
-        is_word = tokens.word_first[known] == token
-        form = tokens.form[token] + is_word * (tokens.word_form[known] - tokens.form[token])
-        reading.form[place], reading.token[place], reading.anchors[anchors] = form, token, place
-        anchors += opens & is_anchor[form]
-        place += opens
-        word += is_word
-    reading.form[place], reading.token[place] = types + 1, tokens.sentence_tokens[sentence + 1]
-    reading.anchors[anchors] = place
-    return place, anchors + is_anchor[types + 1]
+def _read_sentences(tokens: Tokens, reading: _Reading, first: int, end: int) -> int:
+    """Fill in the items of these sentences, and return how many they are."""
+    types, origin, place = len(tokens.types.hash), wide(tokens.sentence_tokens[first]), 0
+    for token in range(origin, wide(tokens.sentence_tokens[end])):
+        reading.words[token - origin] = tokens.form[token]
+    for word in range(wide(tokens.sentence_words[first]), wide(tokens.sentence_words[end])):
+        reading.words[tokens.word_first[word] - origin] = tokens.word_form[word]
+    for sentence in range(first, end + 1):
+        for _ in range(GATE_REACH):
+            reading.form[place], place = types + _BLANK, place + 1
+        if sentence == end:
+            break
+        reading.form[place], place = types + _START, place + 1
+        for token in span(tokens.sentence_tokens, sentence):
+            reading.form[place], reading.token[place] = reading.words[token - origin], token
+            place += tokens.shape[token] & shapes.CONTINUES_WORD == 0
+        reading.form[place], reading.token[place] = types + _END, tokens.sentence_tokens[sentence + 1]
+        place += 1
+    return place
+
+
+@helper
+def _first_trials(reading: _Reading, items: int, by_habit: int) -> int:
+    """List the first gate of each anchor, and return how many they are."""
+    trials = 0
+    for place in range(items):
+        form = reading.form[place]
+        reading.trials[0, trials] = place << _GATE_BITS | reading.gates[form]
+        trials += reading.gates[form] >= 0
+        reading.trials[0, trials] = place << _GATE_BITS | by_habit
+        trials += reading.is_habitual[form]
+    return trials
+
+
+@helper
+def _try_gates(
+    tokens: Tokens, patterns: Patterns, reading: _Reading, trials: Array, later: Array
+) -> tuple[int, int]:
+    """Move each trial on to its anchor's next gate. Return how many are left, and how many have passed."""
+    left = passed = 0
+    for number in range(len(trials)):
+        trial = trials[number]
+        gate = patterns.gates[trial & _GATE_MASK]
+        reading.passed[passed], later[left] = trial, trial + 1
+        passed += _passes(tokens, patterns.members, reading, gate, trial >> _GATE_BITS)
+        left += 1 - gate["is_last"]
+    return left, passed
 
 
 @kernel
-def _match_rules(
-    tokens: Tokens, patterns: Patterns, reading: _Reading, is_anchor: Array, found: Array
-) -> int:
-    offsets, gates = patterns.gate_offsets, patterns.gates
-    by_habit, count = offsets[-2], 0
-    for sentence in range(len(tokens.sentence_tokens) - 1):
-        end, anchors = _read_sentence(tokens, reading, is_anchor, sentence)
-        for place in reading.anchors[:anchors]:
-            form = reading.form[place]
-            start, stop = offsets[reading.symbols[form]], offsets[reading.symbols[form] + 1]
-            more = (len(gates) - by_habit) * (reading.habits[form] & patterns.anchor_habits != 0)
-            for trial in range(start, stop + more):
-                gate = gates[trial + (trial >= stop) * (by_habit - stop)]
-                if not _passes(tokens, patterns.members, reading, gate, wide(place)):
-                    continue
-                first, last = _match(tokens, patterns, reading, wide(gate["rule"]), wide(place), end)
-                if _MARGIN < first <= last < end:
+def _match_rules(tokens: Tokens, patterns: Patterns, reading: _Reading, found: Array) -> int:
+    """Few trials pass their gates, and nobody could guess which, so they are listed without a branch."""
+    bounds, types = tokens.sentence_tokens, len(tokens.types.hash)
+    count = first = end = earlier_items = wide(0)
+    while end < len(bounds) - 1:
+        first = end
+        while end < len(bounds) - 1 and bounds[end] - bounds[first] < _STRETCH:
+            end += 1
+        items = _read_sentences(tokens, reading, first, end)
+        trials = _first_trials(reading, items, patterns.gate_offsets[-2])
+        turn = 0
+        while trials:
+            trials, passed = _try_gates(
+                tokens, patterns, reading, reading.trials[turn, :trials], reading.trials[1 - turn]
+            )
+            turn = 1 - turn
+            for trial in reading.passed[:passed]:
+                rule, anchor = wide(patterns.gates[trial & _GATE_MASK]["rule"]), trial >> _GATE_BITS
+                opening, last = _match(tokens, patterns, reading, rule, anchor)
+                if opening <= last and max(reading.form[opening], reading.form[last]) < types:
                     if count < len(found):
-                        found[count, 0], found[count, 1] = reading.token[first], reading.token[last + 1] - 1
-                        found[count, 2] = gate["rule"]
+                        found[count, 0], found[count, 1] = reading.token[opening], reading.token[last + 1] - 1
+                        found[count, 2], found[count, 3] = rule, earlier_items + anchor
                     count += 1
+        earlier_items += items
     return count
 
 
@@ -161,10 +203,13 @@ def match_rules(batch: Batch) -> Array:
     tokens, patterns = batch.shared(recased_tokens), compiled_patterns(batch.pack)
     symbols = np.append(np.maximum(lookup_all(patterns.symbols, tokens.types.hash), UNLISTED), _EDGES)
     habits = np.append(batch.shared(type_habits), np.zeros_like(_EDGES))
-    is_anchor = (np.diff(patterns.gate_offsets) > 0)[symbols] | (habits & patterns.anchor_habits != 0)
-    room = np.diff(tokens.sentence_tokens).max(initial=0) + 2 * (_MARGIN + 1)
-    reading = _Reading(*np.zeros((3, room), np.int32), symbols, habits)  # type: ignore[call-arg]
-    found = np.empty((len(tokens.form), 3), np.int32)
-    while (count := _match_rules(tokens, patterns, reading, is_anchor, found)) > len(found):
-        found = np.empty((count, 3), np.int32)
-    return found[np.argsort(found[:count, 2], kind="stable")]
+    offsets = patterns.gate_offsets
+    gates = np.where(offsets[1:] > offsets[:-1], offsets[:-1], -1).astype(np.int32).take(symbols)
+    # A sentence has a token at least, and with it come START, END and the blanks.
+    room = np.diff(tokens.sentence_tokens).max(initial=0) + (_STRETCH + 2) * (3 + GATE_REACH)
+    scratch = *np.zeros((3, room), np.int32), np.empty((2, 2 * room), np.int64), np.empty(2 * room, np.int64)
+    reading = _Reading(*scratch, symbols, habits, habits & patterns.anchor_habits != 0, gates)  # type: ignore[call-arg]
+    found = np.empty((len(tokens.form) // 8, 4), np.int64)
+    while (count := _match_rules(tokens, patterns, reading, found)) > len(found):
+        found = np.empty((count, 4), np.int64)
+    return found[np.argsort(found[:count, 2] << 40 | found[:count, 3]), :3]

@@ -65,9 +65,12 @@ ELEMENT = np.dtype([(name, np.int32) for name in ("first_term", "end_term", "rep
 RULE = np.dtype(
     [(name, np.int32) for name in ("first", "end", "anchor", "first_marked", "last_marked", "kind")]
 )
-#: A quick test of one word near the anchor, which spares most trials of a rule.
+#: A quick test of one word near the anchor, which spares most trials of a rule. `is_last` ends an anchor's.
 GATE = np.dtype(
-    [(name, np.int32) for name in ("rule", "offset", "skipped", "forms", "lemmas", "any_habit", "all_habits")]
+    [
+        (name, np.int32)
+        for name in ("rule", "offset", "skipped", "forms", "lemmas", "any_habit", "all_habits", "is_last")
+    ]
 )
 GATE_REACH = 2
 _HABIT_SHARE, _RARE_SHARE = 0.15, 0.002
@@ -236,14 +239,17 @@ class _Compiler:
                 for form in sets[term.forms] + by_habit * (term.habits > 0)
             }
         )
+        anchors = [form for form, _ in tried]
         arrays = (
             members,
             endings.reshape(-1, width),
             np.array(self.terms, TERM),
             np.array(self.elements, ELEMENT),
             np.array(self.rules, RULE),
-            np.array([gate for _, gate in tried], GATE),
-            np.searchsorted([form for form, _ in tried], np.arange(len(self.symbols) + 2)),
+            np.array(
+                [(*gate, [form] != anchors[at : at + 1]) for at, (form, gate) in enumerate(tried, 1)], GATE
+            ),
+            np.searchsorted(anchors, np.arange(len(self.symbols) + 2)),
         )
         habits = functools.reduce(operator.or_, (term.habits for term, _ in self.anchors), 0)
         return Patterns(build_table(hash_strings(self.symbols)), habits, *map(frozen, arrays))

@@ -21,6 +21,8 @@ _CONJUNCTIONS = bit_set(tags.CCONJ, tags.SCONJ)
 _WH_WORD = morphology.RELATIVE | morphology.INTERROGATIVE
 _WHOLE = clauses.FINITE | clauses.SUBJECT
 _COMMA = ord(",")
+# The signs of a run-on: what may be a whole main clause, one with no conjunction, and a word like "however".
+WHOLE_MAIN, _BARE_MAIN, _ADVERB = 1, 2, 4
 
 
 @functools.cache
@@ -55,6 +57,22 @@ def _may_be_main(tokens: Tokens, facts: Array, type_roles: Array, token: int) ->
     if tokens.relation[token] == relations.CCOMP and token < head and facts[head] & clauses.MAIN:
         return not type_roles[tokens.lemma[head]] & roles.REPORTS
     return facts[token] & clauses.MAIN != 0
+
+
+@helper
+def run_on_signs(tokens: Tokens, facts: Array, links: Array, token: int) -> int:
+    """The bits from which `may_run_on` rules out most sentences. This has no branch."""
+    fact = facts[token]
+    is_reported = (tokens.relation[token] == relations.CCOMP) & (token < tokens.head[token])
+    is_whole = ((fact & clauses.MAIN != 0) | is_reported) & (fact & _WHOLE == _WHOLE)
+    is_bare = is_whole & (fact & clauses.COORDINATOR == 0)
+    return WHOLE_MAIN * is_whole | _BARE_MAIN * is_bare | _ADVERB * (links[token] == _SPLICES)
+
+
+@helper
+def may_run_on(once: int, later: int) -> bool:
+    """From the signs of a sentence, and those of its tokens after its first WHOLE_MAIN."""
+    return (once & _ADVERB) | (later & _BARE_MAIN) != 0
 
 
 @helper

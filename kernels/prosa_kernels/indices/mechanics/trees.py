@@ -19,9 +19,15 @@ from prosa_kernels.indices.mechanics.marks import (
     with_bit,
     word_ends,
 )
-from prosa_kernels.indices.mechanics.run_ons import clause_links, is_run_on
+from prosa_kernels.indices.mechanics.run_ons import (
+    WHOLE_MAIN,
+    clause_links,
+    is_run_on,
+    may_run_on,
+    run_on_signs,
+)
 from prosa_kernels.indices.mechanics.surface import surface_marks
-from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
@@ -71,6 +77,8 @@ ERROR_FREE = GRAMMAR.add(
 WANTS_PLURAL = ERROR_FREE + 1  # A further bit, on a verb that disagrees.
 
 _COMMA, _FULL_STOP = b",."
+# The signs of a token, after those of `run_on_signs`.
+_MAIN, _FINITE, _SUBJECT, _DETERMINER = (1 << bit for bit in range(3, 7))
 
 
 @helper
@@ -90,42 +98,48 @@ def _opens_root(tokens: Tokens, token: int) -> bool:
     return tokens.tag[token] == tags.SCONJ and tokens.head[head] == head
 
 
+@helper
+def _find_signs(tokens: Tokens, facts: Array, type_roles: Array, links: Array, signs: Array) -> None:
+    """LLVM does this for many tokens at once, and what follows then reads one byte for each."""
+    for token in range(len(signs)):
+        fact, relation = facts[token], tokens.relation[token]
+        is_subject = (relation == relations.NSUBJ) | (relation == relations.NSUBJ_PASS)
+        sign = run_on_signs(tokens, facts, links, token)
+        sign |= _MAIN * (fact & clauses.MAIN != 0) | _FINITE * (fact & clauses.FINITE != 0)
+        sign |= _SUBJECT * (is_subject & (fact & clauses.CONJUNCT == 0))
+        is_several = (type_roles[tokens.form[token]] & roles.SEVERAL != 0) & (not is_subject)
+        signs[token] = sign | _DETERMINER * ((relation == relations.DET) | is_several)
+
+
 @kernel
 def _mark_grammar(
-    tokens: Tokens,
-    facts: Array,
-    type_flags: Array,
-    type_roles: Array,
-    links: Array,
-    shows_number: int,
-    marks: Array,
-) -> None:
+    tokens: Tokens, facts: Array, type_flags: Array, type_roles: Array, links: Array, shows_number: int,
+    signs: Array, subjects: Array, determiners: Array, marks: Array,
+) -> None:  # fmt: skip
+    """`subjects` and `determiners` are queues for the tokens of a sentence."""
+    _find_signs(tokens, facts, type_roles, links, signs)
     for sentence in range(len(tokens.sentence_tokens) - 1):
         first, end = wide(tokens.sentence_tokens[sentence]), wide(tokens.sentence_tokens[sentence + 1])
-        present = main_clauses = finite_clauses = 0
-        for token in span(tokens.sentence_tokens, sentence):
-            relation = tokens.relation[token]
-            present |= facts[token]
-            main_clauses += facts[token] & clauses.MAIN != 0
-            finite_clauses += facts[token] & clauses.FINITE != 0
-            if relation == relations.NSUBJ or relation == relations.NSUBJ_PASS:
-                if not facts[token] & clauses.CONJUNCT:
-                    verb, number = disagreeing_verb(
-                        tokens, type_flags, type_roles, shows_number, token, first, end
-                    )
-                    if number:
-                        marks[verb] |= 1 << SUBJECT_VERB | (number == morphology.PLURAL) << WANTS_PLURAL
-            elif relation == relations.DET or type_roles[tokens.form[token]] & roles.SEVERAL:
-                marks[token] |= (
-                    determiner_disagrees(tokens, type_flags, type_roles, token, end) << DETERMINER_NOUN
-                )
-        if finite_clauses > 1:
+        once = twice = later = subject_count = determiner_count = 0
+        for token in range(first, end):
+            sign = wide(signs[token])
+            once, twice, later = once | sign, twice | once & sign, later | sign & -(once & WHOLE_MAIN)
+            subjects[subject_count] = determiners[determiner_count] = token
+            subject_count += sign & _SUBJECT != 0
+            determiner_count += sign & _DETERMINER != 0
+        for token in subjects[:subject_count]:
+            verb, number = disagreeing_verb(
+                tokens, type_flags, type_roles, shows_number, wide(token), first, end
+            )
+            if number:
+                marks[verb] |= 1 << SUBJECT_VERB | (number == morphology.PLURAL) << WANTS_PLURAL
+        for token in determiners[:determiner_count]:
+            if determiner_disagrees(tokens, type_flags, type_roles, wide(token), end):
+                marks[token] |= 1 << DETERMINER_NOUN
+        if may_run_on(once, later) and twice & _FINITE:
             marks[end - 1] |= is_run_on(tokens, facts, type_roles, links, first, end) << RUN_ONS
-        if (
-            main_clauses <= 1
-            and only_byte(tokens, end - 1) == _FULL_STOP
-            and (not present & clauses.FINITE or _opens_root(tokens, first))
-        ):
+        lacks_clause = not once & _FINITE or _opens_root(tokens, first)
+        if lacks_clause and not twice & _MAIN and only_byte(tokens, end - 1) == _FULL_STOP:
             marks[end - 1] |= _is_fragment(tokens, first, end) << FRAGMENTS
 
 
@@ -139,7 +153,10 @@ def grammar_marks(batch: Batch) -> Array:
     marks = np.zeros(len(batch.tokens.form), np.uint8)
     facts, type_roles = batch.shared(clauses.clause_facts), batch.shared(roles.type_roles)
     tokens, flags = batch.shared(recased_tokens), batch.word_data.flags
-    _mark_grammar(tokens, facts, flags, type_roles, clause_links(batch), _shows_number(batch.pack), marks)
+    scratch = np.empty_like(marks), *np.empty((2, len(marks)), np.int32)
+    _mark_grammar(
+        tokens, facts, flags, type_roles, clause_links(batch), _shows_number(batch.pack), *scratch, marks
+    )
     return frozen(marks)
 
 

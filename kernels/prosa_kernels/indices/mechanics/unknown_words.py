@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, SEED, absorb, finish, hash_bytes
+from prosa_kernels.hints import either, prefetch
 from prosa_kernels.indices.mechanics.kinds import ACCENT, HYPHEN, SPELLING
 from prosa_kernels.indices.mechanics.usage import UNACCENTED
 from prosa_kernels.jit import Array, helper, subroutine, wide
-from prosa_kernels.language.tables import SOLID_PREFIX, find, word_at
+from prosa_kernels.language.tables import SOLID_PREFIX, find, home_slot, word_at
 from prosa_kernels.model.word_data import NEEDS_CAPITAL, WELL_SPELLED
 from prosa_kernels.utf8 import ASCII_END, is_continuation, latin_letter
 
@@ -58,9 +59,9 @@ def outline(text: Array, start: int, end: int, letters: Array) -> tuple[int, Any
 def outline_key(letters: Array, size: int, without: int) -> Any:
     state, before = SEED, 0
     for position in range(size):
-        if position != without and letters[position] != before:
-            before = letters[position]
-            state = absorb(state, before)
+        letter = either(position == without, before, letters[position])
+        state = np.uint64(either(letter == before, wide(state), wide(absorb(state, letter))))
+        before = letter
     return finish(state)
 
 
@@ -87,6 +88,10 @@ def _part_evidence(tables: Tables, text: Array, start: int, end: int, letters: A
     size, unaccented = outline(text, start, end, letters)
     if size == 0:
         return 0, SPELLING
+    prefetch(tables.words, home_slot(tables.words, unaccented))
+    prefetch(tables.usage, home_slot(tables.usage, unaccented))
+    for without in range(size, -1, -1):
+        prefetch(tables.near, home_slot(tables.near, outline_key(letters, size, without)))
     if word_at(tables.usage, find(tables.usage, unaccented))["habits"] & UNACCENTED:
         return CERTAIN, ACCENT
     if _frequency(tables.words, unaccented):

@@ -7,9 +7,10 @@ import functools
 
 import numpy as np
 
+from prosa_kernels.hints import prefetch
 from prosa_kernels.indices.declare import Batch, Pack
 from prosa_kernels.jit import Array, frozen, kernel, span
-from prosa_kernels.language.tables import find, word_at
+from prosa_kernels.language.tables import find, home_slot, word_at
 from prosa_kernels.model.tokens import Types
 
 HABITS = (
@@ -36,11 +37,13 @@ RARE = BITS["name"] | BITS["twin"] | BITS["rare_twin"] | _HYPHENATED
 #: The records of words/usage.npy, which is a table like those of `prosa_kernels.language.tables`.
 USAGE = np.dtype([("check", np.uint32), ("habits", np.uint32)])
 _HYPHEN = ord("-")
+_AHEAD = 16  # Types between the request for a record and its use.
 
 
 @kernel
 def _find_habits(table: Array, types: Types, habits: Array) -> None:
     for row in range(len(habits)):
+        prefetch(table, home_slot(table, types.hash[min(row + _AHEAD, len(habits) - 1)]))
         habits[row] = word_at(table, find(table, types.hash[row]))["habits"]
     for row in range(len(habits)):
         if 0 < types.letters[row] < types.offsets[row + 1] - types.offsets[row]:

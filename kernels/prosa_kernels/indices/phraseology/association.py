@@ -19,7 +19,7 @@ from prosa_kernels.indices.phraseology.reference import (
 )
 from prosa_kernels.jit import Array, frozen, kernel, span
 
-_AHEAD = 24  # Keys between the request for a bucket and its use.
+_AHEAD = 48  # Keys between the request for a bucket and its use.
 _COLLOCATION_MI, _COLLOCATION_T = 3, 2
 _UNUSUAL_BY = 4  # Chance would give an unusual pair at least this many times its count.
 _JUDGED, _ATTESTED, _COLLOCATIONS, _UNUSUAL, _LOG_COUNT, _MI, _T, _DELTA_P = _SUMS = range(8)
@@ -27,18 +27,21 @@ _JUDGED, _ATTESTED, _COLLOCATIONS, _UNUSUAL, _LOG_COUNT, _MI, _T, _DELTA_P = _SU
 # For each byte: its count, and the count's log2, square root and inverse. A count of 0 is taken as 1.
 _LEAST_ONE = np.maximum(COUNTS, 1)
 _SCALES = frozen(np.c_[_LEAST_ONE, np.log2(_LEAST_ONE), np.sqrt(_LEAST_ONE), 1 / _LEAST_ONE])
-_COUNT, _LOG, _ROOT, _INVERSE = range(4)
+_COLUMNS = 4
+_COUNT, _LOG, _ROOT, _INVERSE = range(_COLUMNS)
 
 
 @kernel
 def _tally(
     table: Array, scales: Array, total: float, log_total: float, offsets: Array, keys: Array, cues: Array,
-    outcomes: Array, queue: Array, ends: Array, steps: Array, verdicts: Array, sums: Array,
+    outcomes: Array, queue: Array, found: Array, ends: Array, steps: Array, verdicts: Array, sums: Array,
 ) -> None:  # fmt: skip
     """Look each key up, and sum the scores of each text's. `cues` and `outcomes` count the two parts.
 
     No branch could be predicted here, so each loop queues the positions that the next has to visit.
     """
+    if scales.shape[1] != _COLUMNS:  # The test makes its stride a constant.
+        return
     queued = 0
     for text in range(len(sums)):
         judged = 0
@@ -47,23 +50,24 @@ def _tally(
             queued += is_judged & (cues[at] > 0)
             judged += is_judged
         sums[text, _JUDGED], ends[text + 1] = judged, queued
+    for place in range(queued):
+        prefetch_bucket(table, home_bucket(table, keys[queue[min(place + _AHEAD, queued - 1)]]))
+        steps[queue[place]] = step_of(table, keys[queue[place]])
     for text in range(len(sums)):
         attested = collocations = unusual = 0
         for place in span(ends, text):
-            if place + _AHEAD < queued:
-                prefetch_bucket(table, home_bucket(table, keys[queue[place + _AHEAD]]))
             at = queue[place]
-            step, cue, outcome = step_of(table, keys[at]), cues[at], outcomes[at]
+            step, cue, outcome = steps[at], cues[at], outcomes[at]
             # A whole that is commoner than one of its parts is another key with the same check.
             steps[at] = step = step * ((step <= cue) & (step <= outcome))
             chance = scales[cue, _COUNT] * scales[outcome, _COUNT]
             is_unusual = chance >= _UNUSUAL_BY * total * scales[step, _COUNT]
-            verdicts[at], queue[attested] = is_unusual * _UNUSUAL, at
+            verdicts[at], found[attested] = is_unusual * _UNUSUAL, at
             unusual += is_unusual
             attested += step > 0
         log_counts = mis = ts = delta_ps = 0.0
         for place in range(attested):
-            at = queue[place]
+            at = found[place]
             step, cue, outcome = steps[at], cues[at], outcomes[at]
             count, first, second = scales[step, _COUNT], scales[cue, _COUNT], scales[outcome, _COUNT]
             mi = scales[step, _LOG] + log_total - scales[cue, _LOG] - scales[outcome, _LOG]
@@ -96,7 +100,7 @@ def _score(batch: Batch, total: int, offsets: Array, keys: Array, cues: Array, o
     steps, verdicts = np.zeros((2, len(keys)), np.uint8)
     scored = _Scored(steps, verdicts, np.empty((batch.rows, len(_SUMS))))
     given = frozen(offsets), frozen(keys), frozen(cues), frozen(outcomes)
-    scratch = np.empty(len(keys), np.int32), np.zeros(batch.rows + 1, np.int32)
+    scratch = *np.empty((2, len(keys)), np.int32), np.zeros(batch.rows + 1, np.int32)
     _tally(reference.buckets, _SCALES, size, np.log2(size), *given, *scratch, *scored)
     return scored
 

@@ -96,6 +96,7 @@ def step_of(table: Array, key: Any) -> int:
     bucket = home_bucket(table, key)
     while True:
         step = table[bucket, _FIRST_COUNT + _find_slot(table, bucket, key >> _QUARTER)]
-        if step >= (table[bucket, _LAST_COUNT] > 0):  # It was found, or the bucket is not full.
+        # It was found, or the bucket is not full. As two tests, the first could not be guessed.
+        if step << 8 >= table[bucket, _LAST_COUNT]:
             return step
         bucket += 1
