@@ -26,9 +26,6 @@ from numba.core import config
 _CHECKSUM_BYTES = 4
 _IMPORT = opcode.opmap["IMPORT_NAME"]
 
-#: Called with a kernel's name just before it is compiled, so that a front end can explain the wait.
-compile_listeners: list[Callable[[str], None]] = []
-
 
 @functools.cache
 def _folders() -> tuple[list[Path], Path | None]:
@@ -50,6 +47,37 @@ def _folders() -> tuple[list[Path], Path | None]:
         if _prepare(shared) and (info := shared.lstat()).st_uid == os.getuid() and not info.st_mode & 0o022:
             return [*read, shared], shared
     return read, None
+
+
+def is_writable() -> bool:
+    return _folders()[1] is not None
+
+
+@contextlib.contextmanager
+def claim(name: str, seconds: float = 0) -> Iterator[bool]:
+    """Take on a task unless another process holds it for so long. A claim dies with its process.
+
+    Claims only spare work, so where files cannot be locked, everyone gets theirs.
+    """
+    import filelock
+
+    with contextlib.ExitStack() as held:
+        is_ours = True
+        if folder := _folders()[1]:
+            file = folder / f"{name}.claim"
+            try:
+                held.enter_context(filelock.FileLock(file, timeout=seconds))
+                held.callback(_remove, file)
+            except filelock.Timeout:
+                is_ours = False
+            except (OSError, NotImplementedError):
+                pass
+        yield is_ours
+
+
+def _remove(file: Path) -> None:
+    with contextlib.suppress(OSError):
+        file.unlink()
 
 
 def _prepare(folder: Path) -> bool:
@@ -110,6 +138,11 @@ def _source_digest(module: str) -> bytes:
     return hashlib.sha256(b"".join(map(_file_digest, sorted(reached)))).digest()
 
 
+@functools.cache
+def _toolchain(codegen: Any) -> str:
+    return repr((sys.version, numba.__version__, np.__version__, codegen.magic_tuple()))
+
+
 def _checksum(code: bytes) -> bytes:
     return zlib.crc32(code, 1).to_bytes(_CHECKSUM_BYTES)
 
@@ -124,8 +157,7 @@ class KernelCache:
         self._codegen = codegen
 
     def name_for(self, signature: Any) -> str:
-        toolchain = (sys.version, numba.__version__, np.__version__, self._codegen.magic_tuple())
-        build = repr((signature, toolchain, bool(getattr(config, "BOUNDSCHECK", False))))
+        build = repr((signature, _toolchain(self._codegen), bool(getattr(config, "BOUNDSCHECK", False))))
         return f"{self.kernel}.{hashlib.sha256(self._sources + build.encode()).hexdigest()[:32]}"
 
     def load(self, name: str) -> bytes | None:

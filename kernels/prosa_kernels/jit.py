@@ -9,7 +9,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
-from prosa_kernels.cache import KernelCache, compile_listeners
+from prosa_kernels import usual
+from prosa_kernels.cache import KernelCache, claim
 from prosa_kernels.compiler.functions import Helper, compile_kernel
 from prosa_kernels.compiler.linking import load
 
@@ -18,6 +19,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 #: A cast to int64. A helper is compiled again for each kind of unsigned integer that it is passed.
 wide = cast(Callable[[Any], int], np.int64)
+
+#: Each is called when a version of a kernel is not in the cache, before the wait for it.
+compile_listeners: list[Callable[["Kernel", tuple[Any, ...]], None]] = []
+#: A process that holds a claim for longer may have been suspended.
+_PATIENCE_SECONDS = 10
 
 
 class Kernel(CPUDispatcher):
@@ -35,18 +41,41 @@ class Kernel(CPUDispatcher):
     def compile(self, sig: tuple[Any, ...]) -> Callable[..., Any]:
         if sig not in self.versions:
             name = self.cache.name_for(sig)
-            code = self.cache.load(name) or self.build(sig, name)
+            code = self.cache.load(name) or self._share_compiling(sig, name)
             version = load(self.targetctx.codegen(), code, name, sys.modules[self.py_func.__module__])
             self._insert([kind._code for kind in sig], version, False)
             self.versions[sig] = version
         return self.versions[sig]
 
-    def build(self, signature: tuple[Any, ...], name: str) -> bytes:
-        for listener in compile_listeners:
-            listener(self.cache.kernel)
-        code = compile_kernel(self.py_func, signature, name)
-        self.cache.save(name, code)
+    def _build(self, signature: tuple[Any, ...], name: str) -> bytes:
+        """The stored code, if another process has made it by now, or else new code."""
+        code = self.cache.load(name)
+        if code is None:
+            code = compile_kernel(self.py_func, signature, name)
+            self.cache.save(name, code)
         return code
+
+    def _share_compiling(self, signature: tuple[Any, ...], name: str) -> bytes:
+        """Compile this version. While another process is at it, compile others for both."""
+        for listener in compile_listeners:
+            listener(self, signature)
+        others = iter(usual.entries() if usual.entry(self, signature) in usual.entries() else ())
+        while True:
+            with claim(name) as is_ours:
+                if is_ours:
+                    return self._build(signature, name)
+            if not usual.compile_unclaimed(others):
+                with claim(name, _PATIENCE_SECONDS):
+                    return self._build(signature, name)
+
+    @global_compiler_lock
+    def compile_ahead(self, signature: tuple[Any, ...]) -> bool:
+        """Compile and store a version, unless it is stored or claimed. Return whether this was done."""
+        name = self.cache.name_for(signature)
+        if self.cache.load(name):
+            return False
+        with claim(name) as is_ours:
+            return is_ours and bool(self._build(signature, name))
 
     def get_call_template(self, *_: Any) -> NoReturn:
         raise TypeError("compiled code cannot call a kernel: make it a subroutine")

@@ -90,13 +90,14 @@ def test_every_public_name_resolves():
 
 
 def test_compiling_is_announced_once_and_then_now_and_then(caplog, monkeypatch):
-    from prosa import api
+    from prosa.api import first_run
+    from prosa_kernels.annotate.layout import count_pieces
 
-    notice = api._CompileNotice()
-    for kernel in "abc":
-        notice(kernel)
-    monkeypatch.setattr(api, "_SECONDS_BETWEEN_NOTICES", 0)
-    notice("d")
+    notice = first_run.CompileNotice()
+    for _ in range(3):
+        notice(count_pieces, ())
+    monkeypatch.setattr(first_run, "_SECONDS_BETWEEN_NOTICES", 0)
+    notice(count_pieces, ())
     first, later = caplog.messages
     assert "once" in first and "3 kernels done" in later
 

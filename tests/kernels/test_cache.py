@@ -10,7 +10,7 @@ import numba
 import pytest
 
 import prosa_kernels
-from prosa_kernels import cache
+from prosa_kernels import cache, jit
 from prosa_kernels.annotate.layout import count_pieces
 
 PROBE = """
@@ -27,8 +27,8 @@ SCRIPT = """
 import os, sys, numpy
 if "READ_ONLY" in os.environ:  # Permissions would not hold back root.
     os.access = lambda path, mode: not str(path).startswith(os.environ["READ_ONLY"])
-from prosa_kernels import cache, probe
-cache.compile_listeners.append(lambda name: print("compiling", end=" "))
+from prosa_kernels import jit, probe
+jit.compile_listeners.append(lambda *_: print("compiling", end=" "))
 try:
     print(probe.read(numpy.zeros(9, int)[:3], int(sys.argv[1])))
 except IndexError:
@@ -40,10 +40,11 @@ except IndexError:
 def run(tmp_path):
     package = tmp_path / "prosa_kernels"
     package.mkdir()
-    for name in ("__init__", "cache", "jit"):
+    for name in ("__init__", "cache", "jit", "usual"):
         shutil.copy(Path(prosa_kernels.__file__).with_name(f"{name}.py"), package)
     compiler = Path(prosa_kernels.__file__).with_name("compiler")
     shutil.copytree(compiler, package / "compiler", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "usual.tsv").touch()
     (package / "probe.py").write_text(PROBE)
     (package / "middle.py").write_text("if True:\n    from .constants import OFFSET\n")
     (package / "constants.py").write_text("OFFSET = 1\n")
@@ -76,7 +77,7 @@ def test_a_kernel_compiles_once_and_again_whenever_it_must(run, tmp_path):
         file.with_name(f"{file.name}.0badf00d").write_bytes(code[:100])
     assert run() == "compiling 2"
     assert len(list((tmp_path / "cache").rglob("*.0badf00d"))) == 2, "of three builds, one was made again"
-    assert {file.suffix for file in (tmp_path / "prosa_kernels").rglob("*")} == {"", ".py"}, (
+    assert {file.suffix for file in (tmp_path / "prosa_kernels").rglob("*")} == {"", ".py", ".tsv"}, (
         "nothing is written to the installation"
     )
 
@@ -124,3 +125,31 @@ def test_a_read_only_folder_is_read_and_what_it_lacks_is_kept_elsewhere(run, tmp
 def test_compiled_code_cannot_call_a_kernel_whose_code_the_cache_drops():
     with pytest.raises(TypeError, match="cannot call a kernel"):
         numba.njit(lambda: count_pieces(0, 0))()
+
+
+def test_an_assistant_compiles_the_listed_kernels_and_passes_over_stale_entries(run, tmp_path):
+    entries = [
+        "gone:read\t[]",
+        "probe:gone\t[]",
+        'probe:read\t["int64"]',
+        'probe:read\t["int64 1 C w","int64"]',
+    ]
+    (tmp_path / "prosa_kernels" / "usual.tsv").write_text("".join(f"prosa_kernels.{e}\n" for e in entries))
+    variables = {"PYTHONPATH": str(tmp_path), "PROSA_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-B", "-c", "from prosa_kernels.usual import assist; assist()"]
+    environment = os.environ | variables | {"NUMBA_BOUNDSCHECK": "0"}
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE) as assistant:
+        assert assistant.wait() == 0
+    assert run() == "1"
+    assert len(list((tmp_path / "cache" / "kernels").iterdir())) == 1
+
+
+def test_a_claimed_kernel_is_left_to_its_holder_but_not_waited_for_without_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_folders", lambda: ([tmp_path], tmp_path))
+    monkeypatch.setattr(jit, "_PATIENCE_SECONDS", 0.1)
+    double, signature = jit.kernel(lambda number: 2 * number), (numba.int64,)
+    with cache.claim(double.cache.name_for(signature)):
+        assert not double.compile_ahead(signature)
+        assert double(4) == 8
+    assert double.compile_ahead((numba.float64,))
+    assert not double.compile_ahead((numba.float64,))

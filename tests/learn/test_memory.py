@@ -3,6 +3,7 @@
 import pytest
 
 import prosa
+from prosa import limits
 from prosa.errors import InputError
 from prosa.training import memory, reading
 from prosa.training.candidates import Candidate
@@ -24,9 +25,9 @@ def test_a_containers_or_a_schedulers_limit_counts(monkeypatch, tmp_path, groups
     for name, content in {"own": groups, **files}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content + "\n")
-    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
-    assert memory.memory_limit() == 5_000_000
+    monkeypatch.setattr(limits, "_GROUPS", tmp_path)
+    monkeypatch.setattr(limits, "_OWN_GROUPS", tmp_path / "own")
+    assert limits.memory_limit() == 5_000_000
 
 
 @pytest.mark.parametrize("command", [prosa.train, prosa.compare, prosa.describe])

@@ -1,11 +1,13 @@
 """How an option is declared, and how a group of options becomes the keywords of a function."""
 
+import contextlib
 import dataclasses
 import functools
 import inspect
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
@@ -151,6 +153,15 @@ class OfModel(Protocol[Keywords, Result]):
     ) -> Result: ...
 
 
+class Call(NamedTuple):
+    options: Any
+    cleanup: contextlib.ExitStack  # It is unwound when the call ends.
+
+
+#: The call of a public function that this thread is in.
+running_call: ContextVar[Call | None] = ContextVar("running_call", default=None)
+
+
 def takes(
     group: Callable[Keywords, Group],
 ) -> Callable[[Callable[[Any, Group], Result]], OfTexts[Keywords, Result]]:
@@ -182,7 +193,10 @@ def _with_keywords(group: Any, function: Any) -> Any:
         except TypeError as error:
             raise TypeError(f"{function.__name__}() {error}") from None
         arguments = [given.pop(parameter.name, parameter.default) for parameter in own]
-        return function(*arguments, options=group(**given))
+        options = group(**given)
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(running_call.reset, running_call.set(Call(options, cleanup)))
+            return function(*arguments, options=options)
 
     entries = [_LEADING[parameter.name] for parameter in own] + [
         f"{field.name} : {each.metavar or 'bool'}\n{textwrap.indent(textwrap.fill(each.help, 96), '    ')}"
