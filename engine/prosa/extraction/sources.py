@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from concurrent.futures import Future
 
 import numpy as np
 import polars as pl
@@ -26,6 +27,8 @@ class SourceCache:
     def __init__(self, index: Callable[[pl.Series], list[Source]]) -> None:
         self._index = index
         self._sources: OrderedDict[str, Source] = OrderedDict()
+        #: Those that some thread is indexing, with the promise of all that it took on.
+        self._pending: dict[str, Future[dict[str, Source]]] = {}
         self._words = 0
         self._lock = threading.Lock()
 
@@ -49,14 +52,28 @@ class SourceCache:
 
     def get(self, passages: list[str]) -> list[Source]:
         """The index of each of these distinct passages."""
-        # Held while indexing, so that threads which meet a new source together do not all annotate it.
+        own = Future[dict[str, Source]]()
         with self._lock:
-            if new := [passage for passage in passages if passage not in self._sources]:
-                for passage, source in zip(new, self._index(repair_texts(pl.Series(new))), strict=True):
-                    self._sources[passage] = source
-                    self._words += source.words + _FIXED_COST_IN_WORDS
-            for passage in passages:
+            found = {passage: self._sources[passage] for passage in passages if passage in self._sources}
+            for passage in found:
                 self._sources.move_to_end(passage)
-            while self._words > _CACHED_WORDS and len(self._sources) > len(passages):
+            # Threads that meet a new source together do not all annotate it.
+            awaited = {each: self._pending.setdefault(each, own) for each in passages if each not in found}
+        if new := [passage for passage, promise in awaited.items() if promise is own]:
+            self._add(new, own, len(passages))
+        return [found.get(passage) or awaited[passage].result()[passage] for passage in passages]
+
+    def _add(self, new: list[str], promise: Future[dict[str, Source]], fewest_kept: int) -> None:
+        indexed: dict[str, Source] = {}
+        try:
+            indexed = dict(zip(new, self._index(repair_texts(pl.Series(new))), strict=True))
+            promise.set_result(indexed)
+        except BaseException as error:  # `get` raises it, in each thread that waits.
+            promise.set_exception(error)
+        with self._lock:
+            for passage in new:
+                del self._pending[passage]
+            self._sources |= indexed
+            self._words += sum(source.words + _FIXED_COST_IN_WORDS for source in indexed.values())
+            while self._words > _CACHED_WORDS and len(self._sources) > fewest_kept:
                 self._words -= self._sources.popitem(last=False)[1].words + _FIXED_COST_IN_WORDS
-            return [self._sources[passage] for passage in passages]

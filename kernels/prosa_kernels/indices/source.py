@@ -20,13 +20,20 @@ from prosa_kernels.indices.marking import (
     mark_run,
 )
 from prosa_kernels.indices.source_index import Keywords
+from prosa_kernels.indices.source_matching import (
+    FEWEST_SHARED,
+    Matching,
+    best_candidate,
+    empty_matching,
+    find_candidates,
+    match_keywords,
+)
 from prosa_kernels.indices.substrings import Substrings, extend_run
-from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
+from prosa_kernels.jit import Array, frozen, kernel, span, wide
 from prosa_kernels.model.tags import is_content
 from prosa_kernels.model.tokens import Tokens
 
 SHORTEST_COPY = 3
-FEWEST_SHARED = 2
 
 _STUDY = "literary study, elaborative n-grams"
 _KEYWORDS = (
@@ -191,41 +198,18 @@ SENTENCES_USED = OVERLAP.add(
 class _Scratch(NamedTuple):
     lemma_sentence: Array  # per type of the batch: the last sentence that had it
     keyword_text: Array  # per keyword: the last text that used it
-    unmatched_in: Array  # per keyword: the sentence in which it is still unmatched
-    shared: Array  # per source sentence: the unmatched keywords that it has
     used_by: Array  # per source sentence: the last text that drew on it
-    candidates: Array  # the source sentences that share a keyword with this sentence
-
-
-@helper
-def _best_candidate(scratch: _Scratch, candidates: int) -> int:
-    """The earliest of those that share most."""
-    best = scratch.candidates[0]
-    for place in range(1, candidates):
-        other = scratch.candidates[place]
-        lead = scratch.shared[other] - scratch.shared[best]
-        if lead > 0 or (lead == 0 and other < best):
-            best = other
-    return best
-
-
-@helper
-def _match_keywords(source: Keywords, scratch: _Scratch, chosen: int, sentence: int) -> None:
-    for place in span(source.sentence_offsets, chosen):
-        keyword = source.keywords[place]
-        if scratch.unmatched_in[keyword] == sentence:
-            scratch.unmatched_in[keyword] = MISSING
-            for posting in span(source.keyword_offsets, keyword):
-                scratch.shared[source.sentences[posting]] -= 1
 
 
 @kernel
-def _overlap(tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, out: Array, log: Log) -> None:
+def _overlap(
+    tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, matching: Matching, out: Array, log: Log
+) -> None:
     for text in rows:
         keywords = used = scored = 0
         overlaps = 0.0
         for sentence in span(tokens.text_sentences, text):
-            distinct = most = candidates = wide(0)
+            distinct = own = wide(0)
             for word in span(tokens.sentence_words, sentence):
                 lemma = tokens.word_lemma[word]
                 if (
@@ -240,25 +224,20 @@ def _overlap(tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, o
                     continue
                 keywords += mark(log, KEYWORD_COVERAGE, word, scratch.keyword_text[keyword] != text)
                 scratch.keyword_text[keyword] = text
-                scratch.unmatched_in[keyword] = sentence
-                for posting in span(source.keyword_offsets, keyword):
-                    other = source.sentences[posting]
-                    scratch.candidates[candidates] = other
-                    candidates += scratch.shared[other] == 0
-                    scratch.shared[other] += 1
-                    most = max(most, scratch.shared[other])
+                matching.unmatched_in[keyword], matching.own[own] = sentence, keyword
+                own += 1
+            candidates, are_all = find_candidates(source, matching, own, sentence)
+            best, most, left = best_candidate(matching, candidates)
             if distinct:
                 overlaps += most / distinct
                 scored += 1
             while most >= FEWEST_SHARED:
-                best = _best_candidate(scratch, candidates)
-                most = scratch.shared[best]
-                if most >= FEWEST_SHARED:
-                    used += mark(log, SENTENCES_USED, sentence, scratch.used_by[best] != text)
-                    scratch.used_by[best] = text
-                    _match_keywords(source, scratch, best, sentence)
+                used += mark(log, SENTENCES_USED, sentence, scratch.used_by[best] != text)
+                scratch.used_by[best] = text
+                match_keywords(source, matching, own, left, best, sentence, are_all)
+                best, most, left = best_candidate(matching, left)
             for place in range(candidates):
-                scratch.shared[scratch.candidates[place]] = 0
+                matching.shared[matching.candidates[place]] = 0
         out[text, KEYWORD_COVERAGE] = keywords / len(scratch.keyword_text)
         out[text, BEST_OVERLAP] = overlaps / scored
         out[text, SENTENCES_USED] = used
@@ -268,12 +247,10 @@ def _overlap(tokens: Tokens, rows: Array, source: Keywords, scratch: _Scratch, o
 def _fill_overlap(batch: Batch, out: Array, log: Log) -> None:
     lemma_sentence = np.full(batch.types, MISSING)
     for source, rows in batch.sources:
-        keyword_text, unmatched_in = np.full((2, len(source.keywords.keyword_offsets) - 1), MISSING)
-        used_by, candidates = np.full((2, len(source.keywords.sentence_offsets)), MISSING)
-        scratch = _Scratch(
-            lemma_sentence, keyword_text, unmatched_in, np.zeros_like(used_by), used_by, candidates
-        )
-        _overlap(batch.tokens, rows, source.keywords, scratch, out, log)
+        keywords = source.keywords
+        sizes = len(keywords.keyword_offsets) - 1, len(keywords.sentence_offsets)
+        scratch = _Scratch(lemma_sentence, *(np.full(size, MISSING) for size in sizes))
+        _overlap(batch.tokens, rows, keywords, scratch, empty_matching(keywords), out, log)
 
 
 @kernel

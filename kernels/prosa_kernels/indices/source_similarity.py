@@ -7,6 +7,7 @@ import numpy as np
 from prosa_kernels.indices.cohesion.content import content_words
 from prosa_kernels.indices.cohesion.similarity import sum_vectors, vector_rows
 from prosa_kernels.indices.declare import TAGS, Batch, Bundle, Quantity
+from prosa_kernels.indices.source_directions import Directions, closest_product, multiply, room_for_products
 from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.word_data import VECTOR_SIZE
 
@@ -47,14 +48,6 @@ def sentence_vectors(batch: Batch) -> Array:
     return frozen(sums)
 
 
-def directions(sentences: Array) -> Array:
-    """Unit vectors as columns: the whole source's, then those of its sentences that have one."""
-    sums = np.vstack([sentences.sum(axis=0), sentences]).astype(np.float64)
-    lengths = np.linalg.norm(sums, axis=1)
-    kept = (lengths > 0) & (lengths[0] > 0)
-    return frozen(np.ascontiguousarray((sums[kept] / lengths[kept, None]).T, np.float32))
-
-
 @helper
 def _bounded(cosine: float) -> float:
     """Rounding can carry a cosine past its bounds."""
@@ -63,7 +56,7 @@ def _bounded(cosine: float) -> float:
 
 @kernel
 def _compare(
-    sums: Array, offsets: Array, rows: Array, source: Array, dots: Array, total: Array, out: Array
+    sums: Array, offsets: Array, rows: Array, source: Directions, dots: Array, total: Array, out: Array
 ) -> None:
     for text in rows:
         whole = closest = 0.0
@@ -74,16 +67,10 @@ def _compare(
                 value = np.float32(sums[sentence, at])
                 square += float(value) ** 2
                 total[at] += value
-                across = source[at]
-                for other in range(len(dots)):
-                    dots[other] += value * across[other]
-            whole += dots[0]
-            best = -math.inf
-            for other in range(len(dots)):
-                best = max(best, dots[other]) if other else best
-                dots[other] = 0
             if square:
-                closest += best / math.sqrt(square)
+                multiply(sums[sentence], source.columns, dots)
+                whole += dots[0]
+                closest += closest_product(sums[sentence], source, dots) / math.sqrt(square)
                 compared += 1
         square = 0.0
         for at in range(len(total)):
@@ -97,6 +84,6 @@ def _compare(
 def _fill(batch: Batch, out: Array) -> None:
     sums, total = sentence_vectors(batch), np.zeros(VECTOR_SIZE)
     for source, rows in batch.sources:
-        if source.directions.size:
-            dots = np.zeros(source.directions.shape[1], np.float32)
+        if source.directions:
+            dots = room_for_products(source.directions)
             _compare(sums, batch.tokens.text_sentences, rows, source.directions, dots, total, out)
