@@ -55,8 +55,8 @@ class Corrector:
         )
 
     def _numbered(self, spelt: Array) -> tuple[Array, Array]:
-        offsets = np.append(np.flatnonzero(spelt == 0), len(spelt)).astype(np.int32)
-        return frozen(self._numbers[spelt]), frozen(offsets)
+        offsets = np.concatenate(((spelt == 0).nonzero()[0], (len(spelt),)), dtype=np.int32)
+        return frozen(self._numbers.take(spelt)), frozen(offsets)
 
     def _usable(self, strings: Sequence[str]) -> tuple[list[str], Array, Array]:
         """The distinct strings that the alphabet can write, with their letters and offsets."""
@@ -73,6 +73,8 @@ class Corrector:
 
     def listed(self, strings: Sequence[str]) -> dict[str, Candidate]:
         """Those of these lower-case strings that may be suggested."""
+        if not strings:
+            return {}
         usable, letters, offsets = self._usable(strings)
         words = lookup_all(self._lexicon.table, _described(letters, offsets, self._lexicon.plain)[0])
         return {
@@ -83,18 +85,20 @@ class Corrector:
 
     def candidates(self, strings: Sequence[str]) -> dict[str, list[Candidate]]:
         """What each lower-case string may stand for, the likeliest first. It is never its own candidate."""
-        usable, letters, offsets = self._usable(strings)
+        # Strings of one length and first letter search the same words, which then stay in the cache.
+        usable, letters, offsets = self._usable(sorted(sorted(strings), key=len))
         found = Candidates(*np.full((3, len(usable), CANDIDATES), NEVER, np.int32))
         search(self._lexicon, self._slips, letters, offsets, new_grid(), found)
         result: dict[str, list[Candidate]] = {string: [] for string in strings}
-        for string, *columns in zip(usable, *(column.tolist() for column in found), strict=True):
-            for cost, word, second in zip(*columns, strict=True):
-                if cost != NEVER:
-                    text, rarity = self._word(word), self._costs[word]
-                    if second != MISSING:
-                        text, rarity = f"{text} {self._word(second)}", rarity + self._costs[second]
-                    if text.lower() != string:
-                        result[string].append(Candidate(cost, text, rarity))
+        rows, places = np.nonzero(found.cost != NEVER)
+        for row, cost, word, second in zip(
+            rows.tolist(), *(each[rows, places].tolist() for each in found), strict=True
+        ):
+            text, rarity = self._word(word), self._costs[word]
+            if second != MISSING:
+                text, rarity = f"{text} {self._word(second)}", rarity + self._costs[second]
+            if text.lower() != usable[row]:
+                result[usable[row]].append(Candidate(cost, text, rarity))
         return result
 
 

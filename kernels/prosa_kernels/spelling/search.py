@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, SEED, HashTable, absorb, finish, lookup
-from prosa_kernels.jit import Array, helper, kernel, span, subroutine, wide
+from prosa_kernels.jit import Array, helper, kernel, wide
 
 LONGEST = 30  # Letters in a word.
 CANDIDATES = 4
@@ -22,6 +22,7 @@ _DEAREST = 420
 _PER_LETTER = 42  # The search supposes that each letter that is missing or left over costs this much.
 _MOST_LETTERS = 4
 _SPACE = 50  # The cost of leaving out a space.
+_BLOCK = 64  # Words that are sifted together.
 _ONE = np.uint64(1)
 
 
@@ -100,7 +101,7 @@ def _without_common_ends(one: Array, other: Array) -> tuple[Array, Array]:
     return one[start : len(one) - end], other[start : len(other) - end]
 
 
-@subroutine
+@helper
 def slip_cost(slips: Slips, meant: Array, written: Array, limit: int, grid: Array) -> int:
     """The cheapest slips from `meant` to `written`, or NEVER as soon as they must cost over `limit`.
 
@@ -111,23 +112,21 @@ def slip_cost(slips: Slips, meant: Array, written: Array, limit: int, grid: Arra
     least_before = 0
     for i in range(len(meant)):
         a, b = meant[max(i - 1, 0)], meant[i]
-        least = NEVER
+        change, shorten, lengthen = slips.change[b], slips.shorten[a, b], slips.lengthen[b]
+        older, old, new = grid[i], grid[i + 1], grid[i + 2]
+        least = cost = NEVER
+        x = written[0]
         for j in range(len(written)):
-            x, y = written[max(j - 1, 0)], written[j]
-            cost = min(
-                grid[i + 1, j + 1] + slips.change[b, y],
-                grid[i, j + 1] + slips.shorten[a, b, y],
-                grid[i + 1, j] + slips.lengthen[b, x, y],
-            )
+            y = written[j]
             # A run of dropped or added letters costs what each would cost alone.
-            if i:
-                cost = min(cost, grid[i + 1, j + 2] + slips.shorten[a, b, a])
-            if j:
-                cost = min(cost, grid[i + 2, j + 1] + slips.lengthen[x, x, y])
-            if a == y and b == x:
-                cost = min(cost, grid[i, j] + slips.swap[a, b])
-            grid[i + 2, j + 2] = cost
-            least = min(least, cost)
+            cost = min(
+                min(old[j + 1] + change[y], older[j + 1] + shorten[y]),
+                min(old[j] + lengthen[x, y], old[j + 2] + shorten[a]),
+                cost + slips.lengthen[x, x, y],
+            )
+            if (a ^ y) | (b ^ x) == 0:
+                cost = min(cost, older[j] + slips.swap[a, b])
+            new[j + 2], least, x = cost, min(least, cost), y
         if min(least, least_before) > limit:
             return NEVER
         least_before = least
@@ -152,6 +151,24 @@ def _offer(found: Candidates, row: int, cost: int, word: int, second: int) -> No
         found.cost[row, place], found.word[row, place], found.second[row, place] = cost, word, second
 
 
+@helper
+def _apart(bag: Any, other: Any, longer: int) -> int:
+    """The fewest letters in which two words differ, if one is `longer` by so many."""
+    return max(_bits(bag & ~other), _bits(other & ~bag), longer)
+
+
+@helper
+def _sift(bags: Array, costs: Array, bag: Any, fewest: int, most: int, longer: int, limit: int) -> int:
+    """A bit for each word that is near enough, and not too dear. LLVM tests many at once."""
+    chosen = 0
+    for word in range(len(bags)):
+        apart = _apart(bag, bags[word], longer)
+        chosen |= (
+            wide((fewest <= apart) & (apart <= most) & (costs[word] + _PER_LETTER * apart <= limit)) << word
+        )
+    return chosen
+
+
 @kernel
 def search(
     lexicon: Lexicon, slips: Slips, letters: Array, offsets: Array, grid: Array, found: Candidates
@@ -172,15 +189,30 @@ def search(
             fewest, most = 2 * is_far, 1 + is_far * (1 if surcharge else _MOST_LETTERS - 1)
             for length in range(max(size - most, 1), min(size + most, LONGEST) + 1):
                 floor = surcharge + _PER_LETTER * max(fewest, abs(length - size), surcharge > 0)
+                group, longer = first * (LONGEST + 1) + length, abs(length - size)
+                start, end = wide(lexicon.groups[group]), wide(lexicon.groups[group + 1])
+                origin = lexicon.offsets[start] - start * (length + 1)  # A group's words are equally long.
                 limit = min(found.cost[row, 0] + _MARGIN, _DEAREST)
-                for word in span(lexicon.groups, first * (LONGEST + 1) + length):
-                    if lexicon.cost[word] + floor > limit:
-                        break
-                    apart = max(_bits(bag & ~lexicon.bag[word]), _bits(lexicon.bag[word] & ~bag))
-                    apart, cost = max(apart, abs(length - size)), surcharge + lexicon.cost[word]
-                    if fewest <= apart <= most and cost + _PER_LETTER * apart <= limit:
-                        meant = lexicon.letters[lexicon.offsets[word] : lexicon.offsets[word + 1]]
+                while start < end and lexicon.cost[start] + floor <= limit:
+                    stop = min(start + _BLOCK, end)
+                    bags, costs = lexicon.bag[start:stop], lexicon.cost[start:stop]
+                    chosen = _sift(bags, costs, bag, fewest, most, longer, limit - surcharge)
+                    while chosen:
+                        word = start + _bits(np.uint64(~chosen & chosen - 1))
+                        chosen &= chosen - 1
+                        cost = surcharge + lexicon.cost[word]
+                        # The limit may have fallen since the block was sifted.
+                        if (
+                            max(
+                                lexicon.cost[word] + floor,
+                                cost + _PER_LETTER * _apart(bag, lexicon.bag[word], longer),
+                            )
+                            > limit
+                        ):
+                            continue
+                        meant = lexicon.letters[origin + word * (length + 1) :][: length + 1]
                         cost += slip_cost(slips, meant, written, limit - cost, grid)
                         if cost <= limit:
                             _offer(found, row, cost, word, wide(MISSING))
                             limit = min(found.cost[row, 0] + _MARGIN, _DEAREST)
+                    start = stop

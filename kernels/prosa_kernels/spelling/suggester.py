@@ -83,12 +83,15 @@ class Suggester:
             chance = share * np.nan_to_num(10 ** (self._batch.word_data.frequency[form] - 9.0))
             pair = (tokens.types.hash[form], ends[0]) if is_before else (ends[1], tokens.types.hash[form])
             costs -= is_there * affinity(pairs, *pair, chance)
-        return costs - _IN_TEXT * (self._is_in_text(ends[0], texts) & ~is_split & (share < _EVERYDAY))
+        telling = np.flatnonzero(~is_split & (share < _EVERYDAY))
+        costs[telling] -= _IN_TEXT * self._is_in_text(ends[0][telling], texts[telling])
+        return costs
 
     def _is_in_text(self, hashes: Array, texts: Array) -> Array:
-        tokens, distinct = self._tokens, np.unique(hashes)
-        table = build_table(distinct)
-        numbers = lookup_all(table, tokens.types.hash)[tokens.word_form]
+        tokens, table = self._tokens, build_table(hashes)
+        numbers = lookup_all(table, tokens.types.hash).take(tokens.word_form)
         uses = np.flatnonzero(numbers >= 0)
-        used = (np.searchsorted(tokens.text_words, uses, "right") - 1) * len(distinct) + numbers[uses]
-        return np.isin(texts * len(distinct) + lookup_all(table, hashes), used)
+        use_texts = np.repeat(np.arange(self._batch.rows), np.diff(np.searchsorted(uses, tokens.text_words)))
+        used = np.sort(np.append(use_texts * len(hashes) + numbers[uses], self._batch.rows * len(hashes)))
+        asked = texts * len(hashes) + lookup_all(table, hashes)
+        return used[np.searchsorted(used, asked)] == asked

@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Sequence
 
+import numpy as np
+
 from prosa_kernels.indices.declare import Batch, Pack
 from prosa_kernels.indices.detector.verdicts import APPEND, DELETE, PREPEND, Verdicts, load_edits
 from prosa_kernels.model import tags
@@ -37,25 +39,32 @@ def _prepended(word: str, written: str, opens_sentence: bool, is_name: bool) -> 
 def suggest(batch: Batch, found: Verdicts, as_written: Sequence[str]) -> list[str | None]:
     """For each verdict: what replaces its word, "" if the word should go, or None."""
     tokens, edits, corrections = batch.tokens, load_edits(batch.pack), _corrections(batch.pack)
-    sentences = tokens.sentence_words[tokens.sentence_tokens.searchsorted(found.token, "right") - 1]
-    opens = (tokens.word_first[sentences] == found.token).tolist()
-    is_name = batch.word_data.flags[tokens.form[found.token]] & NEEDS_CAPITAL != 0
-    is_name = (is_name | (tokens.tag[found.token] == tags.PROPN)).tolist()
-    numbers, is_clear = found.edit.tolist(), (found.lead >= _LEAST_LEAD).tolist()
-    forms, types = tokens.word_form[tokens.word_first.searchsorted(found.token, "right") - 1], tokens.types
-    spans = zip(types.offsets[forms].tolist(), types.offsets[forms + 1].tolist(), strict=True)
-    plain = [types.text[start:end].tobytes().decode() for start, end in spans]
-    actions, words = edits["action"].tolist(), edits["word"].tolist()
+    clear = np.flatnonzero(found.lead >= _LEAST_LEAD)
+    token, numbers, types = found.token[clear].astype(np.int32), found.edit[clear], tokens.types
+    word = tokens.word_first.searchsorted(token, "right") - 1
+    opens = (
+        tokens.word_first[tokens.sentence_words[tokens.sentence_tokens.searchsorted(token, "right") - 1]]
+        == token
+    )
+    is_name = (batch.word_data.flags[tokens.form[token]] & NEEDS_CAPITAL != 0) | (
+        tokens.tag[token] == tags.PROPN
+    )
+    spans = types.offsets[tokens.word_form[word]], types.offsets[tokens.word_form[word] + 1]
+    actions, words, text = edits["action"].tolist(), edits["word"].tolist(), types.text.data
 
-    def suggestion(at: int, written: str) -> str | None:
-        action, word = actions[numbers[at]], words[numbers[at]]
-        if action == DELETE:
+    def suggestion(written: str, edit: int, opens: bool, is_name: bool, start: int, end: int) -> str | None:
+        if actions[edit] == DELETE:
             return ""
-        if action == APPEND:
-            return written + word
-        if action == PREPEND:
-            return _prepended(word, written, opens[at], is_name[at])
-        right = corrections.get(f"{numbers[at]} {plain[at]}")
+        if actions[edit] == APPEND:
+            return written + words[edit]
+        if actions[edit] == PREPEND:
+            return _prepended(words[edit], written, opens, is_name)
+        right = corrections.get(f"{edit} {str(text[start:end], 'utf-8')}")
         return right and _in_case_of(written, right)
 
-    return [suggestion(at, written) if is_clear[at] else None for at, written in enumerate(as_written)]
+    suggestions: list[str | None] = [None] * len(as_written)
+    for at, *facts in zip(
+        *(column.tolist() for column in (clear, numbers, opens, is_name, *spans)), strict=True
+    ):
+        suggestions[at] = suggestion(as_written[at], *facts)
+    return suggestions
