@@ -35,7 +35,7 @@ test: $(VENV)/.installed-test $(VENV)/.noncommercial $(VENV)/.pipelines $(VENV)/
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n 2 --dist loadfile -p tests.every_kernel \
 		tests/kernels tests/annotation tests/language tests/indices tests/profiles \
 		tests/learn/test_blocks.py tests/learn/test_copies.py tests/learn/test_ngram_kernels.py tests/learn/test_selection.py \
-		tests/learn/test_padding.py
+		tests/learn/test_padding.py tests/learn/test_scoring_kernels.py
 
 # Prosa and the tests' own nodes turn off Ray's statistics and its queries to cloud metadata addresses.
 test-oldest-ray: $(VENV)/ray-$(OLDEST_RAY)

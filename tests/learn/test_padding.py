@@ -280,7 +280,7 @@ def test_the_measures_of_runs_are_those_of_a_direct_calculation(model, unseen):
     is_content = content_tokens(tokens)[tokens.word_head] & (values[:, pieces.CHANCE] > 0)
     rarity, rows, listed = values[:, [pieces.RARITY]], lexicon.vector_row[forms], lexicon.company_row[forms]
     vectors = rarity * (lexicon.vectors[rows] * (rows >= 0)[:, None] @ usage.of_vectors - usage.centre[:64])
-    vectors[:, 32:] += usage.company[listed] * (listed >= 0)[:, None] * usage.company_scale
+    vectors[:, 32:] += usage.company[listed - 1] * (listed > 0)[:, None] * usage.company_scale
     habits = pieces.count_habits(tokens, lexicon.forms) @ usage.of_habits
     habits -= np.diff(edges)[:, None] * usage.centre[64:]
     uses = np.bincount(stems[is_content], minlength=len(lexicon.stem))[stems]

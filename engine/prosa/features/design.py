@@ -13,11 +13,12 @@ from prosa.features.ngrams import Ngrams
 from prosa.stored import Bytes, Doubles, Floats, Hashes, Stored, require
 from prosa_kernels.hashing import HashTable, build_table, lookup_all
 from prosa_kernels.jit import Array
+from prosa_kernels.learn.dense import standardise
 from prosa_kernels.learn.weighting import CountBlock, count_users
 
 MOST_NGRAMS = 20_000  # Of each kind.
 _CLIP = 5.0  # Standard deviations.
-_ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 2048, 32
+_COLUMNS_AT_ONCE = 32
 
 
 class Vocabulary(Stored):
@@ -35,6 +36,10 @@ class Vocabulary(Stored):
     @functools.cached_property
     def table(self) -> HashTable:
         return build_table(self.keys)
+
+    def columns_of(self, keys: Array) -> Array:
+        """Each key's position here, or MISSING. A scorer counts exactly these, unless its heads differ."""
+        return np.arange(len(keys)) if np.array_equal(keys, self.keys) else lookup_all(self.table, keys)
 
     @functools.cached_property
     def names(self) -> list[str]:
@@ -85,20 +90,20 @@ class Design(Stored):
 
     def raw(self, features: Features, rows: Array) -> Array:
         """The dense columns before filling and scaling."""
+        return features.dense[rows][:, self._columns_in(features)]
+
+    def _columns_in(self, features: Features) -> Array:
         position = {name: column for column, name in enumerate(features.names)}
-        return features.dense[rows][:, [position[name] for name in self.dense_names]]
+        return np.array([position[name] for name in self.dense_names], np.int32)
 
     def matrix(self, features: Features, rows: Array) -> Matrix:
         """(rows, names)."""
-        dense = np.empty((len(rows), len(self.dense_names)), np.float32)
-        for first in range(0, len(rows), _ROWS_AT_ONCE):
-            raw = self.raw(features, rows[first : first + _ROWS_AT_ONCE])
-            standard = (np.where(np.isnan(raw), self.fill, raw) - self.centre) / self.spread
-            dense[first : first + _ROWS_AT_ONCE] = np.clip(standard, -_CLIP, _CLIP, out=standard)
+        scaling = np.array([self.fill, self.centre, self.spread])
+        dense = standardise(features.dense, rows, self._columns_in(features), scaling, _CLIP)
         kinds, width = [], 0
         for vocabulary in self.vocabularies:
             ngrams = features.ngrams[vocabulary.kind]
-            columns = lookup_all(vocabulary.table, ngrams.keys)
+            columns = vocabulary.columns_of(ngrams.keys)
             kinds.append(
                 CountBlock(ngrams.counts, np.where(columns < 0, -1, columns + width), vocabulary.tf_idf)
             )

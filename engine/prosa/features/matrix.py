@@ -6,8 +6,9 @@ import numpy as np
 
 from prosa_kernels.jit import Array
 from prosa_kernels.learn import sparse
+from prosa_kernels.learn.dense import multiply
 from prosa_kernels.learn.sparse import Sparse
-from prosa_kernels.learn.weighting import CountBlock, join_weighted
+from prosa_kernels.learn.weighting import CountBlock, add_weighted_product, join_weighted
 
 
 class Weighting(NamedTuple):
@@ -54,6 +55,9 @@ class Matrix:
         edge = np.searchsorted(columns, self.dense_width)
         return columns[:edge], columns[edge:] - self.dense_width
 
+    def _dense_columns(self, columns: Array) -> Array:
+        return self.dense if len(columns) == self.dense_width else self.dense.take(columns, axis=1)
+
     def take_rows(self, rows: Array) -> "Matrix":
         if isinstance(self.ngrams, Weighting):
             taken_later = self.ngrams._replace(rows=self.ngrams.rows[rows])
@@ -65,7 +69,7 @@ class Matrix:
         """`columns` ascend."""
         dense, kept = self._split(columns)
         if not len(kept):
-            return Matrix.of(self.dense[:, dense])
+            return Matrix.of(self._dense_columns(dense))
         taken = sparse.take(self.sparse, np.arange(len(self)), sparse.renumbering(kept, self.sparse_width))
         return Matrix(self.dense[:, dense], taken, len(kept))
 
@@ -79,7 +83,7 @@ class Matrix:
         """The ascending `columns`, by default all, as float32."""
         dense, kept = self._split(np.arange(self.width) if columns is None else columns)
         out = np.zeros((len(self), len(dense) + len(kept)), np.float32)
-        out[:, : len(dense)] = self.dense[:, dense]
+        out[:, : len(dense)] = self._dense_columns(dense)
         if len(kept):
             new_columns = sparse.renumbering(kept, self.sparse_width)
             new_columns[kept] += len(dense)
@@ -103,10 +107,10 @@ class Matrix:
 
     def times(self, weights: Array) -> Array:
         """self @ weights in float64, where BLAS's order of summation is lost in the rounding of scores."""
-        out = self.dense.astype(np.float64, copy=False) @ weights[: self.dense_width].astype(
-            np.float64, copy=False
-        )
-        if self.sparse_width:
+        out = multiply(self.dense, weights[: self.dense_width])
+        if self.sparse_width and isinstance(self.ngrams, Weighting) and weights.shape[1] == 1:
+            add_weighted_product(*self.ngrams, weights[self.dense_width :, 0], out.reshape(-1))
+        elif self.sparse_width:
             sparse.add_product(self.sparse, weights[self.dense_width :], out)
         return out
 

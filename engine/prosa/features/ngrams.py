@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation.draft import type_strings
-from prosa_kernels.hashing import HashTable, empty_table, hash_strings, lookup_all
+from prosa_kernels.hashing import HashTable, empty_table, hash_strings
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn import sparse
-from prosa_kernels.learn.ngrams import count_parts, count_rows, hash_ngrams, number_keys
+from prosa_kernels.learn.ngrams import count_parts, count_rows, find_ngrams, hash_ngrams, number_keys
 from prosa_kernels.learn.packing import Counts, Packed, pack
 from prosa_kernels.learn.sparse import Sparse
-from prosa_kernels.learn.texts import CLASS_NAMES, content_tokens, token_classes
+from prosa_kernels.learn.texts import CLASS_NAMES, content_forms, token_classes
 from prosa_kernels.learn.weighting import count_users
 from prosa_kernels.model.tokens import Tokens
 
@@ -41,9 +41,8 @@ def words(tokens: Tokens) -> Stream:
 
 
 def content_words(tokens: Tokens) -> Stream:
-    kept = np.flatnonzero(content_tokens(tokens)[tokens.word_head])
-    offsets = np.searchsorted(kept, tokens.text_words).astype(np.int32)
-    return words(tokens)._replace(symbols=tokens.word_form[kept], offsets=offsets)
+    symbols, offsets = content_forms(tokens)
+    return words(tokens)._replace(symbols=symbols, offsets=offsets)
 
 
 def words_and_punctuation(tokens: Tokens) -> Stream:
@@ -107,7 +106,10 @@ class Kind:
 
     def count_known(self, tokens: Tokens, columns: HashTable, width: int) -> Sparse:
         stream = self.stream(tokens)
-        return self._count(stream, lookup_all(columns, self._keys(stream)), width)
+        found = find_ngrams(
+            stream.symbols, stream.hashes, stream.offsets, self.shortest, self.longest, columns
+        )
+        return self._count(stream, found.ravel(), width)
 
     def count_all(self, tokens: Tokens) -> Counted:
         stream = self.stream(tokens)

@@ -122,7 +122,8 @@ class Finder(Stored):
         """The oddest run of each of these texts, by each judge, among the sentences that are not `cut`."""
         found = digressions.find_digressions(reading, rows, cut, self.judges)
         # Cutting most of a real text would ruin its score, so the more is cut, the more evidence it takes.
-        left = np.append(0, np.cumsum(np.diff(reading.tokens.sentence_words) * (cut == OWN)))
+        left = np.zeros(len(cut) + 1, np.int32)
+        np.cumsum(np.diff(reading.tokens.sentence_words) * (cut == OWN), dtype=np.int32, out=left[1:])
         words = np.diff(left[reading.tokens.text_sentences])[rows, None] + 1
         rest = words - (left[found.ends] - left[found.firsts])
         caution = np.minimum(_CAUTION * np.log(words / rest) ** 2, _MOST_CAUTION)

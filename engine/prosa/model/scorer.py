@@ -84,10 +84,12 @@ class Measured:
 
     def rows_of(self, by: str | None) -> Array:
         """The units that the head of this --by value scores."""
-        chosen = self.extraction.flags == ""
-        if self.by is not None:
-            chosen &= self.by.eq_missing(by)
-        return np.flatnonzero(chosen.to_numpy())
+        is_own = self.by is None or self.by.eq_missing(by).to_numpy()
+        return np.flatnonzero(self._is_sound & is_own)
+
+    @functools.cached_property
+    def _is_sound(self) -> Array:
+        return (self.extraction.flags == "").to_numpy()
 
 
 class Scorer:
@@ -244,10 +246,13 @@ class Scorer:
 
         extras, wild = read_extras(self.reads.extras, batch, place_of)
         passages = self.extractor.sources_of(batch["text"], self.reads.sources(batch))
-        features = compute_features(self._blocks, Batch(trimmed.texts, extraction, extras, passages))
+        # Cutting the padding out of the strings is slow, and only an encoder reads them.
+        texts = trimmed.texts if Encoded.name in self._blocks else trimmed.written
+        features = compute_features(self._blocks, Batch(texts, extraction, extras, passages))
         for name, (kind, keys, table) in self._known.items():
             features.ngrams[name] = Ngrams(kind.count_known(tokens, table, len(keys)), keys, _NO_NAMES)
-        of_units = batch.select("text", *(name for name in self.columns if name != "text"))[rows]
+        of_units = pl.DataFrame([batch[name] for name in dict.fromkeys(["text", *self.columns])])
+        of_units = of_units if self.unit == "text" else of_units[rows]
         if self.model.columns.source and not self.reads.source:
             of_units = of_units.with_columns(
                 pl.lit(self.extractor.spec.source).alias(self.model.columns.source)
@@ -287,9 +292,9 @@ class Scorer:
             raised[SCREENED.index(UNLIKE_TRAINING)] |= is_written & (extraction.flags == "").to_numpy()
         raised[SCREENED.index(OFF_TOPIC)] |= measured.misses_theme
         raised[SCREENED.index(REPETITIVE)] |= measured.repeats & may_be_repetitive(measured.signals)
-        for name, own in zip(SCREENED, raised, strict=True):
-            flags = _add_flag(flags, name, own)
-        return _add_flag(flags, PADDED, measured.trimmed.is_padded)
+        return _add_flags(
+            flags, dict(zip(SCREENED, raised, strict=True)) | {PADDED: measured.trimmed.is_padded}
+        )
 
     def predict(self, measured: Measured, known: dict[HeadKey, Prediction] | None = None) -> Predictions:
         """The scores and flags of a measured batch, before they become columns. Some may be `known`."""
@@ -307,8 +312,8 @@ class Scorer:
                     doubtful[rows] |= uncertainty.doubt > self._limits.get(head.key, np.inf)
             if measured.by is not None:
                 unknown |= ~measured.by.is_in([head.by for head in heads]).fill_null(False).to_numpy()
-        flags = _add_flag(_add_flag(flags, UNKNOWN_BY_VALUE, unknown), IN_TRAINING, measured.in_training)
-        return Predictions(scores, _add_flag(flags, REVIEW, doubtful))
+        raised = {UNKNOWN_BY_VALUE: unknown, IN_TRAINING: measured.in_training, REVIEW: doubtful}
+        return Predictions(scores, _add_flags(flags, raised))
 
     def to_frame(self, predictions: Predictions) -> pl.DataFrame:
         """One row per unit: the columns of each label, then `flags`."""
@@ -375,10 +380,19 @@ def _say_changes(model: str, changes: str) -> None:
     )
 
 
-def _add_flag(flags: pl.Series, name: str, raised: Array) -> pl.Series:
-    if not raised.any():
+def _add_flags(flags: pl.Series, raised: dict[str, Array]) -> pl.Series:
+    """Each name goes after the flags of the units for which it is raised."""
+    codes = sum(own.astype(np.int64) << bit for bit, own in enumerate(raised.values()))
+    if not np.any(codes):
         return flags
-    return (flags + f";{name}").str.strip_prefix(";").zip_with(pl.Series(raised), flags)
+
+    @functools.cache
+    def join(earlier: str, code: int) -> str:
+        return ";".join(
+            filter(None, [earlier, *(name for bit, name in enumerate(raised) if code >> bit & 1)])
+        )
+
+    return pl.Series(flags.name, list(map(join, flags.to_list(), np.asarray(codes).tolist())), pl.String)
 
 
 def _known_ngrams(model: TrainedModel) -> dict[str, tuple[Kind, Array, HashTable]]:
@@ -391,4 +405,7 @@ def _known_ngrams(model: TrainedModel) -> dict[str, tuple[Kind, Array, HashTable
         kind: pl.Series(np.concatenate(parts)).unique(maintain_order=True).to_numpy()
         for kind, parts in keys.items()
     }
-    return {kind: (all_kinds()[kind], distinct, build_table(distinct)) for kind, distinct in joined.items()}
+    return {
+        kind: (all_kinds()[kind], distinct, build_table(distinct, room=2 * len(distinct)))
+        for kind, distinct in joined.items()
+    }

@@ -42,7 +42,16 @@ class Sketches(Stored):
         hashes, owners = self.hashes[order].astype(np.uint32), np.repeat(np.arange(len(sizes)), sizes)[order]
         enough = np.minimum(sizes, np.maximum(np.ceil(_ENOUGH_SHARE * sizes), _ENOUGH))
         table = build_table(hashes.astype(np.uint64))
-        return SketchIndex(table, frozen(hashes), frozen(owners), frozen(enough), _REACH)
+        present = np.zeros(2**_BITS, bool)
+        present[hashes[hashes < 2**_BITS]] = True
+        return SketchIndex(
+            frozen(np.packbits(present, bitorder="little")),
+            table,
+            frozen(hashes),
+            frozen(owners),
+            frozen(enough),
+            _REACH,
+        )
 
     @functools.cached_property
     def _longest(self) -> Array:

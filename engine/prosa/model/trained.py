@@ -78,9 +78,11 @@ def fingerprint(identities: Array, salt: str) -> Array:
     """One-way, and different in each model: a file tells only whether it saw a text that you hold."""
     key = salt.encode()[: hashlib.blake2b.MAX_KEY_SIZE]
     rows = identities.astype("<u8").view("V8").tolist()
-    return np.frombuffer(
-        b"".join(hashlib.blake2b(row, digest_size=8, key=key).digest() for row in rows), "<u8"
-    )
+    keyed, digests = hashlib.blake2b(digest_size=8, key=key), []
+    for row in rows:
+        (own := keyed.copy()).update(row)
+        digests.append(own.digest())
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def fingerprint_sources(

@@ -13,6 +13,7 @@ from prosa.model.padding import REASONS, Finder
 from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn.echoes import OWN, REPEATED
+from prosa_kernels.learn.texts import join_runs
 from prosa_kernels.model.tokens import Tokens
 
 
@@ -21,14 +22,20 @@ class Trimmed(NamedTuple):
 
     #: Of what is left. The `start` and `end` of its tokens are still positions in the whole texts.
     extraction: Extraction
-    #: What is left of each text.
-    texts: pl.Series
+    #: The texts before anything was cut.
+    written: pl.Series
     #: The annotation before anything was cut, by which a text is recognised.
     whole: Tokens
     #: For each sentence of `whole`, its position in `padding.REASONS`.
     reasons: Array
     #: For each text, whether it is to be flagged.
     is_padded: Array
+
+    @property
+    def texts(self) -> pl.Series:
+        """What is left of each text."""
+        cut = self.reasons != OWN
+        return _what_is_left(self.written, self.whole, cut) if cut.any() else self.written
 
     @property
     def words(self) -> Array:
@@ -67,7 +74,7 @@ def keep_sentences(tokens: Tokens, kept: Array) -> Tokens:
     runs = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
     of_tokens, of_words = tokens.sentence_tokens[runs], tokens.sentence_words[runs]
     fields = {
-        name: np.concatenate([getattr(tokens, name)[first:end] for first, end in bounds.tolist()])
+        name: join_runs(getattr(tokens, name), bounds)
         for names, bounds in ((OF_TOKENS, of_tokens), (OF_WORDS, of_words))
         for name in names
     }
@@ -141,5 +148,4 @@ def extract_trimmed(
 
     extraction = extractor(texts, sources, trim, speech)
     ((whole, reasons),) = found
-    left = _what_is_left(texts, whole, reasons != OWN) if reasons.any() else texts
-    return Trimmed(extraction, left, whole, reasons, is_padded)
+    return Trimmed(extraction, texts, whole, reasons, is_padded)

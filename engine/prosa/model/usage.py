@@ -139,6 +139,11 @@ class Usage(Stored):
         return np.pad(self.uses.T, ((0, 0), (0, 1)))
 
     @functools.cached_property
+    def _company(self) -> Array:
+        """With a first word that is not listed."""
+        return frozen(np.pad(self.company, ((1, 0), (0, 0))))
+
+    @functools.cached_property
     def _space(self) -> Space:
         return make_space(self.of_vectors, self.of_habits, self.company_scale, self.centre)
 
@@ -166,7 +171,9 @@ class Usage(Stored):
         columns = [topic, keywords, vagueness, words.concreteness, rarity, chance]
         columns += [words.is_empty, *sourced, opening, closing]
         values = frozen(np.stack(columns, axis=1, dtype=np.float32))
-        lexicon = Lexicon(values, words.stem, data.vector_row, data.vectors, rows, self.company, words.forms)
+        lexicon = Lexicon(
+            values, words.stem, data.vector_row, data.vectors, rows + 1, self._company, words.forms
+        )
         return Reading(batch.tokens, words.of_source, lexicon, self._space)
 
     def check(self) -> None:

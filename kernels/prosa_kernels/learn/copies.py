@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.hashing import MISSING, HashTable, combine, lookup
+from prosa_kernels.hashing import MISSING, HashTable, combine, lookup, prefetch_slot
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, subroutine, wide
 from prosa_kernels.model.tokens import Tokens
 
@@ -288,6 +288,7 @@ def shorten(texts: Rows, salts: Array, bits: int) -> Rows:
 class SketchIndex(NamedTuple):
     """The hashes in the sketches of known texts, in ascending order."""
 
+    present: Array  # uint8: bit h & 7 of byte h >> 3 is set for each hash.
     last: HashTable  # From a hash to its last position.
     hashes: Array
     owners: Array  # The known text of each.
@@ -298,11 +299,18 @@ class SketchIndex(NamedTuple):
 
 @kernel
 def _find_sketched(
-    texts: Rows, index: SketchIndex, fewest: Array, used: Array, scratch: Array, out: Array
+    texts: Rows, index: SketchIndex, fewest: Array, used: Array, scratch: Array, found: Array, out: Array
 ) -> None:
     visitor, hits, first = scratch[0], scratch[1], scratch[2]
     for text in range(len(out)):
+        count = 0
         for place in span(texts.offsets, text):
+            found[count], value = place, wide(texts.values[place])
+            count += index.present[value >> 3] >> (value & 7) & 1
+        for at in range(count):
+            prefetch_slot(index.last, np.uint64(texts.values[found[at]]))
+        for at in range(count):
+            place = found[at]
             entry = wide(lookup(index.last, np.uint64(texts.values[place])))
             while entry >= 0 and index.hashes[entry] == texts.values[place] and used[entry] != text + 1:
                 used[entry], known = text + 1, index.owners[entry]
@@ -318,5 +326,6 @@ def find_sketched(texts: Rows, index: SketchIndex, fewest: Array) -> Array:
     """Whether each text's shortened shingles have enough hashes of one known text, and its own `fewest`."""
     out = np.zeros(len(texts.offsets) - 1, np.bool_)
     scratch = np.zeros((3, len(index.enough)), np.int64)
-    _find_sketched(texts, index, frozen(fewest), np.zeros(len(index.hashes), np.int32), scratch, out)
+    used, found = np.zeros(len(index.hashes), np.int32), np.empty(texts.sizes.max(initial=0), np.int64)
+    _find_sketched(texts, index, frozen(fewest), used, scratch, found, out)
     return out

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prosa_kernels.annotate.vectors import EMBEDDING, LANES, RUN, multiply
+from prosa_kernels.hints import either, prefetch
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, subroutine, wide
 from prosa_kernels.learn.echoes import IN_SOURCE
 from prosa_kernels.model import tags
@@ -34,6 +35,7 @@ _LARGEST_SUM, _LARGEST_WEIGHT = 8191.0, 4095
 MOST_PIECES = 128  # In a text of more sentences, each piece has several.
 _CACHE_ODDS = 1 / 3  # That a writer takes a word from the rest of the text, and not from the language.
 _MOST_TIES = 3
+_AHEAD = 24  # Words. A rare one's vector is loaded while these are read.
 _FEW_WORDS = 3  # Added to a piece's words, so that a very short one is no sure opening or ending.
 
 
@@ -54,7 +56,7 @@ class Lexicon(NamedTuple):
     stem: Array  # int32, below the number of types.
     vector_row: Array  # int32 row of `vectors`, or -1.
     vectors: Array  # int8 (rows, VECTOR_SIZE)
-    company_row: Array  # int32 row of `company`, or -1.
+    company_row: Array  # int32 row of `company`, which is all zero for a word that is not listed.
     company: Array  # int8 (rows, COMPANY_SIZE)
     forms: Forms
 
@@ -95,6 +97,7 @@ class Pieces(NamedTuple):
     placed: Array  # float32 (AXES)
     uses: Array  # int32 (stems, 3): how often the text has a stem, and its first and last piece.
     words: Array  # int32 (words, 2): the text's content words, each with its piece.
+    tied: Array  # int32: the places among `words` of those whose stem occurs elsewhere.
 
 
 def make_pieces(pieces: int, words: int, stems: int) -> Pieces:
@@ -112,6 +115,7 @@ def make_pieces(pieces: int, words: int, stems: int) -> Pieces:
         placed=np.empty(AXES, np.float32),
         uses=np.zeros((stems, 3), np.int32),
         words=np.empty((words + 1, 2), np.int32),
+        tied=np.empty(words + 1, np.int32),
     )
 
 
@@ -193,13 +197,20 @@ def _add_content(lexicon: Lexicon, form: int, in_source: int, pieces: Pieces, pi
         weight = lexicon.values[form, RARITY]
         for axis in range(VECTOR_SIZE):
             pieces.summed[axis] += weight * np.float32(lexicon.vectors[row, axis])
-    if listed >= 0:
-        for axis in range(COMPANY_SIZE):
-            pieces.company[axis] += lexicon.company[listed, axis]
+    for axis in range(COMPANY_SIZE):
+        pieces.company[axis] += lexicon.company[listed, axis]
     stem = lexicon.stem[form]
-    pieces.uses[stem, 1] = pieces.uses[stem, 1] if pieces.uses[stem, 0] else piece
+    pieces.uses[stem, 1] = either(pieces.uses[stem, 0] > 0, wide(pieces.uses[stem, 1]), piece)
     pieces.uses[stem, 0] += 1
     pieces.uses[stem, 2] = piece
+
+
+@helper
+def _prefetch_word(lexicon: Lexicon, form: int) -> None:
+    prefetch(lexicon.values, form * lexicon.values.shape[1])
+    prefetch(lexicon.vectors, lexicon.vector_row[form] * VECTOR_SIZE)
+    prefetch(lexicon.vectors, lexicon.vector_row[form] * VECTOR_SIZE + VECTOR_SIZE - 1)
+    prefetch(lexicon.company, lexicon.company_row[form] * COMPANY_SIZE)
 
 
 @helper
@@ -218,6 +229,7 @@ def _add_words(
         closing += values[form, CLOSING]
         names += (tag == tags.PROPN) & (of_source[word] & IN_SOURCE == 0)
         pieces.words[content, 0], pieces.words[content, 1] = word, piece
+        _prefetch_word(lexicon, wide(tokens.word_form[min(word + _AHEAD, len(tokens.word_form) - 1)]))
         content += tags.is_content(tag) & (values[form, CHANCE] > 0)  # A misspelling tells no topic.
     for place in range(first, content):
         word = pieces.words[place, 0]
@@ -269,17 +281,22 @@ def sum_ties(tokens: Tokens, of_source: Array, lexicon: Lexicon, pieces: Pieces,
         for end in range(count + 1):
             enclosed[first, end] = 0
     odds = np.float32(_CACHE_ODDS / sums[count, WORDS])
-    for place in range(content):
-        word, piece = pieces.words[place, 0], pieces.words[place, 1]
+    tied = 0
+    for place in range(content):  # Whether a word has ties cannot be predicted, so those are listed first.
+        word = pieces.words[place, 0]
+        form, pieces.tied[tied] = tokens.word_form[word], place
+        is_shared = uses[lexicon.stem[form], 0] + (of_source[word] & IN_SOURCE) > 1
+        tied += is_shared & (lexicon.values[form, IS_EMPTY] == 0)
+    for at in range(tied):
+        word, piece = pieces.words[pieces.tied[at], 0], pieces.words[pieces.tied[at], 1]
         form, in_source = tokens.word_form[word], of_source[word] & IN_SOURCE
         stem = lexicon.stem[form]
         others = min(uses[stem, 0] - 1 + in_source, _MOST_TIES)
-        if (others > 0) & (lexicon.values[form, IS_EMPTY] == 0):
-            tie = math.log(np.float32(1) + odds * np.float32(others) / lexicon.values[form, CHANCE])
-            tie /= math.sqrt(np.float32(uses[stem, 0]))
-            sums[piece + 1, TIES] += tie
-            if not in_source:
-                enclosed[uses[stem, 1], uses[stem, 2] + 1] += tie
+        tie = math.log(np.float32(1) + odds * np.float32(others) / lexicon.values[form, CHANCE])
+        tie /= math.sqrt(np.float32(uses[stem, 0]))
+        sums[piece + 1, TIES] += tie
+        if not in_source:
+            enclosed[uses[stem, 1], uses[stem, 2] + 1] += tie
     for place in range(content):
         uses[lexicon.stem[tokens.word_form[pieces.words[place, 0]]], 0] = 0
     for piece in range(count):

@@ -51,6 +51,23 @@ def content_tokens(tokens: Tokens) -> Array:
 
 
 @kernel
+def _list_content(tokens: Tokens, forms: Array, offsets: Array) -> None:
+    end = 0
+    for text in range(len(offsets) - 1):
+        for word in range(tokens.text_words[text], tokens.text_words[text + 1]):
+            forms[end] = tokens.word_form[word]
+            end += tags.is_content(tokens.tag[tokens.word_head[word]])
+        offsets[text + 1] = end
+
+
+def content_forms(tokens: Tokens) -> tuple[Array, Array]:
+    """The forms of the content words, and each text's offset among them."""
+    forms, offsets = np.empty_like(tokens.word_form), np.zeros_like(tokens.text_words)
+    _list_content(tokens, forms, offsets)
+    return forms[: offsets[-1]], offsets
+
+
+@kernel
 def _add_vectors(forms: Array, offsets: Array, vector_row: Array, vectors: Array, sums: Array) -> None:
     for text in range(len(sums)):
         for token in range(offsets[text], offsets[text + 1]):
@@ -66,6 +83,23 @@ def mean_vectors(forms: Array, offsets: Array, word_data: WordData) -> Array:
     _add_vectors(frozen(forms), frozen(offsets), word_data.vector_row, word_data.vectors, sums)
     with np.errstate(invalid="ignore"):
         return sums / np.diff(offsets)[:, None]
+
+
+@kernel
+def _copy_runs(values: Array, bounds: Array, out: Array) -> None:
+    end = 0
+    for run in range(len(bounds)):
+        first, size = bounds[run, 0], bounds[run, 1] - bounds[run, 0]
+        for at in range(size):
+            out[end + at] = values[first + at]
+        end += size
+
+
+def join_runs(values: Array, bounds: Array) -> Array:
+    """The values in each run, end to end. `bounds` is (runs, 2), with each one's first position and end."""
+    out = np.empty((bounds[:, 1] - bounds[:, 0]).sum(), values.dtype)
+    _copy_runs(frozen(values.view(np.uint8)), frozen(bounds * np.int64(values.itemsize)), out.view(np.uint8))
+    return out
 
 
 @kernel

@@ -75,6 +75,32 @@ def join_weighted(blocks: list[CountBlock], rows: Array, weights: Array) -> Spar
 
 
 @kernel
+def _add_weighted(
+    counts: Sparse, rows: Array, factors: Array, unit_length: bool, damped: Array, out: Array
+) -> None:
+    for position in range(len(rows)):
+        total = squares = 0.0
+        for entry in range(counts.starts[rows[position]], counts.starts[rows[position] + 1]):
+            column, damping = counts.columns[entry], damp(counts.values[entry], damped)
+            value = factors[column, 0] * damping
+            total += value * factors[column, 1]
+            squares += value * value
+        out[position] += total / math.sqrt(squares) if unit_length and squares else total
+
+
+def add_weighted_product(
+    blocks: list[CountBlock], rows: Array, weights: Array, coefficients: Array, out: Array
+) -> None:
+    """out += join_weighted(blocks, rows, weights) @ coefficients, without writing that matrix out."""
+    factors = np.zeros((len(weights) + 1, 2), np.float32)  # A dropped column takes the last.
+    factors[:-1, 0], factors[:-1, 1] = weights, coefficients
+    for counts, new_columns, unit_length in blocks:
+        own_factors = frozen(factors.take(new_columns, axis=0))
+        for run, portion, own in in_portions(counts, rows):
+            _add_weighted(portion, own, own_factors, unit_length, DAMPED, out[run])
+
+
+@kernel
 def _count_users(matrix: Sparse, rows: Array, users: Array, last: Array, counts: Array, sums: Array) -> None:
     for position in range(len(rows)):
         for entry in range(matrix.starts[rows[position]], matrix.starts[rows[position] + 1]):

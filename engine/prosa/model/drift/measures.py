@@ -88,15 +88,15 @@ def text_values(measured: Measured, texts: pl.Series) -> dict[Measure, Array]:
         if name in features.names
     }
     paragraphs = np.diff(extraction.tokens.text_paragraphs)
-    endings = texts.str.strip_chars_end().str.tail(1).to_list()
-    is_cut_off = np.array([bool(last) and (last.isalnum() or last == ",") for last in endings], bool)
+    is_cut_off = texts.str.contains(r"[\p{L}\p{N},]\s*\z").fill_null(False).to_numpy()
     values |= {WORDS: measured.signals.words, PARAGRAPHS: paragraphs, LONG: measured.signals.words}
     return values | {ONE_PARAGRAPH: paragraphs == 1, CUT_OFF: is_cut_off[extraction.rows]}
 
 
 def flag_values(cells: list[str]) -> dict[Measure, Array]:
-    values = {name: np.zeros(len(cells), bool) for name in ALL_FLAGS}
-    for row, cell in enumerate(cells):
-        for name in split_flags(cell):
-            values[name][row] = True
-    return dict(zip(OF_FLAGS, values.values(), strict=True))
+    places = {cell: place for place, cell in enumerate(set(cells))}
+    raised = np.zeros((len(ALL_FLAGS), len(places)), bool)
+    for cell, place in places.items():
+        names = split_flags(cell)
+        raised[:, place] = [name in names for name in ALL_FLAGS]
+    return dict(zip(OF_FLAGS, raised.take(list(map(places.__getitem__, cells)), axis=1), strict=True))
