@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 
+import fastexcel
 import numpy as np
 import openpyxl
 import polars as pl
@@ -126,6 +127,30 @@ def test_a_workbook_holds_no_formula_and_loses_no_digit(tmp_path):
         (t, "s", None) for t in texts
     ]
     assert rows[0][1].value == "12345678901234567"
+
+
+def test_a_workbook_keeps_odd_texts_and_the_place_of_every_cell(tmp_path):
+    texts = [" a\x01b\0 ", "_x0041_", "]]></t>&amp;", "one\r\ntwo\t😀", "", None]
+    frame = pl.DataFrame(
+        {
+            "^text$": texts,
+            "*": [1e-7, float("nan"), None, float("inf"), -2.5, 1e300],
+            "sure": [True, None, False, True, None, True],
+        }
+    )
+    with open_writer(tmp_path / "a.xlsx", frame.schema) as writer:
+        for rows in (frame[:2], frame[:0], frame[2:]):
+            writer.write(rows)
+    read = fastexcel.read_excel(tmp_path / "a.xlsx").load_sheet(0).to_polars()
+    numbers = [1e-7, None, None, None, -2.5, 1e300]
+    assert read.to_dict(as_series=False) == frame.to_dict(as_series=False) | {
+        "^text$": [text or None for text in texts],
+        "*": numbers,
+    }
+    assert (
+        openpyxl.load_workbook(tmp_path / "a.xlsx", read_only=True)["Results"].calculate_dimension()
+        == "A1:C7"
+    )
 
 
 def test_what_a_sheet_cannot_hold_is_refused(tmp_path, monkeypatch):

@@ -1,8 +1,11 @@
-"""Excel workbooks, through XlsxWriter, a row at a time."""
+"""Excel workbooks. XlsxWriter makes all but the rows of results, which Polars spells many times as fast."""
 
 import contextlib
+import io
 import os
+import re
 import shutil
+import zipfile
 from typing import Any
 
 import polars as pl
@@ -17,6 +20,11 @@ MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
 _REMEDY = "write .csv or .parquet"
+_RESULTS = "xl/worksheets/sheet1.xml"
+#: XML cannot hold most control characters, so the format has codes for them.
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {
+    chr(code): f"_x{code:04X}_" for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)
+}
 
 
 class WorkbookWriter(Writer):
@@ -32,6 +40,7 @@ class WorkbookWriter(Writer):
         self._sheet = self._add_sheet(
             "Results", {name: min(max(12, len(name) + 3), 40) for name in self.schema}
         )
+        self._cells = open(os.path.join(self._scratch.name, "rows.xml"), "w+b")  # noqa: SIM115
 
     def _add_sheet(self, name: str, widths: dict[str, int]) -> Any:
         sheet = self._book.add_worksheet(name)
@@ -42,38 +51,37 @@ class WorkbookWriter(Writer):
             sheet.write_string(0, column, heading, bold)
         return sheet
 
-    def append(self, frame: pl.DataFrame) -> None:
-        if self.rows + len(frame) >= MAX_ROWS:
+    def encode(self, frame: pl.DataFrame) -> tuple[list[bytes], tuple[int, str] | None]:
+        """The cells of each row; and the row and column of a text that is too long, if there is one."""
+        frame = pl.DataFrame([_as_stored(column.alias(str(at))) for at, column in enumerate(frame)])
+        for column in frame.select(pl.col(pl.String)):
+            # Excel counts UTF-16 units.
+            lengths = column.str.len_chars() + column.str.count_matches(r"[\x{10000}-\x{10FFFF}]")
+            if len(long := (lengths > MAX_CELL_CHARACTERS).arg_true()):
+                return [], (long[0], self.schema.names()[int(column.name)])
+        cells = frame.select(_cell(pl.col(name), dtype).alias(name) for name, dtype in frame.schema.items())
+        # A cell that does not name its place follows the one before, so empty ones are written too.
+        cells.write_csv(
+            lines := io.BytesIO(),
+            include_header=False,
+            separator="\x01",
+            line_terminator="\0",
+            quote_style="never",
+            null_value="<c/>",
+        )
+        return lines.getvalue().translate(None, b"\x01").split(b"\0")[:-1], None
+
+    def append(self, encoded: tuple[list[bytes], tuple[int, str] | None]) -> None:
+        rows, too_long = encoded
+        if self.rows + len(rows) >= MAX_ROWS:
             raise InputError(f"{self.name}: a sheet holds {MAX_ROWS - 1:,} rows at most; {_REMEDY}.")
-        columns = [self._cells(column) for column in frame]
-        writers = [self._cell_writer(column.dtype) for column in columns]
-        for row, values in enumerate(pl.DataFrame(columns).iter_rows(), self.rows + 1):
-            for column, value in enumerate(values):
-                if value is not None and value != "":
-                    writers[column](row, column, value)
-
-    def _cell_writer(self, dtype: pl.DataType) -> Any:
-        if dtype == pl.Boolean:
-            return self._sheet.write_boolean
-        # Unlike `write`, `write_string` never makes a formula or a link.
-        return self._sheet.write_number if dtype.is_numeric() else self._sheet.write_string
-
-    def _cells(self, column: pl.Series) -> pl.Series:
-        if column.dtype.is_float():
-            return column.set(~column.is_finite().fill_null(True), None)
-        if column.dtype == pl.Boolean:
-            return column
-        if column.dtype.is_numeric() and not (column.cast(pl.Float64).abs() >= LARGEST).any():
-            return column
-        texts = column.cast(pl.String)
-        # Excel counts UTF-16 units.
-        lengths = texts.str.len_chars() + texts.str.count_matches(r"[\x{10000}-\x{10FFFF}]")
-        if len(long := (lengths > MAX_CELL_CHARACTERS).arg_true()):
+        if too_long:
+            row, name = too_long
             raise InputError(
-                f"{self.name}: {quoted(column.name)} of row {self.rows + long[0] + 1:,} is longer than the "
+                f"{self.name}: {quoted(name)} of row {self.rows + row + 1:,} is longer than the "
                 f"{MAX_CELL_CHARACTERS:,} characters that a cell holds; {_REMEDY}."
             )
-        return texts
+        self._cells.writelines(b'<row r="%d">%b</row>' % row for row in enumerate(rows, self.rows + 2))
 
     def finish(self) -> None:
         from xlsxwriter.exceptions import FileCreateError
@@ -89,11 +97,60 @@ class WorkbookWriter(Writer):
             self._book.close()
         except FileCreateError as error:
             raise OSError(str(error)) from error
-        with open(self._book.filename, "rb") as book:
-            shutil.copyfileobj(book, self.file)
+        with open(os.path.join(self._scratch.name, "whole.xlsx"), "w+b") as whole:
+            with (
+                zipfile.ZipFile(self._book.filename) as parts,
+                zipfile.ZipFile(whole, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+            ):
+                for name in parts.namelist():
+                    if name == _RESULTS:
+                        self._write_results(parts.read(name), book)
+                    else:
+                        book.writestr(zipfile.ZipInfo(name), parts.read(name), zipfile.ZIP_DEFLATED)
+            whole.seek(0)
+            shutil.copyfileobj(whole, self.file)
+
+    def _write_results(self, sheet: bytes, book: zipfile.ZipFile) -> None:
+        """Put the rows into a sheet that has only its header."""
+        from xlsxwriter.utility import xl_range
+
+        extent = f'<dimension ref="{xl_range(0, 0, self.rows, len(self.schema) - 1)}"/>'.encode()
+        head, end, tail = re.sub(rb"<dimension [^>]*>", extent, sheet, count=1).partition(b"</sheetData>")
+        is_large = 1.05 * (len(sheet) + self._cells.tell()) > zipfile.ZIP64_LIMIT
+        self._cells.seek(0)
+        with book.open(_RESULTS, "w", force_zip64=is_large) as part:
+            part.write(head)
+            shutil.copyfileobj(self._cells, part)
+            part.write(end + tail)
 
     def release(self) -> None:
-        for sheet in self._book.worksheets():
+        for file in (self._cells, *(sheet.row_data_fh for sheet in self._book.worksheets())):
             with contextlib.suppress(OSError):
-                sheet.row_data_fh.close()
+                file.close()
         self._scratch.cleanup()
+
+
+def _as_stored(column: pl.Series) -> pl.Series:
+    """Truth values, numbers that a sheet holds exactly, or text."""
+    if column.dtype.is_float() or column.dtype == pl.Boolean:
+        return column
+    if column.dtype.is_numeric() and not (column.cast(pl.Float64).abs() >= LARGEST).any():
+        return column
+    return column.cast(pl.String)
+
+
+def _cell(values: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """The XML of each cell, or null. A text is never taken for a formula or a link."""
+    if dtype == pl.String:
+        text = values.str.replace_all("(_x[0-9a-fA-F]{4}_)", "_x005F${1}").str.replace_many(_ESCAPES)
+        cell = pl.when(values != "").then(
+            '<c t="inlineStr"><is><t xml:space="preserve">' + text + "</t></is></c>"
+        )
+    elif dtype == pl.Boolean:
+        cell = '<c t="b"><v>' + values.cast(pl.Int8).cast(pl.String) + "</v></c>"
+    else:
+        values = values.cast(pl.Float64) if dtype.is_float() else values
+        cell = pl.when(values.cast(pl.Float64).is_finite()).then(
+            "<c><v>" + values.cast(pl.String) + "</v></c>"
+        )
+    return cell
