@@ -231,12 +231,12 @@ class _Layout:
         if self._room(before, line) > 0 and self._is_short(before):
             return "\n"
         # Only the language's words can tell govern-ment from well-known, so the annotator decides.
-        if re.search(r"[^\W\d]-$", before.text):
+        if re.search(r"[^\W\d]-$", before.text[-3:]):
             goes_on = line.text[0].isalpha() and (line.text[0].islower() or before.text[-2].isupper())
             return "\n" if goes_on else ""
         if before.text.endswith("\xad"):
             return "-\n"
-        return "" if re.search(r"\w[-/–—]$", before.text) else " "
+        return "" if re.search(r"\w[-/–—]$", before.text[-3:]) else " "
 
     def _starts_paragraph(self, before: Line, line: Line) -> bool:
         """After extra space, at an indent, or when a sentence ends where the next word would have fitted."""

@@ -21,7 +21,11 @@ _SPELLED = str.maketrans(
     | dict(zip("ﬀﬁﬂﬃﬄ\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True))
     | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc", "•")
 )
-_WORD = re.compile(r"[^ \t\r\n\x02\ufffe]+[\x02\ufffe]?")
+_IS_SPELLED = re.compile(f"[{''.join(map(chr, _SPELLED))}]")
+_ODD = re.compile("[\0\ufffd\ufffe]")
+#: Words with nothing that ends a line between them.
+_STRETCH = re.compile(r"[^ \t\r\n\x02\ufffe](?:[^\n\x02\ufffe]*[^ \t\r\n\x02\ufffe])?[\x02\ufffe]?")
+_GAP = re.compile(r"[ \t\r]+")
 #: What may be the mark of a note.
 _MARK = re.compile(r"[\[(]?[\d*†‡§]+(?:[,–-]\d+)*[\])]?|^[ivx]+\b|(?<=[.,;:!?”])[ivx]+\b")
 _ACCENTS = dict(zip("´`ˆ^˜~¨¸", "\u0301\u0300\u0302\u0302\u0303\u0303\u0308\u0327", strict=True))
@@ -50,8 +54,7 @@ class Page:
     def __init__(self, page: Any, layer: Any, number: int) -> None:
         self._page, self._layer, self._number = page, layer.raw, number
         self._bounds = page.get_bbox()
-        codes = (raw.FPDFText_GetUnicode(layer.raw, at) for at in range(layer.count_chars()))
-        self._characters = [chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes]
+        self._characters = _read_characters(layer.raw, layer.count_chars())
         self._text = "".join(self._characters)
         self._paragraphs: dict[int, int | None] = {}
         self._read_tags()
@@ -83,22 +86,18 @@ class Page:
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         """Lines, cut at gaps as wide as those between cells or columns."""
-        start = end = -1
-        for word in _WORD.finditer(self._text):
-            if start < 0:
-                start = word.start()
-            elif self._is_parted(end, word.start()):
-                yield start, end
-                start = word.start()
-            end = word.end()
-        if start >= 0:
+        layer, is_generated = self._layer, raw.FPDFText_IsGenerated
+        for stretch in _STRETCH.finditer(self._text):
+            start, end = stretch.span()
+            for gap in [
+                gap for gap in _GAP.finditer(self._text, start, end) if is_generated(layer, gap.end() - 1)
+            ]:
+                if self._is_parted(*gap.span()):
+                    yield start, gap.start()
+                    start = gap.end()
             yield start, end
 
     def _is_parted(self, end: int, start: int) -> bool:
-        if self._text[end - 1] in "\x02\ufffe" or "\n" in self._text[end:start]:
-            return True
-        if not raw.FPDFText_IsGenerated(self._layer, start - 1):
-            return False
         before, after = self._glyph(end - 1), self._glyph(start)
         return abs(after.left - before.right) > before.size or self._object(end - 1) != self._object(start)
 
@@ -116,7 +115,8 @@ class Page:
                 glyph = self._glyph(start + at)
                 if glyph.size < 0.9 * main.size and glyph.baseline > main.baseline + 0.15 * main.size:
                     parts[at] = raised(parts[at])
-        text = join_surrogates("".join(parts).translate(_SPELLED))
+        text = "".join(parts)
+        text = join_surrogates(text.translate(_SPELLED) if _IS_SPELLED.search(text) else text)
         if not text.strip():
             return None
         place = (self._number, first.left, last.right, main.baseline, main.size)
@@ -208,6 +208,19 @@ class Page:
                 ).strip():
                     middle = (box.top + box.bottom) / 2
                     yield Line(text, self._number, box.left, box.right, middle - 6, 0, 0.5, is_field=True)
+
+
+def _read_characters(layer: Any, count: int) -> list[str]:
+    """One call gives them all, unless it left some out or added some. Odd ones are asked for singly."""
+    buffer = (ctypes.c_ushort * (2 * count + 1))()
+    size = raw.FPDFText_GetText(layer, 0, count, buffer) - 1
+    text = bytes(buffer)[: 2 * size].decode("utf-16-le", "replace")
+    text = text if size == len(text) == count else "\0" * count
+    characters = list(text)
+    for odd in _ODD.finditer(text):
+        code = raw.FPDFText_GetUnicode(layer, odd.start())
+        characters[odd.start()] = chr(code) if 0 < code < 0x110000 else "\ufffd"
+    return characters
 
 
 def _string(getter: Callable[..., int], *handles: Any) -> str:

@@ -1,6 +1,8 @@
 """Documents that are stored as characters: plain text, web pages and Markdown."""
 
+import functools
 import re
+from typing import Any
 
 from prosa.corpus.text.decoding import decode
 from prosa.corpus.text.markup import html_text
@@ -18,12 +20,19 @@ def web_page_text(content: bytes, name: str) -> str:
     return html_text(plain_text(content, name))
 
 
-def markdown_text(content: bytes, name: str) -> str:
-    """What a reader of the rendered page sees, without fenced code, pictures and footnotes."""
+@functools.cache
+def _markdown_parser() -> Any:
     from markdown_it import MarkdownIt
 
-    source = _MARKDOWN_NOTE.sub("", _FRONT_MATTER.sub("", plain_text(content, name)))
     # People indent paragraphs, which Markdown would take for code.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
     parser.add_render_rule("fence", lambda *_: "")
-    return html_text(f"<body>{parser.render(source)}</body>")
+    parser.render("> *Warm*")  # It compiles its rules when first used, which threads must not do at once.
+    return parser
+
+
+def markdown_text(content: bytes, name: str) -> str:
+    """What a reader of the rendered page sees, without fenced code, pictures and footnotes."""
+    source = _FRONT_MATTER.sub("", plain_text(content, name))
+    source = _MARKDOWN_NOTE.sub("", source) if "[^" in source else source
+    return html_text(f"<body>{_markdown_parser().render(source)}</body>")

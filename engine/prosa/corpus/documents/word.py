@@ -1,5 +1,6 @@
 """The body of a Word file, through lxml, with tracked changes accepted."""
 
+import functools
 import posixpath
 from collections.abc import Iterator
 from typing import Any
@@ -14,9 +15,11 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 #: A picture, an equation or a sign from a font of symbols is no word, but it parts two.
 _GAPS = {"inline", "object", "oMath", "sym"}
 #: A deleted row or cell, and a form's "Click here to enter text".
-_HIDDEN_BY = {"tr": "w:trPr/w:del", "tc": "w:tcPr/w:cellDel", "sdt": "w:sdtPr/w:showingPlcHdr"}
-#: A paragraph whose end is deleted, and a large initial, which has a paragraph of its own.
-_JOINED_BY = ("w:pPr/w:rPr/w:del", "w:pPr/w:rPr/w:moveFrom", "w:pPr/w:framePr[@w:dropCap='drop']")
+_HIDDEN_BY = {"tr": ("trPr", "del"), "tc": ("tcPr", "cellDel"), "sdt": ("sdtPr", "showingPlcHdr")}
+_OFF = (None, "0", "false", "off")
+
+#: The first child of each tag.
+_Children = dict[str, Any]
 
 
 def word_text(content: bytes, name: str) -> str:
@@ -31,20 +34,25 @@ class _Document:
         main = next(link.get("Target") for link in links if link.get("Type").endswith("/officeDocument"))
         self._root = package.parse(main := main.lstrip("/"))
         # Strict files have the same elements in another namespace.
-        self._namespaces = {"w": self._root.nsmap[self._root.prefix]}
-        self._w = f"{{{self._namespaces['w']}}}"
-        self._styles = self._read_styles(package, posixpath.join(posixpath.dirname(main), "styles.xml"))
+        self._w = f"{{{self._root.nsmap[self._root.prefix]}}}"
+        self._package, self._styles_part = package, posixpath.join(posixpath.dirname(main), "styles.xml")
         self._boxes: list[str] = []
 
     def text(self) -> str:
         return "".join(self._within(self._root.find(f"{self._w}body"), {})) + "".join(self._boxes)
 
-    def _read_styles(self, package: Package, part: str) -> dict[str, Look]:
+    @functools.cached_property
+    def _styles(self) -> dict[str, Look]:
+        """They are often larger than the text, which may use none of them."""
+        package, part = self._package, self._styles_part
         if not package.mentions(part, b"vanish", b"superscript"):
             return {}
         return inherited(
             {
-                style.get(f"{self._w}styleId"): (self._value(style, "w:basedOn"), self._own_look(style))
+                style.get(f"{self._w}styleId"): (
+                    self._value(self._children(style), "basedOn"),
+                    self._own_look(self._properties(style, "rPr")),
+                )
                 for style in package.parse(part).iterfind(f"{self._w}style")
             }
         )
@@ -52,12 +60,13 @@ class _Document:
     def _within(self, parent: Any, look: Look) -> Iterator[str]:
         for element in parent.iterchildren("*"):
             tag = element.tag.rpartition("}")[2]
-            if tag in _SKIPPED or (tag in _HIDDEN_BY and self._is_on(element, _HIDDEN_BY[tag])):
+            if tag in _SKIPPED or (tag in _HIDDEN_BY and self._is_hidden(element, *_HIDDEN_BY[tag])):
                 continue
             if element.tag == f"{self._w}t":
                 yield raised(element.text or "") if look.get("raised") else element.text or ""
             elif tag == "r":
-                run = {**look, **self._style(element, "w:rPr/w:rStyle"), **self._own_look(element)}
+                own = self._properties(element, "rPr")
+                run = {**look, **self._style(own, "rStyle"), **self._own_look(own)} if own else look
                 if not run.get("hidden"):
                     yield from self._within(element, run)
             elif tag == "p":
@@ -75,8 +84,9 @@ class _Document:
                 yield from self._within(element, look)
 
     def _paragraph(self, paragraph: Any) -> Iterator[str]:
-        yield from self._within(paragraph, self._style(paragraph, "w:pPr/w:pStyle"))
-        if not any(self._is_on(paragraph, path) for path in _JOINED_BY):
+        own = self._properties(paragraph, "pPr")
+        yield from self._within(paragraph, self._style(own, "pStyle"))
+        if not (own and self._runs_on(own)):
             yield PARAGRAPH_END
             yield from self._boxes
             self._boxes = []
@@ -96,21 +106,39 @@ class _Document:
                 break
         return text
 
-    def _style(self, element: Any, path: str) -> Look:
-        return self._styles.get(self._value(element, path) or "", {}) if self._styles else {}
+    def _runs_on(self, paragraph: _Children) -> bool:
+        """Whether its end is deleted, or it is a large initial, which has a paragraph of its own."""
+        end, frame = (paragraph.get(self._w + name) for name in ("rPr", "framePr"))
+        if frame is not None and frame.get(f"{self._w}dropCap") == "drop":
+            return True
+        of_end = {} if end is None else self._children(end)
+        return any(self._value(of_end, name) not in _OFF for name in ("del", "moveFrom"))
 
-    def _own_look(self, element: Any) -> Look:
+    def _style(self, properties: _Children, kind: str) -> Look:
+        return self._styles.get(name, {}) if (name := self._value(properties, kind)) else {}
+
+    def _own_look(self, properties: _Children) -> Look:
         look = {}
-        for properties in element.iterchildren(f"{self._w}rPr"):
-            if self._value(properties, "w:vanish") is not None:
-                look["hidden"] = self._is_on(properties, "w:vanish")
-            if position := self._value(properties, "w:vertAlign"):
-                look["raised"] = position == "superscript"
+        if (hidden := self._value(properties, "vanish")) is not None:
+            look["hidden"] = hidden not in _OFF
+        if position := self._value(properties, "vertAlign"):
+            look["raised"] = position == "superscript"
         return look
 
-    def _is_on(self, element: Any, path: str) -> bool:
-        return self._value(element, path) not in (None, "0", "false", "off")
+    def _is_hidden(self, element: Any, properties: str, name: str) -> bool:
+        return self._value(self._properties(element, properties), name) not in _OFF
 
-    def _value(self, element: Any, path: str) -> str | None:
-        found = element.find(path, self._namespaces)
+    @staticmethod
+    def _children(element: Any) -> _Children:
+        return {child.tag: child for child in reversed(element)}
+
+    def _properties(self, element: Any, kind: str) -> _Children:
+        """Reading them all once is several times as fast as lxml's `find` for each."""
+        found: _Children = {}
+        for properties in element.iterchildren(self._w + kind):
+            found |= self._children(properties)
+        return found
+
+    def _value(self, properties: _Children, name: str) -> str | None:
+        found = properties.get(self._w + name)
         return None if found is None else str(found.get(f"{self._w}val", "on"))

@@ -34,8 +34,7 @@ _REAL_ATTRIBUTES = re.compile(r"""\A\s*/\Z|\A(?:\s++[\w:-]++=[^\s"']++)++\s*/?\Z
 _BEFORE_A_MENTION = re.compile(r"(?:[\w,:] |[(\"'`“‘]|^|(?<=[.!?]) (?=<\S+> [a-zé]))(?=<)", re.MULTILINE)
 _AFTER_A_MENTION = re.compile(r"[.,;:!?)\"'`”’]| [a-zéà(]")
 _LINE_BREAK = re.compile(r"(<br\b[^<>]*>)[ \t]*\r?\n", re.IGNORECASE)
-_SPACES = re.compile(r"[ \t\r\n\f]+")
-_PADDED_BREAK = re.compile(r"(?<![ \xa0])[ \xa0]++(?=\n)|(?<=\n) ++")
+_SPACES = re.compile("  +")
 
 _CLASS_RULE = re.compile(r"(?:^|(?<=\}))\s*+\w*+\.([\w-]++)\s*+\{([^{}]*+)\}")
 #: Word writes list markers, notes and comments into what it puts on the clipboard.
@@ -128,6 +127,11 @@ def _is_mention(tag: re.Match[str]) -> bool:
     )
 
 
+def _collapsed(text: str) -> str:
+    """One space for each run of white space. One pattern would rewrite every space between words."""
+    return _SPACES.sub(" ", text.replace("\n", " ").replace("\t", " ").replace("\r", " ").replace("\f", " "))
+
+
 class _Open(NamedTuple):
     tag: str
     #: How many parts the text had when it started.
@@ -185,11 +189,13 @@ class _Page:
         if element.tag == "style":
             self._class_styles.update(_CLASS_RULE.findall(text))
         if not element.unseen:
-            text = text if element.keeps_lines else _SPACES.sub(" ", text)
+            text = text if element.keeps_lines else _collapsed(text)
             self._parts.append(raised(text) if element.raised else text)
 
     def close(self) -> str:
-        return join_paragraphs(_PADDED_BREAK.sub("", "".join(self._parts)))
+        *lines, last = "".join(self._parts).split("\n")
+        first, *later = [*(line.rstrip(" \xa0") for line in lines), last]
+        return join_paragraphs("\n".join([first, *(line.lstrip(" ") for line in later)]))
 
     def _hide_note(self) -> None:
         depth = -2 if self._open[-2].tag == "div" else -1
