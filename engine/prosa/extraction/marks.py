@@ -94,10 +94,10 @@ class MarkFinder:
         with np.errstate(all="ignore"):
             found = {bundle: bundle.marks(batch, kinds, written) for bundle, kinds in self._kinds.items()}
         numbers, parts = zip(*self._in_tokens(batch, found), strict=True)
-        first, last, suggestions = concatenate(parts)
+        first, last, _ = concatenate([Marks(part.first, part.last) for part in parts])
         number = np.repeat(numbers, [len(part.first) for part in parts])
         unit, start, end = locate(first), tokens.start[first], tokens.end[last]
-        order = np.lexsort((-end, start, unit))
+        order = np.lexsort(((start.astype(np.int64) << 32) - end, unit))
         order = order[~flags.is_in(UNMARKED).to_numpy()[unit_rows[unit[order]]]]
         unit, start, end = unit[order], start[order], end[order]
         rows = unit_rows[unit]
@@ -107,9 +107,7 @@ class MarkFinder:
             "start": start,
             "end": end,
             "match": _matches(strings, rows, start, end),
-            "suggestion": pl.Series(suggestions, dtype=pl.String).gather(order)
-            if suggestions
-            else pl.Series(dtype=pl.String).clear(len(order)),
+            "suggestion": pl.concat(map(_suggestions, parts), rechunk=True).gather(order),
         }
         return Marked(pl.DataFrame({name: columns[name] for name in self.schema}, self.schema), rows, flags)
 
@@ -120,12 +118,18 @@ class MarkFinder:
                 yield number, Marks(*place.to_tokens(batch, marks.first, marks.last), marks.suggestions)
 
 
+def _suggestions(marks: Marks) -> pl.Series:
+    given = pl.Series(marks.suggestions, dtype=pl.String)
+    return given.clear(len(marks.first)) if marks.suggestions is None else given
+
+
 def _matches(strings: Sequence[str], rows: Array, start: Array, end: Array) -> pl.Series:
-    """A few at a time, because a book can have millions, and Python's strings are large."""
+    """Neighbours with one span are cut once; and a few at a time, because Python's strings are large."""
+    is_new = np.diff([rows, start, end], prepend=-1).any(axis=0)
+    rows, start, end = rows[is_new], start[is_new], end[is_new]
     parts = (slice(at, at + _CUT_AT_ONCE) for at in range(0, len(rows) + 1, _CUT_AT_ONCE))
-    return pl.concat(
-        pl.Series(_cut(strings, rows[part], start[part], end[part]), dtype=pl.String) for part in parts
-    )
+    cut = (pl.Series(_cut(strings, rows[part], start[part], end[part]), dtype=pl.String) for part in parts)
+    return pl.concat(cut, rechunk=True).gather(np.cumsum(is_new) - 1)
 
 
 def _cut(strings: Sequence[str], rows: Array, start: Array, end: Array) -> list[str]:

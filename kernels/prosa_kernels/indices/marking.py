@@ -170,7 +170,7 @@ class Marker:
     def collect(self) -> dict[int, Marks]:
         """The marks of each wanted kind."""
         rows = self.log[1 : self.log[0, 0] + 1]
-        order = np.argsort(rows[:, 0], kind="stable")
+        order = np.argsort(rows[:, 0].astype(np.int16), kind="stable")  # NumPy sorts these by counting.
         kinds = rows[order, 0]
         found = {}
         for kind in self.wanted:
