@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.corpus import open_corpus
+from prosa.corpus.documents import reading_seconds
 from prosa.errors import InputError
 from prosa.options.groups import CoreOptions, RunOptions
-from prosa.run.executors import open_mapper, uses_ray
+from prosa.run.executors import READING_THAT_REPAYS_RAY, open_mapper, uses_ray
 from prosa.run.shards import _roundest, plan_shards
 from tests.run.corpora import essays, write_mixture
 from tests.run.faults import counting_work
@@ -63,10 +64,19 @@ def test_threads_run_together_but_one_item_needs_none():
             list(mapper(lambda n: 1 / n, [2, 1, 0, 3]))
 
 
+def test_the_time_to_read_a_corpus_counts_its_slow_documents(tmp_path):
+    for name in ("a.pdf", "b.txt"):
+        (tmp_path / name).write_text("Dogs bark.")
+    pdf, plain = open_corpus(tmp_path).files
+    assert reading_seconds([plain] * 50_000) == 0
+    assert reading_seconds([pdf] * 9000) < READING_THAT_REPAYS_RAY < reading_seconds([pdf] * 11_000)
+
+
 def test_auto_takes_ray_only_where_it_pays():
     assert not uses_ray(RunOptions(workers=4), 100)
     assert uses_ray(RunOptions(workers=4), 1000)
-    assert not uses_ray(RunOptions(workers=1), 1e9)
+    assert uses_ray(RunOptions(workers=4), 1, reading_seconds=60)
+    assert not uses_ray(RunOptions(workers=1), 1e9, 1e9)
     assert not uses_ray(RunOptions(workers=4, executor="threads"), 1e9)
     assert uses_ray(RunOptions(address="head:6379"), 0)
 

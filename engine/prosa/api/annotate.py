@@ -1,5 +1,6 @@
 """`prosa.annotate`."""
 
+import contextlib
 import functools
 import logging
 import os
@@ -27,6 +28,7 @@ from prosa.extraction.from_options import settle_language
 from prosa.options import Location, takes
 from prosa.options.commands import AnnotateOptions
 from prosa.run.executors import open_mapper
+from prosa.run.heap import keeping_freed_memory
 from prosa.run.work import locate
 
 #: Rows of strings take far more memory than `Tokens`, so their batches are small.
@@ -72,7 +74,8 @@ def annotate(inputs: Any, options: AnnotateOptions) -> str | None:
     def annotated() -> Iterator[bytes | memoryview]:
         taken: dict[str, int] = {}
         empty: list[str] = []
-        with open_mapper(options) as mapper, progress.task("Annotate", size, "bytes") as advance:
+        heap = keeping_freed_memory() if size > BATCH_BYTES else contextlib.nullcontext()
+        with heap, open_mapper(options) as mapper, progress.task("Annotate", size, "bytes") as advance:
             for done in mapper(function, batches):
                 advance(done.characters)
                 empty += done.left_out

@@ -21,6 +21,7 @@ from prosa.model.scorer import open_scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import ExplainOptions
 from prosa.run.executors import open_mapper
+from prosa.run.heap import keeping_freed_memory
 
 if TYPE_CHECKING:
     from prosa.analysis.feedback.writers import Teacher, Writer
@@ -81,6 +82,8 @@ def explain(model: Model | Location, inputs: Any = None, options: ExplainOptions
     explain_texts = functools.partial(_explain, explainer, teacher, None if output is None else schema)
     with contextlib.ExitStack() as stack:
         writer = None if output is None else stack.enter_context(open_writer(output, schema, protected))
+        if corpus.size > scorer.batch_bytes:
+            stack.enter_context(keeping_freed_memory())
         mapper = stack.enter_context(open_mapper(options))
         advance = stack.enter_context(progress.task("Explaining", None, "scores"))
         for count, texts, table, writers in mapper(explain_texts, batches):

@@ -11,6 +11,7 @@ import polars as pl
 
 from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, RepeatedIds
+from prosa.corpus.documents import reading_seconds
 from prosa.options.groups import RunOptions
 from prosa.run.executors import open_pool
 from prosa.run.heap import keeping_freed_memory
@@ -44,9 +45,10 @@ class Job:
     def open_pool(self, size: int, summary: Summary) -> Iterator[Pool]:
         """Workers for about `size` bytes of text."""
         kind = "builtin" if self.versions.get("annotator", "builtin") == "builtin" else "spacy"
+        reading = reading_seconds(self.corpus.files) * size / max(self.corpus.size, 1) if size else 0
         with (
             keeping_freed_memory() if size > self.batch_bytes else contextlib.nullcontext(),
-            open_pool(self.options, size / _BYTES_PER_SECOND[kind]) as pool,
+            open_pool(self.options, size / _BYTES_PER_SECOND[kind], reading) as pool,
         ):
             try:
                 yield pool

@@ -4,7 +4,7 @@ A reader takes a file's bytes and its name. It returns the text that a person wo
 between paragraphs, or raises `InputError`. Its library is imported when the format is first met.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from prosa.corpus.documents.chat import CHAT_SUFFIX, chat_text
 from prosa.corpus.documents.open_document import open_document_text
@@ -14,7 +14,14 @@ from prosa.corpus.documents.rich_text import rich_text
 from prosa.corpus.documents.word import word_text
 from prosa.corpus.storage import InputFile
 
-__all__ = ["DOCUMENT_READERS", "MAX_DOCUMENT_BYTES", "SIGNATURES", "NoTextLayerError", "document_text"]
+__all__ = [
+    "DOCUMENT_READERS",
+    "MAX_DOCUMENT_BYTES",
+    "SIGNATURES",
+    "NoTextLayerError",
+    "document_text",
+    "reading_seconds",
+]
 
 MAX_DOCUMENT_BYTES = 100_000_000
 #: These formats are known by their first bytes. Under another name, their codes would pass for an essay.
@@ -32,6 +39,16 @@ DOCUMENT_READERS: dict[str, Callable[[bytes, str], str]] = {
     ".pdf": pdf_text,
     CHAT_SUFFIX: chat_text,
 }
+#: Roughly what an essay takes to read, in the formats where that is longer than to measure it.
+_READING_SECONDS = {".pdf": 2e-3} | dict.fromkeys(
+    (".md", ".markdown", ".html", ".htm", ".docx", ".odt", ".rtf"), 4e-4
+)
+
+
+def reading_seconds(files: Sequence[InputFile]) -> float:
+    """From a sample of the files, of which there may be millions."""
+    step = 1 + len(files) // 1000
+    return step * sum(_READING_SECONDS.get(file.suffix, 0) for file in files[::step])
 
 
 def document_text(file: InputFile) -> str:
