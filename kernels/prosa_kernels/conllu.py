@@ -56,7 +56,7 @@ def _put(pool: Pool, string: int, ending: int, out: Array, at: int) -> int:
 @helper
 def _put_text(pool: Pool, fields: Fields, sentence: int, out: Array, at: int) -> int:
     """The `text` comment, which must be exactly what the tokens spell."""
-    at = _put(pool, wide(_TEXT), wide(_SPACE), out, at)
+    at = _put(pool, _TEXT, _SPACE, out, at)
     token, end = wide(fields.sentence_tokens[sentence]), fields.sentence_tokens[sentence + 1]
     while token < end:
         goes_on = fields.last[token] + 1 < end
@@ -68,18 +68,18 @@ def _put_text(pool: Pool, fields: Fields, sentence: int, out: Array, at: int) ->
 
 @helper
 def _put_tokens(pool: Pool, fields: Fields, sentence: int, out: Array, at: int) -> int:
-    tab, line_break, covered = wide(_TAB), wide(_BREAK), wide(-1)
+    covered = -1
     to_number = _ZERO + 1 - fields.sentence_tokens[sentence]
     for token in span(fields.sentence_tokens, sentence):
-        notes = wide(_NO_NOTES)
+        notes = _NO_NOTES
         if token > covered:
             covered = wide(fields.last[token])
             notes += fields.touches[token]
             if covered > token:
-                at = _put(pool, token + to_number, wide(_HYPHEN), out, at)
-                for string in (covered + to_number, wide(fields.surface[token]), wide(_BLANK_FIELDS)):
-                    at = _put(pool, string, tab, out, at)
-                at, notes = _put(pool, notes, line_break, out, at), wide(_NO_NOTES)
+                at = _put(pool, token + to_number, _HYPHEN, out, at)
+                for string in (covered + to_number, wide(fields.surface[token]), _BLANK_FIELDS):
+                    at = _put(pool, string, _TAB, out, at)
+                at, notes = _put(pool, notes, _BREAK, out, at), _NO_NOTES
         for string in (
             token + to_number,
             wide(fields.form[token]),
@@ -89,27 +89,27 @@ def _put_tokens(pool: Pool, fields: Fields, sentence: int, out: Array, at: int) 
             _ZERO + fields.head[token],
             wide(fields.relation[token]),
         ):
-            at = _put(pool, string, tab, out, at)
-        at = _put(pool, notes, line_break, out, at)
+            at = _put(pool, string, _TAB, out, at)
+        at = _put(pool, notes, _BREAK, out, at)
     if at < len(out):
-        out[at] = line_break
+        out[at] = _BREAK
     return at + 1
 
 
 @kernel
 def _set_lines(pool: Pool, fields: Fields, out: Array, ends: Array) -> None:
-    at, line_break = wide(0), wide(_BREAK)
+    at = 0
     for text in range(len(ends)):
-        number = wide(_ZERO)
+        number = _ZERO
         for paragraph in span(fields.text_paragraphs, text):
             if number == _ZERO:
-                at = _put(pool, wide(fields.heading[text]), line_break, out, at)
-            at = _put(pool, wide(_NEW_PARAGRAPH), line_break, out, at)
+                at = _put(pool, wide(fields.heading[text]), _BREAK, out, at)
+            at = _put(pool, _NEW_PARAGRAPH, _BREAK, out, at)
             for sentence in span(fields.paragraph_sentences, paragraph):
                 number += 1
-                at = _put(pool, wide(_SENTENCE_ID), wide(_SPACE), out, at)
-                at = _put(pool, wide(fields.name[text]), wide(_HYPHEN), out, at)
-                at = _put(pool, number, line_break, out, at)
+                at = _put(pool, _SENTENCE_ID, _SPACE, out, at)
+                at = _put(pool, wide(fields.name[text]), _HYPHEN, out, at)
+                at = _put(pool, number, _BREAK, out, at)
                 at = _put_tokens(pool, fields, sentence, out, _put_text(pool, fields, sentence, out, at))
         ends[text] = at
 

@@ -66,8 +66,10 @@ class Ranker:
         sums = shares @ self._members - factors @ self._of_reference
         sum_groups(ngrams, self._of_ngrams, self._linear, factors, sums)
         found = Largest(*(np.zeros((rows, self._top), kind) for kind in (np.float64, np.int64, np.float64)))
-        named = (frozen(each.take(self._named, axis=-1)) for each in (shares, values, self._direct))
+        shares, values, named = (
+            frozen(each.take(self._named, axis=-1)) for each in (shares, values, self._direct)
+        )
         last_row = np.full(len(self._of_ngrams), -1, np.int32)
-        find_largest(*named, ngrams, self._edge, self._linear, factors, last_row, found)
+        find_largest(shares, values, named, ngrams, self._edge, self._linear, factors, last_row, found)
         order = np.lexsort((found.columns, -np.abs(found.shares)))
         return Main(Largest(*(np.take_along_axis(each, order, axis=1) for each in found)), sums)

@@ -99,7 +99,7 @@ def _largest(dots: Array, first: int, end: int) -> int:
 def _assign(vectors: Array, centres: Array, dots: Array, nearest: Array) -> None:
     for row in range(len(vectors)):
         multiply(vectors[row], centres, dots)
-        nearest[row] = _largest(dots, np.int64(0), len(dots))
+        nearest[row] = _largest(dots, 0, len(dots))
 
 
 def room_for_products(source: Directions) -> Array:
@@ -112,7 +112,7 @@ def closest_product(vector: Array, source: Directions, dots: Array) -> float:
 
     In a long source, only the clusters that are nearest are searched.
     """
-    first, end = np.int64(1), source.columns.shape[1]
+    first, end = 1, source.columns.shape[1]
     if not len(source.blocks):
         return float(dots[_largest(dots, first, end)])
     best, left, of_block = -math.inf, min(_SEARCHED_BLOCKS, len(source.blocks)), dots[end:]
@@ -123,5 +123,5 @@ def closest_product(vector: Array, source: Directions, dots: Array) -> float:
             if left:
                 left -= 1
                 multiply(vector, source.blocks[block], of_block)
-                best = max(best, of_block[_largest(of_block, np.int64(0), len(of_block))])
+                best = max(best, of_block[_largest(of_block, 0, len(of_block))])
     return best

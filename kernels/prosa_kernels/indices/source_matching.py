@@ -43,7 +43,7 @@ def _count_unmatched(source: Keywords, matching: Matching, other: int, sentence:
 @helper
 def _put_rarest_first(source: Keywords, own: Array, first: int, end: int) -> None:
     for place in range(first + 1, end):
-        if _size(source.keyword_offsets, wide(own[place])) < _size(source.keyword_offsets, wide(own[first])):
+        if _size(source.keyword_offsets, own[place]) < _size(source.keyword_offsets, own[first]):
             own[first], own[place] = own[place], own[first]
 
 
@@ -53,7 +53,7 @@ def _read_likeliest(source: Keywords, matching: Matching, candidates: int, sente
     kept, room = 0, _MOST_READ
     for least in (3, 2, 1):
         for place in range(kept, candidates):
-            other = wide(matching.candidates[place])
+            other = matching.candidates[place]
             if room > 0 and matching.shared[other] >= least:
                 size = _size(source.sentence_offsets, other)
                 if size <= _MOST_READ:
@@ -71,12 +71,12 @@ def find_candidates(source: Keywords, matching: Matching, keywords: int, sentenc
 
     Returns how many there are, and whether they are all the sentences that have any of the keywords.
     """
-    found, room = wide(0), source.most_looked_up
+    found, room = 0, source.most_looked_up
     for place in range(keywords):
         if source.most_looked_up < len(source.sentences):
             _put_rarest_first(source, matching.own, place, keywords)
-        keyword = wide(matching.own[place])
-        first, size = wide(source.keyword_offsets[keyword]), _size(source.keyword_offsets, keyword)
+        keyword = matching.own[place]
+        first, size = source.keyword_offsets[keyword], _size(source.keyword_offsets, keyword)
         for posting in range(first, first + min(size, room)):
             other = source.sentences[posting]
             matching.candidates[found] = other
@@ -91,10 +91,10 @@ def find_candidates(source: Keywords, matching: Matching, keywords: int, sentenc
 @helper
 def best_candidate(matching: Matching, candidates: int) -> tuple[int, int, int]:
     """The earliest of those that share most, what it shares, and how many are left that share enough."""
-    best = most = left = wide(0)
+    best = most = left = 0
     for place in range(candidates):
-        other = wide(matching.candidates[place])
-        shared = wide(matching.shared[other])
+        other = matching.candidates[place]
+        shared = matching.shared[other]
         if shared > most or (shared == most and other < best):
             best, most = other, shared
         matching.candidates[place], matching.candidates[left] = matching.candidates[left], other
@@ -104,7 +104,7 @@ def best_candidate(matching: Matching, candidates: int) -> tuple[int, int, int]:
 
 @helper
 def _has(source: Keywords, other: int, keyword: int) -> bool:
-    low, high = wide(source.keyword_offsets[keyword]), wide(source.keyword_offsets[keyword + 1]) - 1
+    low, high = source.keyword_offsets[keyword], wide(source.keyword_offsets[keyword + 1]) - 1
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if source.sentences[middle] < other else (low, middle)
@@ -132,5 +132,5 @@ def match_keywords(
                 for posting in span(source.keyword_offsets, keyword):
                     matching.shared[source.sentences[posting]] -= 1
     for place in range(0 if are_all else candidates):
-        other = wide(matching.candidates[place])
+        other = matching.candidates[place]
         matching.shared[other] = _count_unmatched(source, matching, other, sentence)

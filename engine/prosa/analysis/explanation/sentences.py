@@ -41,7 +41,9 @@ class Listed(NamedTuple):
 
 
 def or_none(numbers: Array) -> list[Any]:
-    return np.where(np.isfinite(numbers), numbers.astype(object), None).tolist()
+    found = numbers.astype(object)
+    found[~np.isfinite(numbers)] = None
+    return found.tolist()
 
 
 class Wording:

@@ -101,7 +101,7 @@ class Judge:
     def weigh(self, features: Features, rows: Array) -> list[Weighed]:
         profile, edge = self._profile, self._members.shape[1]
         parts = []
-        for part in attribute(self._head, features, profile.reference, rows, len(profile.reference)):
+        for part in attribute(self._head, features, profile.reference, rows, edge):
             table, shares = part.on(np.arange(edge))
             parts.append((table @ self._gauges.T, shares @ self._members.T, part.value))
         standings, effects, values = map(np.concatenate, zip(*parts, strict=True))
