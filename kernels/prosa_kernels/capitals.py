@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model import shapes
 
@@ -52,12 +54,12 @@ def _recase_run(shape: Array, first: int, end: int, opens: bool, closes: bool) -
 
 
 @kernel
-def _recase(written: Written, shape: Array) -> None:
+def _recase(written: Written, in_capitals: Array, shape: Array) -> None:
     """Find each run of tokens in a sentence that has capitals and no lower case, and recase it in `shape`."""
     sentence_tokens = written.sentence_tokens
     sentence = after = 0
-    for token in range(len(shape)):
-        if not shape[token] & shapes.ALL_CAPITALS or token < after:
+    for token in in_capitals:
+        if token < after:
             continue
         while sentence_tokens[sentence + 1] <= token:
             sentence += 1
@@ -76,5 +78,5 @@ def ordinary_case(written: Written) -> Array:
     A passage is a whole sentence of two words or more, or three words in a row inside one.
     """
     recased = written.shape.copy()
-    _recase(Written(*map(frozen, written)), recased)
+    _recase(Written(*map(frozen, written)), np.flatnonzero(recased & shapes.ALL_CAPITALS != 0), recased)
     return frozen(recased)

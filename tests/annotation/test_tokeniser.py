@@ -229,3 +229,29 @@ def test_any_batch_keeps_the_contract(lang, texts):
             np.diff(alone.sentence_tokens)
             == np.diff(tokens.sentence_tokens)[slice(*tokens.text_sentences[row : row + 2])]
         ).all()
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+def test_plain_words_are_split_as_any_other_chunk(lang):
+    """A word joiner is dropped, and keeps a chunk from the short cut."""
+    words = "dog Dog DOG dOg I a iv Xi mix Dr etc gonna do Às ÉS Ça não straße ×a ª µm Āb 媪媪 Ÿe".split()
+    chunks = [word + mark for word in words for mark in ["", *',.;:!?)"(']]
+    plain, general = (
+        tokenise(*(f"{prefix}{chunk} Then\n{prefix}{chunk} more" for chunk in chunks), lang=lang)
+        for prefix in ("", "\u2060")
+    )
+    for column in ("form", "word_form"):
+        assert spelled(plain, getattr(plain, column)) == spelled(general, getattr(general, column))
+    for column in ("shape", "word_first", "sentence_tokens"):
+        assert getattr(plain, column).tolist() == getattr(general, column).tolist()
+    assert (plain.end - plain.start).tolist() == (general.end - general.start).tolist()
+
+
+@pytest.mark.parametrize("letter", ["b", "é", "ẹ", "©"])
+def test_a_chunk_of_any_length_ends_at_its_space_or_with_its_text(letter):
+    words = [letter * size + last for size in range(1, 36) for last in "cd"]
+    for space in " \xa0\u2003":
+        tokens = tokenise(*(f"{word}{space}{word}" for word in words), lang="pt")
+        ends = tokens.end[tokens.text_tokens[1:] - 1]
+        assert ends.tolist() == [2 * len(word) + 1 for word in words]
+        assert "".join(spelled(tokens, tokens.form)) == "".join(2 * word for word in words)

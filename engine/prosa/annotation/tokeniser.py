@@ -10,13 +10,14 @@ from prosa.language.word_data import load_vocabulary
 from prosa_kernels.annotate import spelling as lists
 from prosa_kernels.annotate.byte_runs import RUN_BYTES
 from prosa_kernels.annotate.characters import scratch_characters
-from prosa_kernels.annotate.chunks import LINE_COLUMNS, Chunks, find_chunks
+from prosa_kernels.annotate.chunks import LINE_COLUMNS, WAITING_SHAPE, Chunks, find_chunks
 from prosa_kernels.annotate.interning import Interner
 from prosa_kernels.annotate.layout import Layout, count_pieces, lay_out
 from prosa_kernels.annotate.lines import unwrap_lines
 from prosa_kernels.annotate.list_items import LATEST_SHAPE, find_list_items
 from prosa_kernels.annotate.list_markers import MARKER_COLUMNS
 from prosa_kernels.annotate.pieces import COLUMNS, Pieces, split_chunks
+from prosa_kernels.annotate.plain_words import empty_plain
 from prosa_kernels.annotate.sentences import Segments, segment
 from prosa_kernels.annotate.spelling import Spelling
 from prosa_kernels.annotate.split_text import SplitText
@@ -77,7 +78,8 @@ def _find_chunks(spelling: Spelling, text: Array, offsets: Array) -> tuple[Chunk
     chunks = Chunks(ids, starts, np.empty(most, np.uint16), text_chunks, lines, text_lines)
     # Heaps' law, with room to spare: a table that is too large misses the cache, one too small is rebuilt.
     distinct = Interner(min(most, int(2 * len(text) ** 0.72) + 64), len(text))
-    distinct.run(lambda strings: find_chunks(text, offsets, spelling.roles, strings, chunks))
+    waiting = np.empty(WAITING_SHAPE, np.int64)
+    distinct.run(lambda strings: find_chunks(text, offsets, spelling.roles, strings, waiting, chunks))
     return chunks, distinct
 
 
@@ -88,7 +90,8 @@ def _split_chunks(spelling: Spelling, distinct: Interner) -> tuple[Pieces, Inter
     pieces = Pieces(np.empty((size, COLUMNS), np.int32), np.empty(len(offsets), np.int32), markers)
     scratch = scratch_characters(int(np.diff(offsets).max(initial=0)) + 16)
     types = Interner(len(distinct) * 3 // 2 + 64, 2 * size + 256)
-    types.run(lambda strings: split_chunks(alphabet(), spelling, distinct.strings, scratch, strings, pieces))
+    given = alphabet(), spelling, distinct.strings, empty_plain(len(distinct), size), scratch
+    types.run(lambda strings: split_chunks(*given, strings, pieces))
     return pieces, types
 
 

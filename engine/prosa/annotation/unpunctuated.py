@@ -44,8 +44,8 @@ def add_sentences(draft: Draft, texts: pl.Series, pack: Pack, estimates: bool) -
         return
 
     finder = _Finder(draft, load_segmenter(pack) if "segmenter" in pack.parts else None)
-    bare = np.flatnonzero(is_bare & (counts > 0))
-    written = zip(bare.tolist(), texts.gather(bare).cast(pl.String).to_list(), strict=True)
+    bare = np.flatnonzero(is_bare & (np.diff(layout.text_words) >= _FEWEST_LINES))
+    written = ((text, texts[text]) for text in bare.tolist())
     if in_lines := [finder.line_starts(text, each) for text, each in written if _may_have_lines(each)]:
         _insert(draft, np.concatenate(in_lines), as_paragraphs=True)
 
@@ -86,8 +86,8 @@ class _Finder:
         words = np.arange(*layout.text_words[text : text + 2])
         tokens = layout.word_first[words]
         starts = layout.start[tokens]
-        openings = np.unique(np.searchsorted(starts, [end.start() for end in re.finditer("[\n\r]", written)]))
-        openings = openings[(openings > 0) & (openings < len(words))]
+        openings = np.searchsorted(starts, [0, *(end.start() for end in re.finditer("[\n\r]", written))])
+        openings = openings[1:][(openings[1:] > openings[:-1]) & (openings[1:] < len(words))]
         if len(openings) < _FEWEST_LINES - 1:
             return words[:0]
         ends = layout.end[np.append(tokens[openings], layout.text_tokens[text + 1]) - 1]
@@ -183,6 +183,6 @@ def _insert(draft: Draft, starts: Array, as_paragraphs: bool) -> None:
         sentence_tokens=_merged(old.sentence_tokens, tokens),
         sentence_words=sentence_words,
         paragraph_sentences=places(sentence_words, paragraph_words),
-        text_sentences=places(sentence_words, layout.text_words),
+        text_sentences=old.text_sentences + places(added, layout.text_words),
         text_paragraphs=places(paragraph_words, layout.text_words),
     )

@@ -5,11 +5,13 @@ Tokenising then happens once per distinct chunk, which is about one chunk in fif
 
 from typing import NamedTuple
 
+import numpy as np
+
 from prosa_kernels.annotate.broken_words import goes_on
 from prosa_kernels.annotate.byte_runs import read_run
 from prosa_kernels.annotate.characters import SPACE, space_width
 from prosa_kernels.annotate.interning import Strings, intern_hashed
-from prosa_kernels.hashing import SEED, HashTable, absorb, finish
+from prosa_kernels.hashing import SEED, HashTable, absorb, finish, prefetch_slot
 from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import shapes
 
@@ -25,6 +27,7 @@ _LINE_FEED, _FORM_FEED, _RETURN = b"\n\f\r"
     WIDTH,  # With the indent.
 ) = range(6)
 LINE_COLUMNS = 6
+WAITING_SHAPE = (128, 3)
 
 
 class Chunks(NamedTuple):
@@ -51,15 +54,27 @@ def _line_breaks(text: Array, at: int, width: int, end: int) -> int:
     return 1 if _LINE_FEED <= last <= _RETURN or last == 0x85 else 0
 
 
+@helper
+def _intern_waiting(
+    text: Array, strings: Strings, waiting: Array, count: int, ids: Array, first: int
+) -> None:
+    for row in range(count):
+        key, start, stop = waiting[row, 0], waiting[row, 1], waiting[row, 2]
+        ids[first + row] = intern_hashed(strings, np.uint64(key), text, start, stop)
+
+
 @kernel
-def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings, chunks: Chunks) -> None:
+def find_chunks(
+    text: Array, offsets: Array, roles: HashTable, strings: Strings, waiting: Array, chunks: Chunks
+) -> None:
     """Fill `chunks`. Each turn of the loop reads a run of white space, and then the run of text after it.
 
-    A chunk is interned only when the next has begun, because it may go on there, as a hyphenated word does.
+    A chunk is whole only when the next has begun, because it may go on there, as a hyphenated word does. It
+    then waits, as an int64 row of its hash, start and end, while its slot is fetched from memory.
     `text` goes on for RUN_BYTES after the last offset.
     """
     lines = chunks.lines
-    count = line_count = 0
+    count = line_count = interned = 0
     for row in range(len(offsets) - 1):
         chunks.text_chunks[row], chunks.text_lines[row] = count, line_count
         at, end = wide(offsets[row]), wide(offsets[row + 1])
@@ -91,7 +106,12 @@ def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings,
                 for inside in range(stop, at):
                     state = absorb(state, text[inside])
             elif not is_first:
-                chunks.id[count - 1] = intern_hashed(strings, finish(state), text, start, stop)
+                key, place = finish(state), count - 1 - interned
+                waiting[place, 0], waiting[place, 1], waiting[place, 2] = wide(key), start, stop
+                prefetch_slot(strings.ids, key)
+                if place + 1 == len(waiting):
+                    _intern_waiting(text, strings, waiting, count - interned, chunks.id, interned)
+                    interned = count
             if (breaks or at == end) and not is_first:
                 lines[line_count - 1, WIDTH] = line_end - line_start
             if at == end:
@@ -122,4 +142,5 @@ def find_chunks(text: Array, offsets: Array, roles: HashTable, strings: Strings,
                 lines[line_count, INDENT] = position - line_start
                 lines[line_count, OPENING_WIDTH] = line_end - position
                 line_count += 1
+    _intern_waiting(text, strings, waiting, count - interned, chunks.id, interned)
     chunks.text_chunks[len(offsets) - 1], chunks.text_lines[len(offsets) - 1] = count, line_count

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.annotate.interning import Strings, intern
+from prosa_kernels.annotate.interning import Strings, intern_hashed
 from prosa_kernels.annotate.word_heads import append_type
 from prosa_kernels.hashing import MISSING, Hash, HashTable, combine, hash_bytes, lookup, prefetch_slot
 from prosa_kernels.hints import either
-from prosa_kernels.jit import Array, frozen, helper, kernel, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model import morphology, shapes, tags
 
 LONGEST_SUFFIX = 7  # bytes
@@ -16,7 +16,7 @@ LONGEST_ADDITION = 32
 CLASSES = 64  # Kinds that inflect alike share a class. Suffix keys use CLASSES + class.
 _MEMO_MULTIPLIER = 0x9E3779B1
 _KEY, _PAIR = range(2)  # Columns of the memo.
-_AHEAD = 8  # Pairs between the request for an edit and its use.
+_TOGETHER = 32
 _FILTER_BITS = 20
 _FILTER_SHIFT = np.uint64(64 - _FILTER_BITS)
 
@@ -56,15 +56,18 @@ class Work(NamedTuple):
     types: int
     keys: Array  # int64 for each pair: form * CLASSES + class
     lemmas: Array  # int32 for each pair
-    waiting: Array  # uint64 (_AHEAD, keys): the keys of the next pairs' edits
+    # A few pairs go through each step together, so that what the next step reads can be fetched meanwhile.
+    edit_keys: Array  # uint64 (_TOGETHER, keys)
+    lemma_keys: Array  # uint64
+    edits: Array  # int32
     text: Array  # uint8
 
 
 def empty_work(types: int, tokens: int, longest: int) -> Work:
     memo = np.full((types + (1 << (types // 2).bit_length()), 2), MISSING, np.int32)
     pairs = np.empty(tokens + 1, np.int64), np.empty(tokens, np.int32)
-    waiting = np.empty((_AHEAD, 2 + LONGEST_SUFFIX), np.uint64)
-    return Work(memo, types, *pairs, waiting, np.empty(longest, np.uint8))
+    keys = np.empty((_TOGETHER, 2 + LONGEST_SUFFIX), np.uint64), np.empty(_TOGETHER, np.uint64)
+    return Work(memo, types, *pairs, *keys, np.empty(_TOGETHER, np.int32), np.empty(longest, np.uint8))
 
 
 def key_filter(edits: Edits) -> Array:
@@ -95,17 +98,41 @@ def _request_edit(edits: Edits, listed: Array, types: Strings, pair_key: int, ke
 
 
 @helper
-def _find_lemma(edits: Edits, types: Strings, form: int, keys: Array, scratch: Array) -> int:
+def _find_edit(edits: Edits, keys: Array) -> int:
+    """Edit 0 changes nothing."""
     edit, tried = MISSING, 0
     while edit == MISSING and keys[tried]:
         edit, tried = lookup(edits.rows, keys[tried]), tried + 1
-    if edit == MISSING or edit == 0:  # Edit 0 changes nothing.
-        return form
-    length = append_type(types, form, scratch, wide(0)) - edits.removed[edit]
-    for at in range(edits.offsets[edit], edits.offsets[edit + 1]):
-        scratch[length] = edits.added[at]
+    return max(edit, 0)
+
+
+@helper
+def _spell_lemma(edits: Edits, types: Strings, form: int, edit: int, text: Array) -> int:
+    length = append_type(types, form, text, 0) - edits.removed[edit]
+    for at in span(edits.offsets, edit):
+        text[length] = edits.added[at]
         length += 1
-    return intern(types, scratch, length)
+    return length
+
+
+@helper
+def _lemmatise(edits: Edits, listed: Array, types: Strings, work: Work, first: int, end: int) -> None:
+    """Fill in the lemmas of these pairs."""
+    for row in range(end - first):
+        _request_edit(edits, listed, types, work.keys[first + row], work.edit_keys[row])
+    for row in range(end - first):
+        work.lemmas[first + row] = form = work.keys[first + row] // CLASSES
+        work.edits[row] = edit = _find_edit(edits, work.edit_keys[row])
+        if edit:
+            work.lemma_keys[row] = hash_bytes(work.text, 0, _spell_lemma(edits, types, form, edit, work.text))
+            prefetch_slot(types.ids, work.lemma_keys[row])
+    for row in range(end - first):
+        if work.edits[row]:
+            lemma = lookup(types.ids, work.lemma_keys[row])
+            if lemma == MISSING:
+                length = _spell_lemma(edits, types, work.lemmas[first + row], work.edits[row], work.text)
+                lemma = intern_hashed(types, work.lemma_keys[row], work.text, 0, length)
+            work.lemmas[first + row] = lemma
 
 
 @helper
@@ -131,12 +158,8 @@ def read_kinds(
 ) -> None:
     """Give each token the tag, morphology and lemma that the tagger's kind stands for."""
     pairs = _number_pairs(kinds, work, tokens)
-    for pair in range(pairs + _AHEAD):
-        keys, earlier = work.waiting[pair % _AHEAD], pair - _AHEAD
-        if earlier >= 0:
-            work.lemmas[earlier] = _find_lemma(edits, types, work.keys[earlier] // CLASSES, keys, work.text)
-        if pair < pairs:
-            _request_edit(edits, listed, types, work.keys[pair], keys)
+    for first in range(0, pairs, _TOGETHER):
+        _lemmatise(edits, listed, types, work, first, min(first + _TOGETHER, pairs))
     for token in range(len(tokens.kind)):
         tokens.lemma[token] = work.lemmas[tokens.lemma[token]]
         if tokens.shape[token] & (shapes.PLACEHOLDER | shapes.ADDRESS):

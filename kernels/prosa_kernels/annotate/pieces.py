@@ -8,7 +8,7 @@ from prosa_kernels.annotate.characters import Alphabet, Characters, normalise, s
 from prosa_kernels.annotate.footnotes import blank_footnotes
 from prosa_kernels.annotate.interning import Strings, intern, intern_hashed
 from prosa_kernels.annotate.list_markers import NO_MARKER, STYLE, read_marker
-from prosa_kernels.annotate.plain_words import is_plain_mark, read_plain
+from prosa_kernels.annotate.plain_words import Plain, read_plain
 from prosa_kernels.annotate.spelling import (
     BEFORE_NUMBER,
     CLITIC,
@@ -20,7 +20,7 @@ from prosa_kernels.annotate.spelling import (
     roles_of,
 )
 from prosa_kernels.annotate.words import end_of_punctuation, end_of_word, is_address, starts_word
-from prosa_kernels.hashing import MISSING, SEED, Hash, absorb, bits_of, finish, lookup
+from prosa_kernels.hashing import MISSING, SEED, absorb, bits_of, finish, lookup, prefetch_slot
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.syllables import without_accent
 from prosa_kernels.model import shapes
@@ -34,6 +34,7 @@ MAY_BE_WHOLE = 1 << 15  # The next word tells whether this is a contraction.
 MAY_BE_NOTE = 1 << 14  # The "4" of "spring.4" is a footnote mark if a sentence follows.
 CLOSES_UP = 1 << 13  # The space before a footnote mark goes with the mark: "memory [4]."
 UNSETTLED = MAY_BE_WHOLE | MAY_BE_NOTE | CLOSES_UP
+_AHEAD = 12  # Chunks between the request for a type's slot and its use.
 _MOST_CLITICS = 3
 _SHORTEST_NOTED_WORD = 4
 _SMALL_R = ord("r")
@@ -228,47 +229,46 @@ def _add_chunk(spelling: Spelling, work: _Work, length: int, count: int) -> int:
 
 
 @helper
-def _put(work: _Work, count: int, key: Hash, length: int, shape: int, start: int, end: int) -> int:
-    """Add the piece that is spelled text.utf8[:length], whose hash is `key`."""
-    table, form = work.table, intern_hashed(work.types, key, work.text.utf8, wide(0), length)
+def _put(table: Array, count: int, form: int, shape: int, start: int, end: int) -> int:
     table[count, FORM], table[count, SHAPE], table[count, START], table[count, END] = form, shape, start, end
     table[count, WORD] = form if shape else NO_WORD
     return count + 1
 
 
 @helper
-def _add_plain(
-    kinds: Array, spelling: Spelling, work: _Work, raw: Array, start: int, end: int, count: int
-) -> int:
+def _add_plain(spelling: Spelling, work: _Work, chunks: Strings, plain: Plain, chunk: int, count: int) -> int:
     """Add what `_add_chunk` would, if the chunk is a plain word that no list has. If not, add nothing."""
-    mark = raw[end - 1]
-    stop = end - is_plain_mark(mark)
-    shape, letters, key = read_plain(kinds, raw, start, stop, work.text.utf8)
-    if not shape or lookup(spelling.contraction_row, key) != MISSING:
+    word, start, end = plain.words[chunk], chunks.offsets[chunk], chunks.offsets[chunk + 1]
+    key, letters, mark = word["hash"], word["letters"], chunks.text[end - 1]
+    if not word["shape"] or lookup(spelling.contraction_row, key) != MISSING:
         return count
     if mark == chars.DOT and bits_of(spelling.roles, key) & KEEPS_FULL_STOP:
         return count
-    count = _put(work, count, key, stop - start, shape, wide(0), letters)
-    if stop < end:
-        work.text.utf8[0] = mark
-        count = _put(work, count, finish(absorb(SEED, mark)), wide(1), wide(0), letters, letters + 1)
+    form = intern_hashed(work.types, key, plain.text, start, word["end"])
+    count = _put(work.table, count, form, word["shape"], 0, letters)
+    if word["end"] < end:
+        form = intern_hashed(work.types, finish(absorb(SEED, mark)), chunks.text, end - 1, end)
+        count = _put(work.table, count, form, 0, letters, letters + 1)
     return count
 
 
 @kernel
 def split_chunks(
-    alphabet: Alphabet, spelling: Spelling, chunks: Strings, text: Characters, types: Strings, pieces: Pieces
-) -> None:
+    alphabet: Alphabet, spelling: Spelling, chunks: Strings, plain: Plain, text: Characters, types: Strings,
+    pieces: Pieces,
+) -> None:  # fmt: skip
     """A chunk never gives more pieces than it has bytes."""
     work = _Work(text, types, pieces.table)
+    for chunk in range(len(plain.words)):
+        read_plain(alphabet.kind, chunks, chunk, plain)
     count = wide(0)
-    for chunk in range(len(pieces.chunk_pieces) - 1):
-        pieces.chunk_pieces[chunk] = count
-        start, end = wide(chunks.offsets[chunk]), wide(chunks.offsets[chunk + 1])
-        pieces.markers[chunk, STYLE] = NO_MARKER
-        count = _add_plain(alphabet.kind, spelling, work, chunks.text, start, end, count)
+    for chunk in range(len(plain.words)):
+        prefetch_slot(types.ids, plain.words[min(chunk + _AHEAD, len(plain.words) - 1)]["hash"])
+        pieces.chunk_pieces[chunk], pieces.markers[chunk, STYLE] = count, NO_MARKER
+        count = _add_plain(spelling, work, chunks, plain, chunk, count)
         if count > pieces.chunk_pieces[chunk]:
             continue
+        start, end = wide(chunks.offsets[chunk]), wide(chunks.offsets[chunk + 1])
         length = mend(spelling, text, normalise(alphabet, chunks.text, start, end, text))
         blank_footnotes(text, length)
         read_marker(text, length, pieces.markers[chunk])

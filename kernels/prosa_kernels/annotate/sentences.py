@@ -8,7 +8,7 @@ from prosa_kernels.annotate.interning import Strings
 from prosa_kernels.annotate.layout import Layout
 from prosa_kernels.annotate.lines import FULL_LINE
 from prosa_kernels.annotate.words import is_stop
-from prosa_kernels.hashing import HashTable, bits_of
+from prosa_kernels.hashing import SEED, HashTable, absorb, bits_of, finish, lookup
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.numerals import read_roman
 from prosa_kernels.model import shapes
@@ -62,13 +62,11 @@ def _length(view: _View, form: int) -> int:
 
 
 @helper
-def _is_plain_gap(view: _View, word: int) -> bool:
+def _is_plain_gap(view: _View, word: int, comma: int) -> bool:
     """Whether only a space or a comma stands before the word. Most words are such, so this has no branch."""
     token = wide(view.word_first[word])
     between, before = token - view.word_first[word - 1] - 1, view.shape[token - 1]
-    has_comma = (
-        (between == 1) & (_first_byte(view, token - 1) == chars.COMMA) & (before & shapes.LINE_BEFORE == 0)
-    )
+    has_comma = (between == 1) & (view.form[token - 1] == comma) & (before & shapes.LINE_BEFORE == 0)
     is_inline = (view.shape[token] & shapes.LINE_BEFORE) | (before & shapes.ABBREVIATION) == 0
     return is_inline & ((between == 0) | has_comma)
 
@@ -250,6 +248,7 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
         tokens.form, tokens.shape, tokens.word_form, tokens.word_first,
         types.hash, types.offsets, types.text, roles, habits,
     )  # fmt: skip
+    comma = lookup(types.ids, finish(absorb(SEED, chars.COMMA)))
     sentence = paragraph = 0
     for text in range(len(tokens.text_words) - 1):
         out.text_sentences[text], out.text_paragraphs[text] = sentence, paragraph
@@ -262,7 +261,7 @@ def segment(tokens: Layout, types: Strings, roles: HashTable, habits: HashTable,
         sentence_start = line_start = first_word
         longest = 0
         for word in range(first_word + 1, end_word):
-            if _is_plain_gap(view, word):
+            if _is_plain_gap(view, word, comma):
                 continue
             gap = _gap_before(view, word)
             ends_paragraph = gap.is_blank

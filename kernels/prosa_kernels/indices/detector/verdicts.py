@@ -58,8 +58,11 @@ def _texts_of(tokens: Tokens, positions: Array) -> Array:
     return np.repeat(np.arange(len(counts)), counts)
 
 
-def _sentences_of(tokens: Tokens, positions: Array) -> Array:
-    return np.searchsorted(tokens.sentence_tokens, positions, "right") - 1
+def _opens_sentence(tokens: Tokens, positions: Array) -> Array:
+    return (
+        tokens.sentence_tokens[np.searchsorted(tokens.sentence_tokens, positions.astype(np.int32))]
+        == positions
+    )
 
 
 def _probabilities(scores: Array) -> Array:
@@ -97,23 +100,25 @@ def verdicts(batch: Batch, known_errors: Array) -> Verdicts:
     strong = np.flatnonzero(doubts.edit != NO_EDIT)
     doubts = Doubts(*(column[strong] for column in doubts))
     margin = _weighed(batch, doubts, known_errors) - edits["threshold"][doubts.edit]
-    token, edit, lead, margin = (
-        column[margin > 0] for column in (doubts.token, doubts.edit, doubts.lead, margin)
-    )
+    sure = np.flatnonzero(margin > 0)
+    token, edit, lead, margin = (column[sure] for column in (doubts.token, doubts.edit, doubts.lead, margin))
 
     # The network sees a missing comma at the word after the gap, but it is mended on the word before.
-    appends = edits["action"][edit] == APPEND
-    follows_word = tokens.shape[token - 1] & (shapes.HAS_LETTER | shapes.HAS_DIGIT) != 0
-    follows_word &= token > tokens.sentence_tokens[_sentences_of(tokens, token)]
-    token[appends & follows_word] = _word_before(tokens, token[appends & follows_word])
-    token, edit, lead, margin = (column[follows_word | ~appends] for column in (token, edit, lead, margin))
+    stays = edits["action"][edit] != APPEND
+    appends = np.flatnonzero(~stays & (tokens.shape[token - 1] & (shapes.HAS_LETTER | shapes.HAS_DIGIT) != 0))
+    appends = appends[~_opens_sentence(tokens, token[appends])]
+    token[appends], stays[appends] = _word_before(tokens, token[appends]), True
+    token, edit, lead, margin = (column[stays] for column in (token, edit, lead, margin))
 
     rivals = np.concatenate([token, known_errors])
     strength = np.concatenate([margin, np.full(len(known_errors), np.inf)])
     order = np.argsort(rivals, kind="stable")
     rivals, strength = rivals[order], strength[order]
-    are_near = (np.diff(rivals) <= 1) & (np.diff(_sentences_of(tokens, rivals)) == 0)
+    gaps = np.diff(rivals)
+    are_near, adjacent = gaps == 0, np.flatnonzero(gaps == 1)
+    are_near[adjacent] = ~_opens_sentence(tokens, rivals[adjacent + 1])
     stays = order < len(token)
     stays[:-1] &= ~are_near | (strength[:-1] >= strength[1:])
     stays[1:] &= ~are_near | (strength[1:] > strength[:-1])
-    return Verdicts(token[order[stays]], edit[order[stays]], lead[order[stays]])
+    order = order[stays]
+    return Verdicts(token[order], edit[order], lead[order])

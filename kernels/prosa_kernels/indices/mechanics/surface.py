@@ -133,6 +133,16 @@ def _clear_names(tokens: Tokens, text: int, named_in: Array, marks: Array) -> No
 
 
 @helper
+def _is_oddly_spaced(shape: int, following: int) -> bool:
+    """Whether a token is in no word, and has a space before it or none after. It is one test, seldom true."""
+    spacing = (shape | ~following) & shapes.SPACE_BEFORE
+    return (
+        spacing
+        > (shape & (shapes.HAS_LETTER | shapes.HAS_DIGIT | shapes.CONTINUES_WORD)) * shapes.SPACE_BEFORE
+    )
+
+
+@helper
 def _is_badly_spaced(tokens: Tokens, token: int, first: int, end: int) -> bool:
     """For a token in no word, within a text's tokens. Runs of marks, such as `. . .` and `:)`, are let be."""
     form, byte = tokens.form[token], only_byte(tokens, token)
@@ -175,15 +185,18 @@ def _pair_marks(tokens: Tokens, type_flags: Array, role: int, word: int, opens_s
 
 @kernel
 def _mark_surface(
-    tokens: Tokens, type_flags: Array, type_roles: Array, named_in: Array, marks: Array
+    tokens: Tokens, type_flags: Array, type_roles: Array, is_plain: Array, named_in: Array, marks: Array
 ) -> None:
     """Set a bit of `marks` on each token for each kind of error that shows without a tree."""
+    last = len(tokens.word_form) - 1
     for text in range(len(tokens.text_sentences) - 1):
         has_doubts = False
         for sentence in span(tokens.text_sentences, text):
             opening, end = tokens.sentence_words[sentence], tokens.sentence_words[sentence + 1]
             for word in span(tokens.sentence_words, sentence):
                 token, form = tokens.word_first[word], tokens.word_form[word]
+                if (word > opening) & is_plain[form] & (tokens.word_form[min(word + 1, last)] != form):
+                    continue
                 flags, role = type_flags[form], type_roles[form]
                 mark = 0
                 if word == opening or flags & NEEDS_CAPITAL:
@@ -204,7 +217,7 @@ def _mark_surface(
             _clear_names(tokens, text, named_in, marks)
         first, end = tokens.text_tokens[text], tokens.text_tokens[text + 1]
         for token in span(tokens.text_tokens, text):
-            if not tokens.shape[token] & (shapes.HAS_LETTER | shapes.HAS_DIGIT | shapes.CONTINUES_WORD):
+            if _is_oddly_spaced(tokens.shape[token], tokens.shape[min(token + 1, end - 1)]):
                 marks[token] |= _is_badly_spaced(tokens, token, first, end) << SPACING
 
 
@@ -213,7 +226,12 @@ def surface_marks(batch: Batch) -> Array:
     marks = np.zeros(len(batch.tokens.form), np.uint8)
     named_in = np.full(batch.types, -1, np.int32)
     tokens = batch.shared(recased_tokens)
-    _mark_surface(tokens, batch.word_data.flags, batch.shared(roles.type_roles), named_in, marks)
+    flags, type_roles = batch.word_data.flags, batch.shared(roles.type_roles)
+    # Inside a sentence, these types can be wrong only by being doubled.
+    is_plain = (flags & (WELL_SPELLED | NEEDS_CAPITAL) == WELL_SPELLED) & (
+        type_roles & (roles.MISSPELT | _ARTICLE) == 0
+    )
+    _mark_surface(tokens, flags, type_roles, is_plain, named_in, marks)
     return frozen(marks)
 
 

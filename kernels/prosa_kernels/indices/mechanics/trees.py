@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from prosa_kernels.hints import prefetch
 from prosa_kernels.indices import clauses, roles
 from prosa_kernels.indices.clauses import is_in
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TREES, Batch, Bundle, Pack
@@ -77,6 +78,7 @@ ERROR_FREE = GRAMMAR.add(
 WANTS_PLURAL = ERROR_FREE + 1  # A further bit, on a verb that disagrees.
 
 _COMMA, _FULL_STOP = b",."
+_AHEAD = 96  # tokens
 # The signs of a token, after those of `run_on_signs`.
 _MAIN, _FINITE, _SUBJECT, _DETERMINER = (1 << bit for bit in range(3, 7))
 
@@ -100,15 +102,26 @@ def _opens_root(tokens: Tokens, token: int) -> bool:
 
 @helper
 def _find_signs(tokens: Tokens, facts: Array, type_roles: Array, links: Array, signs: Array) -> None:
-    """LLVM does this for many tokens at once, and what follows then reads one byte for each."""
+    """LLVM does the second loop for many tokens at once, and what follows then reads one byte for each."""
+    for token in range(len(signs)):
+        signs[token] = type_roles[tokens.form[token]] & roles.SEVERAL != 0
     for token in range(len(signs)):
         fact, relation = facts[token], tokens.relation[token]
         is_subject = (relation == relations.NSUBJ) | (relation == relations.NSUBJ_PASS)
         sign = run_on_signs(tokens, facts, links, token)
         sign |= _MAIN * (fact & clauses.MAIN != 0) | _FINITE * (fact & clauses.FINITE != 0)
         sign |= _SUBJECT * (is_subject & (fact & clauses.CONJUNCT == 0))
-        is_several = (type_roles[tokens.form[token]] & roles.SEVERAL != 0) & (not is_subject)
+        is_several = (signs[token] != 0) & (not is_subject)
         signs[token] = sign | _DETERMINER * ((relation == relations.DET) | is_several)
+
+
+@helper
+def _prefetch_token(tokens: Tokens, token: int) -> None:
+    """Start loading the columns that are read too seldom for the processor to see them coming."""
+    prefetch(tokens.lemma, token)
+    prefetch(tokens.morphology, token)
+    prefetch(tokens.shape, token)
+    prefetch(tokens.tag, token)
 
 
 @kernel
@@ -120,6 +133,8 @@ def _mark_grammar(
     _find_signs(tokens, facts, type_roles, links, signs)
     for sentence in range(len(tokens.sentence_tokens) - 1):
         first, end = wide(tokens.sentence_tokens[sentence]), wide(tokens.sentence_tokens[sentence + 1])
+        _prefetch_token(tokens, first + _AHEAD)
+        _prefetch_token(tokens, end + _AHEAD - (end - first) // 2)
         once = twice = later = subject_count = determiner_count = 0
         for token in range(first, end):
             sign = wide(signs[token])

@@ -176,11 +176,13 @@ _ATTESTED_TRIPLES = _add_measures(
 
 def _score_sequences(batch: Batch) -> tuple[_Scored, _Scored]:
     found, offsets = batch.shared(sequences), batch.tokens.text_words
-    uses = batch.shared(type_facts)[:, USES].take(batch.tokens.word_form)
-    pairs = _score(batch, USES, offsets, found.pairs, np.roll(uses, 1), uses)
+    # A 0 stands before the first word, so that `uses[:-1]` has for each word the uses of the one before.
+    uses, openings = np.zeros((2, len(found.pairs) + 1), np.uint8)
+    batch.shared(type_facts)[:, USES].take(batch.tokens.word_form, out=uses[1:], mode="clip")
+    pairs = _score(batch, USES, offsets, found.pairs, uses[:-1], uses[1:])
     # The corpus can have a triple only if it has both of its pairs, so the others are not looked up.
-    openings = np.roll(pairs.steps, 1) * (pairs.steps > 0)
-    return pairs, _score(batch, USES, offsets, found.triples, openings, uses)
+    np.multiply(pairs.steps[:-1], pairs.steps[1:] > 0, out=openings[1:-1])
+    return pairs, _score(batch, USES, offsets, found.triples, openings[:-1], uses[1:])
 
 
 @SEQUENCES.filled_by
@@ -236,8 +238,8 @@ def _score_dependencies(batch: Batch) -> list[_Scored]:
     tokens, facts, scored = batch.tokens, batch.shared(type_facts), []
     for kind, pairs in enumerate(batch.shared(dependencies)):
         offsets = np.searchsorted(pairs.dependents, tokens.text_tokens).astype(np.int32)
-        heads = facts[:, AS_HEAD + kind].take(tokens.lemma.take(pairs.heads))
-        dependents = facts[:, AS_DEPENDENT + kind].take(tokens.lemma.take(pairs.dependents))
+        heads = facts[:, AS_HEAD + kind].take(pairs.head_lemmas)
+        dependents = facts[:, AS_DEPENDENT + kind].take(pairs.dependent_lemmas)
         scored.append(_score(batch, ALL_DEPENDENCIES + kind, offsets, pairs.keys, heads, dependents))
     return scored
 

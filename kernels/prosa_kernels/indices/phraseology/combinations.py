@@ -46,6 +46,8 @@ class Dependencies(NamedTuple):
 
     heads: Array
     dependents: Array
+    head_lemmas: Array
+    dependent_lemmas: Array
     keys: Array
 
 
@@ -101,6 +103,7 @@ def _relate(
         kind = rules[link, _KIND]
         size = sizes[kind]
         ends[kind, 0, size], ends[kind, 1, size] = above, token
+        ends[kind, 2, size], ends[kind, 3, size] = lemma[above], lemma[token]
         keys[kind, size] = (hashes[lemma[above]] + np.uint64(link)) * MIXER + hashes[lemma[token]]
         sizes[kind] += kept
 
@@ -111,9 +114,7 @@ def dependencies(batch: Batch) -> list[Dependencies]:
     words = tokens.form, tokens.lemma, tokens.tag, tokens.shape, tokens.morphology
     given = *words, tokens.head, tokens.relation, tokens.types.hash, batch.word_data.flags, frozen(_RULES)
     sizes = np.zeros(kinds, np.int64)
-    ends, keys = np.empty((kinds, 2, room), np.int32), np.empty((kinds, room), np.uint64)
+    most = max(np.count_nonzero(tokens.relation == relation) for relation, *_ in DEPENDENCIES)
+    ends, keys = np.empty((kinds, 4, most), np.int32), np.empty((kinds, most), np.uint64)
     _relate(*given, np.zeros(room, np.bool_), np.empty(room, np.int32), sizes, ends, keys)
-    return [
-        Dependencies(ends[kind, 0, :size], ends[kind, 1, :size], keys[kind, :size])
-        for kind, size in enumerate(sizes)
-    ]
+    return [Dependencies(*ends[kind, :, :size], keys=keys[kind, :size]) for kind, size in enumerate(sizes)]  # type: ignore[misc]
