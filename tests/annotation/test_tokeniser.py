@@ -234,8 +234,8 @@ def test_any_batch_keeps_the_contract(lang, texts):
 @pytest.mark.parametrize("lang", ["en", "pt"])
 def test_plain_words_are_split_as_any_other_chunk(lang):
     """A word joiner is dropped, and keeps a chunk from the short cut."""
-    words = "dog Dog DOG dOg I a iv Xi mix Dr etc gonna do Às ÉS Ça não straße ×a ª µm Āb 媪媪 Ÿe".split()
-    chunks = [word + mark for word in words for mark in ["", *',.;:!?)"(']]
+    words = "dog Dog DOG dOg I a iv Xi mix Dr etc gonna do Às ÉS Ça não straße ×a ª µm Āb 媪媪 Ÿe"
+    chunks = [word + mark for word in words.split() for mark in ["", *',.;:!?)"(']]
     plain, general = (
         tokenise(*(f"{prefix}{chunk} Then\n{prefix}{chunk} more" for chunk in chunks), lang=lang)
         for prefix in ("", "\u2060")

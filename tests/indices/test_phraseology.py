@@ -230,7 +230,7 @@ def test_real_text_against_plain_python(measure, lang, essays):
 def look_up(table, keys):
     offsets, parts = np.array([0, len(keys)], np.int32), np.full(len(keys), 255, np.uint8)
     given = map(frozen, (offsets, keys, parts, parts))
-    scratch = np.empty(len(keys), np.int32), np.zeros(2, np.int32)
+    scratch = *np.empty((2, len(keys)), np.int32), np.zeros(2, np.int32)
     steps, verdicts = np.zeros((2, len(keys)), np.uint8)
     _tally(frozen(table), _SCALES, 1e9, 30.0, *given, *scratch, steps, verdicts, np.empty((1, len(_SUMS))))
     return steps

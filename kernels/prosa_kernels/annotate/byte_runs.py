@@ -13,7 +13,7 @@ RUN_BYTES = 16
 
 _BYTE, _BITS, _HALF, _WHOLE = (ir.IntType(bits) for bits in (8, RUN_BYTES, 64, 128))
 _BYTES = ir.VectorType(_BYTE, RUN_BYTES)
-# Neither is valid UTF-8, so no text cancels one.
+# No chunk's first run cancels these: that would take control characters.
 _SALTS = (0xA0761D6478BD642F, 0xE7037ED1A0B428DB)
 
 
@@ -40,10 +40,8 @@ def read_run(_: Any, text: Any, at: Any, most: Any, state: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        text, at, most, state = (
-            context.make_array(signature.args[0])(context, builder, values[0]),
-            *values[1:],
-        )
+        text = context.make_array(signature.args[0])(context, builder, values[0])
+        at, most, state = values[1:]
         if context.enable_boundscheck:
             for position in (at, builder.add(at, _HALF(RUN_BYTES - 1))):
                 cgutils.do_boundscheck(context, builder, position, text.nitems)

@@ -1,4 +1,4 @@
-"""A short cut for nine in ten distinct chunks: a word of Latin letters, with at most one mark after it."""
+"""A short cut for most chunks: a word of Latin letters, with at most one mark after it."""
 
 from typing import NamedTuple
 
@@ -40,15 +40,10 @@ def read_plain(kinds: Array, chunks: Strings, chunk: int, plain: Plain) -> None:
     state, faults, leads, follows_lead = SEED, 0, 0, False
     for at in range(start, end):
         plain.text[at] = byte = chunks.text[at] | either(at == capital, TO_LOWER_CASE, 0)
-        fault = kinds[byte + _LATIN_1_SHIFT * follows_lead] ^ LETTER | either(
-            follows_lead, 0, byte & ASCII_END
-        )
+        kind = either(follows_lead | (byte < ASCII_END), kinds[byte + _LATIN_1_SHIFT * follows_lead], 0)
         follows_lead = byte == LATIN_1_LEAD
-        state, faults, leads = (
-            absorb(state, byte),
-            faults | either(follows_lead, 0, fault),
-            leads + follows_lead,
-        )
+        faults |= either(follows_lead, 0, kind ^ LETTER)
+        state, leads = absorb(state, byte), leads + follows_lead
     word = plain.words[chunk]
     word["hash"], word["end"], word["letters"] = finish(state), end, end - start - leads
     # A Roman numeral may mark an item of a list.

@@ -173,7 +173,7 @@ def _try_gates(
 def _match_rules(tokens: Tokens, patterns: Patterns, reading: _Reading, found: Array) -> int:
     """Few trials pass their gates, and nobody could guess which, so they are listed without a branch."""
     bounds, types = tokens.sentence_tokens, len(tokens.types.hash)
-    count = first = end = earlier_items = wide(0)
+    count = end = earlier_items = wide(0)
     while end < len(bounds) - 1:
         first = end
         while end < len(bounds) - 1 and bounds[end] - bounds[first] < _STRETCH:
@@ -207,8 +207,10 @@ def match_rules(batch: Batch) -> Array:
     gates = np.where(offsets[1:] > offsets[:-1], offsets[:-1], -1).astype(np.int32).take(symbols)
     # A sentence has a token at least, and with it come START, END and the blanks.
     room = np.diff(tokens.sentence_tokens).max(initial=0) + (_STRETCH + 2) * (3 + GATE_REACH)
-    scratch = *np.zeros((3, room), np.int32), np.empty((2, 2 * room), np.int64), np.empty(2 * room, np.int64)
-    reading = _Reading(*scratch, symbols, habits, habits & patterns.anchor_habits != 0, gates)  # type: ignore[call-arg]
+    form, token, words = np.zeros((3, room), np.int32)
+    trials, passed = np.empty((2, 2 * room), np.int64), np.empty(2 * room, np.int64)
+    is_habitual = habits & patterns.anchor_habits != 0
+    reading = _Reading(form, token, words, trials, passed, symbols, habits, is_habitual, gates)
     found = np.empty((len(tokens.form) // 8, 4), np.int64)
     while (count := _match_rules(tokens, patterns, reading, found)) > len(found):
         found = np.empty((count, 4), np.int64)

@@ -168,7 +168,8 @@ def grammar_marks(batch: Batch) -> Array:
     marks = np.zeros(len(batch.tokens.form), np.uint8)
     facts, type_roles = batch.shared(clauses.clause_facts), batch.shared(roles.type_roles)
     tokens, flags = batch.shared(recased_tokens), batch.word_data.flags
-    scratch = np.empty_like(marks), *np.empty((2, len(marks)), np.int32)
+    subjects, determiners = np.empty((2, len(marks)), np.int32)
+    scratch = np.empty_like(marks), subjects, determiners
     _mark_grammar(
         tokens, facts, flags, type_roles, clause_links(batch), _shows_number(batch.pack), *scratch, marks
     )

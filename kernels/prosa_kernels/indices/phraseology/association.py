@@ -100,7 +100,8 @@ def _score(batch: Batch, total: int, offsets: Array, keys: Array, cues: Array, o
     steps, verdicts = np.zeros((2, len(keys)), np.uint8)
     scored = _Scored(steps, verdicts, np.empty((batch.rows, len(_SUMS))))
     given = frozen(offsets), frozen(keys), frozen(cues), frozen(outcomes)
-    scratch = *np.empty((2, len(keys)), np.int32), np.zeros(batch.rows + 1, np.int32)
+    queue, found = np.empty((2, len(keys)), np.int32)
+    scratch = queue, found, np.zeros(batch.rows + 1, np.int32)
     _tally(reference.buckets, _SCALES, size, np.log2(size), *given, *scratch, *scored)
     return scored
 

@@ -117,4 +117,4 @@ def dependencies(batch: Batch) -> list[Dependencies]:
     most = max(np.count_nonzero(tokens.relation == relation) for relation, *_ in DEPENDENCIES)
     ends, keys = np.empty((kinds, 4, most), np.int32), np.empty((kinds, most), np.uint64)
     _relate(*given, np.zeros(room, np.bool_), np.empty(room, np.int32), sizes, ends, keys)
-    return [Dependencies(*ends[kind, :, :size], keys=keys[kind, :size]) for kind, size in enumerate(sizes)]  # type: ignore[misc]
+    return [Dependencies._make([*ends[kind, :, :size], keys[kind, :size]]) for kind, size in enumerate(sizes)]
