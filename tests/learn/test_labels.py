@@ -67,6 +67,17 @@ def test_slips_are_errors(cells, options, message):
         read(cells, **options)
 
 
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        (["Easy", "adv", "hard", "ele"], "easy=ele,hard=adv"),
+        (["easy", "4", "HARD", "2"], "easy=1..2,hard=3..5"),
+    ],
+)
+def test_a_class_is_known_by_its_own_name_too(cells, classes):
+    assert read(cells, classes=classes).values.tolist() == [0, 1, 1, 0]
+
+
 def test_what_is_left_out_is_counted(caplog):
     read(["a", "b", "c", "c", None], classes="a,b")
     assert "left out 1 of 5 rows, which have no label" in caplog.text

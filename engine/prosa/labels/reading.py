@@ -135,7 +135,7 @@ def read_labels(frame: pl.DataFrame, spec: LabelSpec, place: Place) -> Labels:
     bins = _parse_classes(spec.classes) if spec.classes else None
     explained = spec.task == "class" or (bins is not None and not any(item.is_range for item in bins))
     if bins is not None:
-        listed = {item.key for item in bins}
+        listed = {key for item in bins for key in (item.key, class_key(item.name))}
         explained |= all(
             number or class_key(cell) in listed for cell, number in zip(present, numeric, strict=True)
         )
@@ -257,6 +257,8 @@ def _binned(names: pl.Series, members: list[_Member], label: str) -> Labels:
             raise InputError(
                 f"--classes puts {class_name(cell)} in both '{found[0]}' and '{found[1]}': make them disjoint"
             )
+        if not found and to_number(cell) is None:  # A table may hold the classes' own names.
+            found = [name for name in classes if class_key(name) == class_key(cell)]
         if found:
             numbers[cell] = classes.index(found[0])
     if outside := sorted(set(counts) - set(numbers)):

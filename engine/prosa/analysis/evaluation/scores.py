@@ -108,6 +108,8 @@ def rate(scores: Scores, ratings: Ratings, writers: Writers, seen: Array) -> Rat
 
 def account_for(label: str, causes: list[str], any_left: bool, were_seen: bool) -> None:
     """Say which rows were left out, or refuse if those were all."""
+    if not any_left and not causes:
+        raise InputError(f"{label}: no row has a label that can be used, so there is nothing to evaluate")
     if not any_left:
         remedy = ": give other texts, or see `prosa train --report` for out-of-fold figures" * were_seen
         raise InputError(f"{label}: nothing is left to evaluate without {' and '.join(causes)}{remedy}")
