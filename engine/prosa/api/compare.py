@@ -12,15 +12,11 @@ from prosa.options.groups import LearningOptions
 from prosa.run.cores import count_workers
 from prosa.run.executors import open_mapper
 from prosa.run.threads import ThreadPool
-from prosa.training import (
-    Training,
-    assign_folds,
-    candidate_grid,
-    cross_validate,
-    open_labelled,
-    read_examples,
-)
+from prosa.training.candidates import candidate_grid
+from prosa.training.cross_validation import Training, cross_validate
 from prosa.training.estimates import prediction_frame
+from prosa.training.reading import open_labelled, read_examples
+from prosa.training.validation import assign_folds
 
 _USUAL_FOLDS = 10
 

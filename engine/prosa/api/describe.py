@@ -10,8 +10,8 @@ from prosa.corpus import check_output, write_table
 from prosa.options import takes
 from prosa.options.commands import DescribeOptions
 from prosa.run.executors import open_mapper
-from prosa.training import open_labelled, read_examples
 from prosa.training.presets import find_preset
+from prosa.training.reading import open_labelled, read_examples
 
 
 @takes(DescribeOptions)

@@ -21,7 +21,7 @@ from prosa.options import Location
 
 if TYPE_CHECKING:
     from prosa.analysis.evaluation.results import Evaluation
-    from prosa.training import Training
+    from prosa.training.cross_validation import Training
 
 _log = logging.getLogger("prosa")
 

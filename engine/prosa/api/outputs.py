@@ -7,7 +7,7 @@ from prosa.errors import InputError
 from prosa.options import Location
 from prosa.options.groups import LearningOptions
 from prosa.report.page import check_report
-from prosa.training import Training
+from prosa.training.cross_validation import Training
 from prosa.training.estimates import prediction_frame
 
 

@@ -12,8 +12,12 @@ from prosa.options.commands import TrainOptions
 from prosa.run.cores import count_workers
 from prosa.run.executors import open_mapper
 from prosa.run.threads import ThreadPool
-from prosa.training import assemble, assign_folds, cross_validate, one_candidate, open_labelled, read_examples
+from prosa.training.assembly import assemble
+from prosa.training.candidates import one_candidate
+from prosa.training.cross_validation import cross_validate
+from prosa.training.reading import open_labelled, read_examples
 from prosa.training.totals import cross_validate_with_total
+from prosa.training.validation import assign_folds
 
 _USUAL_FOLDS = 5
 

@@ -1,9 +1,10 @@
 """What `explain` prints for people, and as JSON."""
 
 import json
+from collections.abc import Iterator
 
 from prosa.analysis.explanation.results import Explanation
-from prosa.cli.printing import print_paragraph, print_titled_table
+from prosa.cli.printing import print_paragraph, print_paragraphs, print_titled_table
 from prosa.report.page import Table
 from prosa.report.tables import Result, direction
 
@@ -60,27 +61,29 @@ def print_as_json(explanation: Explanation) -> None:
 
 
 def print_text(text: Result) -> None:
+    print_paragraphs(_lines(text))
+
+
+def _lines(text: Result) -> Iterator[str]:
     unit = f", unit {text['unit']}" if "unit" in text else ""
     score = "no score" if text["predicted"] is None else text["predicted"]
     score = f"{score:.4g}" if isinstance(score, float) else score
-    print_paragraph(
-        f"{text['id']}{unit}: {_of(text)} = {score}" + f" ({text['flags']})" * bool(text["flags"])
-    )
+    yield (f"{text['id']}{unit}: {_of(text)} = {score}" + f" ({text['flags']})" * bool(text["flags"]))
     if unit and text["unit_text"]:
-        print_paragraph(f"  “{text['unit_text']}”")
+        yield (f"  “{text['unit_text']}”")
     if text["value"] is not None:
         standing = "" if text["percentile"] is None else f" (percentile {text['percentile']:.0f})"
-        print_paragraph(
+        yield (
             f"  The model puts {_target(text)} at {text['value']:.2f}{standing}, "
             f"and at {text['baseline']:.2f} for an average training text."
         )
         if text["rounding"]:
-            print_paragraph(f"  {text['rounding']}")
+            yield (f"  {text['rounding']}")
         groups = [(group["name"], group["contribution"]) for group in text["groups"]]
         if others := groups[_MOST_GROUPS:]:
             groups[_MOST_GROUPS:] = [("others", sum(share for _, share in others))]
         if groups:
-            print_paragraph("  By group: " + ", ".join(f"{name} {share:+.2f}" for name, share in groups))
+            yield ("  By group: " + ", ".join(f"{name} {share:+.2f}" for name, share in groups))
         for contribution in text["contributions"]:
-            print_paragraph(f"  - {contribution['sentence']}")
-    print()
+            yield (f"  - {contribution['sentence']}")
+    yield ""

@@ -49,6 +49,10 @@ def print_paragraph(text: str) -> None:
     print(_cell(text))
 
 
+def print_paragraphs(texts: Iterable[str]) -> None:
+    print("\n".join(map(_cell, texts)))
+
+
 def _figure(cell: "Cell") -> str:
     if cell.value is None:
         return ""

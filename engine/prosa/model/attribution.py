@@ -14,6 +14,7 @@ import numpy as np
 from prosa.features import Matrix
 from prosa.model import predictors as forms
 from prosa_kernels.jit import Array, frozen
+from prosa_kernels.learn.dense import multiply
 from prosa_kernels.learn.shares import credit_tests
 from prosa_kernels.learn.trees import Nodes
 
@@ -196,7 +197,10 @@ def _similarities(predictor: forms.Similarities, inputs: Inputs) -> Trace:
         pulls *= wanted
         own = pulls.sum(axis=1, keepdims=True) * (table[1:] + table[0])
         return [
-            Term(inputs.columns, np.square(predictor.stretch) * (2 * (pulls @ predictor.centres.T) - own))
+            Term(
+                inputs.columns,
+                np.square(predictor.stretch) * (2 * multiply(pulls, predictor.centres.T) - own),
+            )
         ]
 
     return Trace(outputs, slopes)

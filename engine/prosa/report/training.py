@@ -33,8 +33,7 @@ from prosa.report.tables import (
     selection_table,
 )
 from prosa.report.wording import joined
-from prosa.training import Training
-from prosa.training.cross_validation import Outcome
+from prosa.training.cross_validation import Outcome, Training
 from prosa.training.estimates import group_outcomes
 
 _MOST_CANDIDATES = 30

@@ -6,21 +6,6 @@
 4. `assemble` makes a model of that `Training`, with its estimates.
 
 `memory` refuses a job that would not fit, and says how many fits may run at once.
+
+Nothing is imported here, since `evaluate` needs only `copies`, and the learners take a second to load.
 """
-
-from prosa.training.assembly import assemble
-from prosa.training.candidates import candidate_grid, one_candidate
-from prosa.training.cross_validation import Training, cross_validate
-from prosa.training.reading import open_labelled, read_examples
-from prosa.training.validation import assign_folds
-
-__all__ = [
-    "Training",
-    "assemble",
-    "assign_folds",
-    "candidate_grid",
-    "cross_validate",
-    "one_candidate",
-    "open_labelled",
-    "read_examples",
-]

@@ -26,7 +26,7 @@ from prosa_kernels.jit import Array
 from prosa_kernels.learn import copies
 
 if TYPE_CHECKING:
-    from prosa.training import Training
+    from prosa.training.cross_validation import Training
     from prosa.training.examples import Mapper
 
 
