@@ -196,12 +196,8 @@ def _similarities(predictor: forms.Similarities, inputs: Inputs) -> Trace:
         table, pulls = inputs.table(), _logarithmic_means(outputs)
         pulls *= wanted
         own = pulls.sum(axis=1, keepdims=True) * (table[1:] + table[0])
-        return [
-            Term(
-                inputs.columns,
-                np.square(predictor.stretch) * (2 * multiply(pulls, predictor.centres.T) - own),
-            )
-        ]
+        toward = 2 * multiply(pulls, predictor.centres.T)
+        return [Term(inputs.columns, np.square(predictor.stretch) * (toward - own))]
 
     return Trace(outputs, slopes)
 

@@ -141,16 +141,12 @@ def _as_stored(column: pl.Series) -> pl.Series:
 
 def _cell(values: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     """The XML of each cell, or null. A text is never taken for a formula or a link."""
+    if dtype == pl.Boolean:
+        return '<c t="b"><v>' + values.cast(pl.Int8).cast(pl.String) + "</v></c>"
     if dtype == pl.String:
         text = values.str.replace_all("(_x[0-9a-fA-F]{4}_)", "_x005F${1}").str.replace_many(_ESCAPES)
-        cell = pl.when(values != "").then(
-            '<c t="inlineStr"><is><t xml:space="preserve">' + text + "</t></is></c>"
-        )
-    elif dtype == pl.Boolean:
-        cell = '<c t="b"><v>' + values.cast(pl.Int8).cast(pl.String) + "</v></c>"
-    else:
-        values = values.cast(pl.Float64) if dtype.is_float() else values
-        cell = pl.when(values.cast(pl.Float64).is_finite()).then(
-            "<c><v>" + values.cast(pl.String) + "</v></c>"
-        )
-    return cell
+        cell = '<c t="inlineStr"><is><t xml:space="preserve">' + text + "</t></is></c>"
+        return pl.when(values != "").then(cell)
+    number = values.cast(pl.Float64)
+    cell = "<c><v>" + (number if dtype.is_float() else values).cast(pl.String) + "</v></c>"
+    return pl.when(number.is_finite()).then(cell)
