@@ -87,7 +87,7 @@ def test_rows_past_the_limit_wait_to_be_taken_unless_they_must_travel(monkeypatc
         return [Portion(slice(0, 1), lambda number=number: measure(number)) for number in range(5)]
 
     monkeypatch.setattr(job, "_MOST_ROWS_READY", 2)
-    output = job._Output(Work(divide, {}, {}), None, Shard(frames=[open_corpus(["a"]).read()]))
+    output = job._Output(Work(divide, {}, {}), 1000, None, Shard(frames=[open_corpus(["a"]).read()]))
     assert done == [0, 1]
     received = pickle.loads(pickle.dumps(output))
     assert pl.concat(received)["number"].to_list() == [0, 1, 2, 3, 4] and received.tally.rows == 5

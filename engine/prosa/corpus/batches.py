@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def row_sizes(batch: pl.DataFrame, row_bytes: int) -> pl.Series:
 
 
 def row_numbers(before: int, count: int) -> pl.Series:
-    return pl.Series(ROW, list(range(before + 1, before + count + 1)), pl.Int64)
+    return pl.Series(ROW, np.arange(before + 1, before + count + 1, dtype=np.int64))
 
 
 def slices(frame: pl.DataFrame, max_bytes: int) -> Iterator[pl.DataFrame]:
@@ -78,10 +79,10 @@ def rebatch(frames: Iterable[pl.DataFrame], max_bytes: int) -> Iterator[pl.DataF
             held.append(frame)
             room -= size
             continue
-        ends = row_sizes(frame, ROW_BYTES).cum_sum()
+        ends = row_sizes(frame, ROW_BYTES).to_numpy().cumsum()
         start = taken = 0
         while start < len(frame):
-            stop = max(ends.search_sorted(taken + room, side="right"), start + (not held))
+            stop = max(int(ends.searchsorted(taken + room, "right")), start + (not held))
             if stop > start:
                 held.append(frame[start:stop])
                 room -= ends[stop - 1] - taken

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ORIGIN_SCHEMA, ROW, SPEECH
+from prosa.corpus.batches import BATCH_BYTES, FILE, FLAGS, ORIGIN_SCHEMA, ROW, SPEECH, row_numbers
 from prosa.corpus.conditions import accepted_cells, comparable
 from prosa.corpus.documents.chat import UTTERANCES
 from prosa.corpus.messages import first_line, quoted
@@ -113,14 +113,15 @@ class Piece:
         """The columns of the table's frames, under their final names."""
         columns = list(dict.fromkeys([*columns, *([self.id] if self.id else [])]))
         stored_names = {"text": self.text, **self.stored_names}
-        number = self.table.rows_before + 1
+        before = self.table.rows_before
         for frame in self.table.frames(columns, max_bytes):
             read = frame.to_dict()
             if self.id:
                 ids = self._as_text(read[self.id])
             else:
-                numbers = range(number, number := number + len(frame))
-                ids = pl.Series("id", [f"{self.id_prefix}{n}" for n in numbers], pl.String)
+                ids = row_numbers(before, len(frame)).cast(pl.String)
+                ids = (self.id_prefix + ids if self.id_prefix else ids).alias("id")
+                before += len(frame)
             named = {name: read[own] for name, own in stored_names.items() if own in read}
             beside = {name: read[name] for name in (FLAGS, FILE, ROW, SPEECH) if name in read}
             yield {**named, "id": ids, **beside}

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from prosa.annotation.unpunctuated import has_doubtful_sentences
@@ -43,7 +44,9 @@ class Extraction:
         """`flags`, and "unpunctuated", which takes no value away."""
         if not (in_doubt := has_doubtful_sentences(self.tokens)).any():
             return self.flags
-        return self.flags.set(pl.Series(in_doubt) & (self.flags == ""), UNPUNCTUATED)
+        return self.flags.clone().scatter(
+            np.flatnonzero(in_doubt & (self.flags == "").to_numpy()), UNPUNCTUATED
+        )
 
     @functools.cached_property
     def units(self) -> pl.DataFrame | None:

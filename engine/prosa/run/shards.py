@@ -37,9 +37,15 @@ class Shard:
     #: Why some of `files` could not be read, or None if that is an error. A bad table has no rows here.
     bad: dict[InputFile, str] | None = None
 
-    def read(self) -> list[pl.DataFrame]:
-        """The rows, in batches."""
-        return list(self.opened().frames)
+    def read(self, batch_bytes: int = BATCH_BYTES) -> list[pl.DataFrame]:
+        """The rows, in batches. Those larger than the usual are of even size, so that none is a remnant."""
+        frames = self.opened().frames
+        if batch_bytes <= BATCH_BYTES or len(frames) < 2:
+            return list(frames)
+        step = -(-len(frames) // max(1, round(len(frames) * BATCH_BYTES / batch_bytes)))
+        return [
+            pl.concat(frames[first : first + step], rechunk=True) for first in range(0, len(frames), step)
+        ]
 
     def opened(self) -> "Shard":
         """The same shard, with its pieces read into frames."""

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -141,6 +142,9 @@ def to_series(name: str, array: Any) -> pl.Series:
     import pyarrow as pa
 
     kind = array.type
+    if isinstance(array, pa.Array) and kind in (pa.string(), pa.large_string(), pa.int64(), pa.float64()):
+        # Polars would import pyarrow.compute for an array that it knows to be PyArrow's.
+        return pl.Series(name, SimpleNamespace(__arrow_c_array__=array.__arrow_c_array__)).alias(name)
     if pa.types.is_timestamp(kind) and not _is_shared(kind):
         array = array.cast(pa.timestamp(kind.unit, "UTC"))
     elif not _is_shared(kind):

@@ -11,7 +11,7 @@ from polars.io.plugins import register_io_source
 from prosa.corpus.writers.writer import Writer
 
 #: Small row groups of many columns make a large footer, which the writer holds in memory.
-_ROW_GROUP_BYTES = 48 << 20
+_ROW_GROUP_BYTES = 32 << 20
 _FRAMES_AHEAD = 2
 
 
@@ -120,4 +120,4 @@ class ParquetWriter(Writer):
 
 def _copied(strings: pl.Series) -> pl.Series:
     """Strings that were read with the texts would keep those in memory."""
-    return (strings + " ").str.strip_suffix(" ")
+    return strings + ""

@@ -44,7 +44,7 @@ def _holds(dtype: pl.DataType, column: pl.Series) -> bool:
 
 
 def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-    if rows.schema == schema:
+    if rows.columns == schema.names() and rows.dtypes == schema.dtypes():  # Quicker than `rows.schema`.
         return rows
     columns = rows.to_dict()
     return pl.DataFrame(

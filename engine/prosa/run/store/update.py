@@ -264,8 +264,9 @@ class _Update:
             [self.settings, str(schema), self.store.manifest.generation], sort_keys=True
         ).encode()
         version = version_label(self.settings)
+        batch_bytes = self.job.batch_bytes_for(sum(piece.size for piece in pieces), pool.workers)
         writer = PartWriter(
-            self.job.work, self.store.parts, salt, version, self.summary.origin, schema, marker
+            self.job.work, self.store.parts, salt, version, self.summary.origin, schema, marker, batch_bytes
         )
         return pool.map(writer, shards, functools.partial(isolate, replace(self.job.work, appended={})))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from prosa.corpus import FILE, ROW, InputFile
+from prosa.corpus import BATCH_BYTES, FILE, ROW, InputFile
 from prosa.corpus.batches import text_bytes
 from prosa.flags import FAILED
 from prosa.run.shards import Shard, ids_of
@@ -55,6 +55,7 @@ class PartWriter:
     schema: pl.Schema
     #: A file that this run has put in staging. A worker that cannot see it is elsewhere, or of a dead run.
     marker: str
+    batch_bytes: int = BATCH_BYTES
 
     def __call__(self, shard: Shard) -> Written:
         shard = shard.opened()
@@ -62,7 +63,7 @@ class PartWriter:
         for file in bad:
             if not is_document(file):
                 del aliases[file.name]
-        batches = [self._place(batch, aliases) for batch in shard.read()]
+        batches = [self._place(batch, aliases) for batch in shard.read(self.batch_bytes)]
         rows = (batch.drop(FILE, ROW, "text").hash_rows(0).to_numpy().tobytes() for batch in batches)
         name = part_name(self.settings, "\0".join(aliases.values()).encode(), b"".join(rows))
         ids, sketches = ids_of(batches), sketch_first_texts(batches)
