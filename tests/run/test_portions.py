@@ -12,7 +12,7 @@ from prosa.corpus import open_corpus
 from prosa.extraction import Extractor, units
 from prosa.run import job
 from prosa.run.shards import Shard
-from prosa.run.work import Portion, Work
+from prosa.run.work import Work
 
 SAMPLES = Path(__file__).parents[2] / "data/samples"
 REFRAIN = "The old dog sleeps all day. "
@@ -84,7 +84,7 @@ def test_rows_past_the_limit_wait_to_be_taken_unless_they_must_travel(monkeypatc
         return np.zeros(1, np.int64), pl.DataFrame({"flags": [""], "number": [number]})
 
     def divide(batch):
-        return [Portion(slice(0, 1), lambda number=number: measure(number)) for number in range(5)]
+        return [(slice(0, 1), lambda number=number: measure(number)) for number in range(5)]
 
     monkeypatch.setattr(job, "_MOST_ROWS_READY", 2)
     output = job._Output(Work(divide, {}, {}), 1000, None, Shard(frames=[open_corpus(["a"]).read()]))

@@ -25,10 +25,10 @@ from prosa.corpus.messages import listing
 from prosa.corpus.text.decoding import decode
 from prosa.errors import InputError
 from prosa.extraction.from_options import settle_language
+from prosa.heap import keeping_freed_memory
 from prosa.options import Location, takes
 from prosa.options.commands import AnnotateOptions
 from prosa.run.executors import open_mapper
-from prosa.run.heap import keeping_freed_memory
 from prosa.run.work import locate
 
 #: Rows of strings take far more memory than `Tokens`, so their batches are small.

@@ -17,11 +17,11 @@ from prosa.api.prompts import read_by, with_prompts
 from prosa.corpus import ReadOptions, open_corpus, open_writer
 from prosa.corpus.messages import counted
 from prosa.errors import InputError
+from prosa.heap import keeping_freed_memory
 from prosa.model.scorer import open_scorer
 from prosa.options import Location, listed, takes_model_and
 from prosa.options.commands import ExplainOptions
 from prosa.run.executors import open_mapper
-from prosa.run.heap import keeping_freed_memory
 
 if TYPE_CHECKING:
     from prosa.analysis.feedback.writers import Teacher, Writer

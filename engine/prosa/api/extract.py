@@ -13,7 +13,7 @@ from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, speech_of
 from prosa.extraction import Extractor
 from prosa.extraction.from_options import index_options
-from prosa.extraction.units import divide_units
+from prosa.extraction.units import divide_units, texts_in
 from prosa.options import listed, takes
 from prosa.options.commands import ExtractOptions
 from prosa.run.job import Job
@@ -38,10 +38,7 @@ def _measure(
         extraction = extractor.measure(units, portion)
         return extraction.rows, extraction.frame
 
-    return [
-        Portion(slice(units.rows[each.start], units.rows[each.stop - 1] + 1), partial(measure, each))
-        for each in divide_units(units.rows)
-    ]
+    return [(texts_in(units.rows, each), partial(measure, each)) for each in divide_units(units.rows)]
 
 
 @takes(ExtractOptions)

@@ -45,7 +45,7 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
     # A model's weights suit the annotator that it was trained with, so Docs are annotated afresh.
     corpus = open_inputs([doc.text for doc in inputs] if are_docs(inputs) else inputs, reading, options)
     drift = RunDrift(watch := open_watch(scorer), options)
-    work = Work(watch, scorer.schema, copied_columns(corpus), withheld)
+    work = Work(watch.portions, scorer.schema, copied_columns(corpus), withheld)
 
     def start_report() -> RowReport:
         from prosa.report.scores import ScoreReport

@@ -14,7 +14,7 @@ UNIT_SCHEMA = pl.Schema({"unit": pl.Int64, "start": pl.Int64, "end": pl.Int64, "
 OF_TOKENS = ("form", "lemma", "shape", "tag", "morphology", "head", "relation", "start", "end")
 OF_WORDS = ("word_form", "word_lemma", "word_first", "word_head")
 #: The units that are measured at once. Each takes some 5 kB, and a text may have millions.
-_PORTION = 12_000
+_PORTION = 8_000
 
 
 def split_units(tokens: Tokens, unit: str) -> tuple[Tokens, Array]:
@@ -56,6 +56,10 @@ def divide_units(rows: Array) -> list[slice]:
             end = int(np.searchsorted(rows, rows[first], "right"))
             cuts[-1:] = [*range(first + _PORTION, end, _PORTION), end]
     return list(itertools.starmap(slice, itertools.pairwise(dict.fromkeys([*cuts, len(rows)]))))
+
+
+def texts_in(rows: Array, portion: slice) -> slice:
+    return slice(rows[portion.start], rows[portion.stop - 1] + 1)
 
 
 def take_texts(tokens: Tokens, texts: slice) -> Tokens:

@@ -70,6 +70,12 @@ def _cut_echoes(
     return reasons if (reasons == OWN).any() else kinds * (kinds == REPEATED)
 
 
+def _cut_runs(reasons: Array, firsts: Array, ends: Array, causes: Array) -> None:
+    lengths = ends - firsts
+    sentences = np.arange(lengths.sum()) + np.repeat(firsts - np.cumsum(lengths) + lengths, lengths)
+    reasons[sentences] = np.where(reasons[sentences] == OWN, np.repeat(causes, lengths), reasons[sentences])
+
+
 def _cut_parts(tokens: Tokens, reasons: Array, runs: Array, shares: Array) -> None:
     """Cut about these shares of these runs' words: from a run's end, unless it starts its text."""
     rows, firsts, ends = runs.T
@@ -151,8 +157,7 @@ class Finder(Stored):
             best = np.arange(len(rows)), excess.argmax(axis=1)
             is_over = excess[best] > 0
             runs = np.column_stack([rows, found.firsts[best], found.ends[best], _FIRST_JUDGED + best[1]])
-            for _, first, end, reason in runs[is_over].tolist():
-                reasons[first:end][reasons[first:end] == OWN] = reason
+            _cut_runs(reasons, *runs[is_over, 1:].T)
             is_near = ~is_over & (excess[best] > -self.doubt)
             _cut_parts(batch.tokens, reasons, runs[is_near, :3], 1 + excess[best][is_near] / self.doubt)
             if not len(rows := rows[is_over]):

@@ -6,7 +6,7 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from prosa.corpus import FILE, ROW, place, speech_of
 from prosa.errors import InputError
 from prosa.extraction import Extraction, Extractor
 from prosa.extraction.from_options import read_source
-from prosa.extraction.units import UNIT_SCHEMA, divide_units
+from prosa.extraction.units import UNIT_SCHEMA, divide_units, texts_in
 from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
 from prosa.features.blocks.encoder import Encoded
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
@@ -125,7 +125,7 @@ class Scorer:
         trained = model.spec
         if lang not in (None, trained.lang):
             raise InputError(f"the model is for --lang {trained.lang}, and cannot score texts in '{lang}'")
-        self.unit, self._per_text = unit or trained.unit, per_text
+        self.unit, self.per_text = unit or trained.unit, per_text
         if per_text and self.unit == "text":
             raise InputError(
                 "--per-text sums the units of each text: give --unit paragraph, sentence or idea"
@@ -196,7 +196,7 @@ class Scorer:
     def digest(self) -> str:
         """Changes with the model and with any setting that changes a score."""
         spec = self.extractor.spec
-        settings = [spec.unit, self._per_text, spec.annotator, spec.source, self.reads.source]
+        settings = [spec.unit, self.per_text, spec.annotator, spec.source, self.reads.source]
         settings += [[*self.cuts.items()], self.review] * bool(self.cuts or self._limits)
         return hashlib.sha256(json.dumps([model_file.digest(self.model), settings]).encode()).hexdigest()
 
@@ -220,20 +220,25 @@ class Scorer:
         )
         return self._measure(batch, by, trimmed)
 
-    def portions(self, batch: pl.DataFrame) -> Iterator[Measured]:
-        """As `measure`, but no more units at a time than there is room for the features of."""
+    def portions(self, batch: pl.DataFrame) -> list[tuple[slice, Callable[[], Measured]]]:
+        """`measure` in steps, each for some rows of the batch. A text may have millions of units."""
         if self.unit == "text":
-            yield self.measure(batch)
-            return
+            return [(slice(0, len(batch)), functools.partial(self.measure, batch))]
         by = self.model.match_by(batch[self.reads.by]) if self.reads.by else None
         tokens, texts, too_long = self.extractor.annotate(batch["text"])
         units = self.extractor.split(
             tokens, texts, self.reads.sources(batch), too_long, speech=speech_of(batch)
         )
         repeats = repeated_units(units.rows, hash_texts(units.tokens))
-        for portion in divide_units(units.rows):
+
+        def measure(portion: slice) -> Measured:
             trimmed = untrimmed(self.extractor.measure(units, portion), batch["text"])
-            yield self._measure(batch, by, trimmed, repeats[portion])
+            return self._measure(batch, by, trimmed, repeats[portion])
+
+        return [
+            (texts_in(units.rows, each), functools.partial(measure, each))
+            for each in divide_units(units.rows)
+        ]
 
     def _measure(
         self, batch: pl.DataFrame, by: pl.Series | None, trimmed: Trimmed, repeats: Array | None = None
@@ -327,12 +332,13 @@ class Scorer:
         return pl.DataFrame([*columns, predictions.flags])
 
     def __call__(self, batch: pl.DataFrame) -> Scores:
-        return self.finish([self.score(each, self.predict(each)) for each in self.portions(batch)])
+        portions = (measure() for _, measure in self.portions(batch)) if len(batch) else [self.measure(batch)]
+        return self.finish([self.score(each, self.predict(each)) for each in portions])
 
     def score(self, measured: Measured, predictions: Predictions) -> Scores:
         """A row for each unit, with its place in the text unless the units are to be summed."""
         extraction, scores = measured.extraction, self.to_frame(predictions)
-        units = None if self._per_text else extraction.units
+        units = None if self.per_text else extraction.units
         return Scores(extraction.rows, scores if units is None else units.hstack(scores))
 
     def finish(self, portions: list[Scores]) -> Scores:
@@ -341,7 +347,7 @@ class Scorer:
         if len(portions) > 1:
             rows = np.concatenate([each.rows for each in portions])
             frame = pl.concat([each.frame for each in portions], rechunk=False)
-        if self._per_text:
+        if self.per_text:
             return Scores(np.unique(rows), sum_units(frame, rows, self._outputs))
         return Scores(rows, frame)
 

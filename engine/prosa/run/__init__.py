@@ -5,6 +5,6 @@ Nothing is imported here, because `--workers` has to limit the libraries before 
 - `job` runs a `Job` as one ordered stream of rows, and `store` runs it into a dataset.
 - `work` is what is done to each batch, `shards` is what a worker is given, and `summary` records the run.
 - `executors` chooses between the pools in `threads` and `ray`, `pool` says what both offer, and `cores`
-  counts the workers. `heap` keeps freed memory for the next batch.
+  counts the workers.
 - `isolation` finds the texts that kill a worker.
 """

@@ -12,9 +12,9 @@ import polars as pl
 from prosa import progress
 from prosa.corpus import BATCH_BYTES, Corpus, Piece, RepeatedIds
 from prosa.corpus.documents import reading_seconds
+from prosa.heap import keeping_freed_memory
 from prosa.options.groups import RunOptions
 from prosa.run.executors import open_pool
-from prosa.run.heap import keeping_freed_memory
 from prosa.run.isolation import isolate
 from prosa.run.pool import Pool
 from prosa.run.shards import Shard, ids_of, plan_shards

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from prosa.corpus import FILE, FLAGS, ROW, Corpus, place
 from prosa.corpus.batches import text_bytes
 from prosa.errors import ProsaError
 from prosa.flags import FAILED, split_flags
+from prosa.heap import release_memory
 
 _log = logging.getLogger("prosa")
 
@@ -20,20 +21,14 @@ _log = logging.getLogger("prosa")
 Sums = Mapping[int, NDArray[Any]]
 #: The batch row of each output row, a frame with `flags`, and for `score` the sums that show drift.
 Measured = tuple[NDArray[Any], pl.DataFrame] | tuple[NDArray[Any], pl.DataFrame, Sums]
-
-
-class Portion(NamedTuple):
-    """Some of a batch's output, which is computed when its turn comes."""
-
-    #: The batch's rows that it is of. If they are several, no other portion has any of them.
-    texts: slice
-    measure: Callable[[], Measured]
-
-
-Measure = Callable[[pl.DataFrame], Measured | list[Portion]]
+#: Some of a batch's output, to be computed in its turn: the batch's rows that it is of, and what gives it.
+#: If those rows are several, no other portion has any of them.
+Portion = tuple[slice, Callable[[], Measured]]
+Measure = Callable[[pl.DataFrame], Measured | Sequence[Portion]]
 
 T = TypeVar("T")
 
+_USUAL_PORTIONS = 8
 _NOT_VALUES = ("unit", "start", "end", "unit_text", "flags")
 
 
@@ -99,8 +94,10 @@ class Work:
         if isinstance(portions := _attempt(self._compute, batch), str):
             yield from self._isolate(batch, portions, tally)
             return
+        if len(portions) > _USUAL_PORTIONS:
+            release_memory()  # What annotating a very long text took is needed for its rows.
         while portions:  # Taking them out frees the annotation before the last frame is passed on.
-            texts = portions[0].texts
+            texts = portions[0][0]
             if isinstance(frame := _attempt(self._finish, batch, portions.pop(0), tally), str):
                 yield from self._isolate(batch[texts], frame, tally)
             else:
@@ -121,10 +118,12 @@ class Work:
 
     def _compute(self, batch: pl.DataFrame) -> list[Portion]:
         measured = self.measure(batch)
-        return measured if isinstance(measured, list) else [Portion(slice(0, len(batch)), lambda: measured)]
+        whole: Any = measured
+        return [(slice(0, len(batch)), lambda: whole)] if isinstance(measured, tuple) else list(measured)
 
     def _finish(self, batch: pl.DataFrame, portion: Portion, tally: Tally) -> pl.DataFrame:
-        measured = portion.measure()
+        texts, measure = portion
+        measured = measure()
         rows, frame = measured[0], measured[1]
         if any((unread := batch[FLAGS]).to_list()):
             unread = unread.gather(rows)
@@ -134,7 +133,7 @@ class Work:
         if self.withhold:
             raised = frame["flags"].str.split(";").list.set_intersection(list(self.withhold))
             frame = self._clear(frame, raised.list.len() > 0)
-        is_one_each = len(rows) == len(batch) == portion.texts.stop - portion.texts.start
+        is_one_each = len(rows) == len(batch) == texts.stop - texts.start
         for position, name in (
             *enumerate(self.copied),
             *enumerate(self.appended, len(self.copied) + frame.width),

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from prosa.annotation.annotator import MAX_TEXT_BYTES, Annotator, Stage
-from prosa.training.heap import release_memory
+from prosa.heap import release_memory
 from prosa_kernels.hashing import empty_table
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn.copies import (

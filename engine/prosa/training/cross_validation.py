@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from prosa import progress
 from prosa.features import Features
+from prosa.heap import release_memory
 from prosa.labels.scale import Prediction
 from prosa.model.trained import Head
 from prosa.training.candidates import Candidate
 from prosa.training.examples import Examples, Mapper
 from prosa.training.fitting import Fitted, fit_candidates
-from prosa.training.heap import release_memory
 from prosa.training.memory import fits_at_once
 from prosa.training.targets import UNUSED, Target
 from prosa_kernels.jit import Array

@@ -27,6 +27,7 @@ from prosa.features import (
 from prosa.features.blocks.counts import CONTENT_WORDS
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
 from prosa.features.ngrams import Collector, Counted, Ngrams
+from prosa.heap import release_memory
 from prosa.labels.cells import places
 from prosa.language.pack import load_pack
 from prosa.language.word_data import types_of, word_data
@@ -36,7 +37,6 @@ from prosa.model.signals import Signals, measure_signals, with_tags
 from prosa.model.trained import Columns
 from prosa.model.trimming import extract_trimmed
 from prosa.training.copies import Copies, find_copies, source_shingles
-from prosa.training.heap import release_memory
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows, shingles
 from prosa_kernels.learn.texts import hash_texts

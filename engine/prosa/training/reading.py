@@ -12,6 +12,7 @@ from prosa.extraction.from_options import index_options
 from prosa.extraction.profiles import profile_of
 from prosa.extraction.registry import ALL
 from prosa.features import BLOCKS, Extra
+from prosa.heap import release_memory
 from prosa.labels.by_values import with_one_spelling
 from prosa.labels.cells import places
 from prosa.labels.given_scales import check_scale_names
@@ -23,7 +24,6 @@ from prosa.options.groups import ExampleOptions, LearningOptions
 from prosa.training.candidates import Candidate
 from prosa.training.cross_validation import quiet_single_threads
 from prosa.training.examples import Examples, Mapper, measure_sample, measure_texts
-from prosa.training.heap import compacted, release_memory
 from prosa.training.memory import Size, check_memory, check_readable, may_not_fit
 from prosa.training.padding import fit_finders
 from prosa.training.presets import find_preset
@@ -61,7 +61,7 @@ def read_examples(
     indices = options.indices or find_preset(options.preset).indices
     if not options.where:
         check_readable(corpus.size)
-    frame = compacted(with_one_spelling(corpus.read(), options.by))
+    frame = _compacted(with_one_spelling(corpus.read(), options.by))
     release_memory()
     if not len(frame):
         raise InputError("the input has no rows")
@@ -96,3 +96,8 @@ def read_examples(
             finders = fit_finders(frame, is_labelled, spec, columns, options, threads)
     examples = measure_texts(frame, spec, columns, blocks, mapper, finders)
     return examples, find_targets(examples, labels, options.group)
+
+
+def _compacted(frame: pl.DataFrame) -> pl.DataFrame:
+    """With a fresh copy of its texts. A reader's buffers take about half as much again as they hold."""
+    return frame.with_columns(frame["text"] + "")

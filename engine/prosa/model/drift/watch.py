@@ -1,7 +1,7 @@
 """Adding up, while texts are scored, what their drift is judged by."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +13,13 @@ from prosa.model.drift import measures
 from prosa.model.drift.baseline import Baseline, Usual
 from prosa.model.drift.measures import CUT_OFF, FLAG, OF_FLAGS, OF_TEXTS, Measure
 from prosa.model.drift.profiled import profiled_baselines
-from prosa.model.scorer import Measured, Predictions, Scorer
+from prosa.model.scorer import Measured, Predictions, Scorer, Scores
 from prosa_kernels.jit import Array
 
 #: For the place of each baseline that had texts: int64 (the five sums below, measures).
 Sums = Mapping[int, Array]
+#: The batch row of each output row, the output, and its sums.
+Watched = tuple[Array, pl.DataFrame, Sums]
 #: The units with a value, and their texts; their deviations from the usual, within its ends, and the squares
 #: of those; and their whole deviations. For a share, a deviation is whether the unit counts.
 UNITS, TEXTS, DEVIATIONS, SQUARES, WHOLE_DEVIATIONS = range(5)
@@ -118,15 +120,25 @@ class Watch:
             sums[place] = np.array([part.sum(axis=0) for part in parts], np.int64)
         return sums
 
-    def __call__(self, batch: pl.DataFrame) -> tuple[Array, pl.DataFrame, Sums]:
-        portions = []
+    def portions(self, batch: pl.DataFrame) -> Sequence[tuple[slice, Callable[[], Watched]]]:
+        """A call in steps, so that the rows of each can be written before the next are scored."""
+        if self.scorer.per_text:
+            return [(slice(0, len(batch)), functools.partial(self, batch))]
+        steps = self.scorer.portions(batch)
+        return [(texts, functools.partial(self._score, batch, measure)) for texts, measure in steps]
+
+    def __call__(self, batch: pl.DataFrame) -> Watched:
+        scored = [self._score(batch, measure) for _, measure in self.scorer.portions(batch)]
         sums: dict[int, Array] = {}
-        for measured in self.scorer.portions(batch):
-            predictions = self.scorer.predict(measured)
-            portions.append(self.scorer.score(measured, predictions))
-            for place, own in self.add_up(self.observe(batch, measured, predictions)).items():
-                sums[place] = sums.get(place, 0) + own
-        return *self.scorer.finish(portions), sums
+        for place, own in (entry for *_, each in scored for entry in each.items()):
+            sums[place] = sums.get(place, 0) + own
+        return *self.scorer.finish([Scores(rows, frame) for rows, frame, _ in scored]), sums
+
+    def _score(self, batch: pl.DataFrame, measure: Callable[[], Measured]) -> Watched:
+        predictions = self.scorer.predict(measured := measure())
+        return *self.scorer.score(measured, predictions), self.add_up(
+            self.observe(batch, measured, predictions)
+        )
 
 
 def _whole(values: Array, known: Array) -> Array:

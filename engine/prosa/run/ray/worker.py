@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 import prosa
+from prosa.heap import keep_freed_memory
 from prosa.run.cores import thread_limits
-from prosa.run.heap import keep_freed_memory
 
 
 class Reply(NamedTuple):

@@ -93,6 +93,7 @@ class Parts:
 
 def encode(frames: Iterable[pl.DataFrame], schema: Mapping[str, Any]) -> bytes:
     writer = ParquetWriter(content := io.BytesIO(), "a part", pl.Schema(schema), {})
+    writer.row_group_bytes //= 2  # A part has few groups, and the whole of it is in memory beside them.
     try:
         for frame in frames:
             writer.write(frame)

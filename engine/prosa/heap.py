@@ -1,8 +1,4 @@
-"""Keeping freed memory for the next batch.
-
-glibc gives a batch's arrays back to the system, with the GIL held, and the next batch then waits while the
-same pages are cleared and mapped again.
-"""
+"""When freed memory goes back to the system. Only glibc can be told."""
 
 import contextlib
 import ctypes
@@ -25,7 +21,16 @@ def _configure(settings: dict[int, int]) -> None:
             _libc.mallopt(parameter, value)
 
 
+def release_memory() -> None:
+    """glibc keeps freed pages that lie below any in use, which after large work are hundreds of MB."""
+    if _libc and hasattr(_libc, "malloc_trim"):
+        _libc.malloc_trim(0)
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+
+
 def keep_freed_memory() -> None:
+    """Or each batch's arrays go back with the GIL held, and the next waits for the same pages again."""
     _configure(_KEEPING)
 
 
