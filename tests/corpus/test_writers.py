@@ -53,7 +53,7 @@ def test_batches_read_back_exactly(tmp_path, suffix, read):
 
 
 def test_parquet_holds_back_one_row_group_though_columns_share_a_buffer(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet.ParquetWriter, "row_group_bytes", 16_000)
+    monkeypatch.setattr(parquet, "_ROW_GROUP_BYTES", 16_000)
     cells = pl.Series(range(1000), dtype=pl.Float64)
     batch = pl.DataFrame({str(at): cells.slice(100 * at, 100) for at in range(10)})  # 8,000 bytes
     with open_writer(tmp_path / "out.parquet", batch.schema) as writer:
@@ -67,7 +67,7 @@ def test_a_full_disk_stops_a_parquet_file_of_many_row_groups(monkeypatch):
         def write(self, content):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(parquet.ParquetWriter, "row_group_bytes", 1)
+    monkeypatch.setattr(parquet, "_ROW_GROUP_BYTES", 1)
     threads = threading.active_count()
     writer = parquet.ParquetWriter(Full(), "a.parquet", FRAME.schema, {})
     with pytest.raises(OSError, match="No space"):

@@ -7,10 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.corpus import open_corpus
+import prosa
+from prosa.corpus import BATCH_BYTES, ROW_BYTES, Corpus, open_corpus
 from prosa.corpus.documents import reading_seconds
 from prosa.errors import InputError
+from prosa.extraction import Extractor
 from prosa.options.groups import CoreOptions, RunOptions
+from prosa.run import job
+from prosa.run import shards as sharding
 from prosa.run.executors import READING_THAT_REPAYS_RAY, open_mapper, uses_ray
 from prosa.run.shards import _roundest, plan_shards
 from tests.run.corpora import essays, write_mixture
@@ -101,3 +105,30 @@ def test_a_fault_that_needs_no_text_ends_the_run():
     work = dataclasses.replace(counting_work(None), measure=lambda batch: batch.nothing)
     with pytest.raises(AttributeError):
         work(open_corpus(["a", "b"]).read())
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out/"])
+def test_a_long_run_gives_the_same_rows_in_larger_batches_that_threads_read(tmp_path, monkeypatch, output):
+    essays(400).write_parquet(table := tmp_path / "in.parquet", row_group_size=16)
+    options = {"lang": "en", "indices": "words,sentences", "workers": 2, "executor": "threads"}
+    expected, sizes, measure = prosa.extract(table, **options), [], Extractor.measure
+    monkeypatch.setattr(sharding, "BATCH_BYTES", 3000)
+    monkeypatch.setattr(job.Job, "batch_bytes_for", lambda *_: 9000)
+    monkeypatch.setattr(job, "_BATCHES_EACH", 1)
+    monkeypatch.setattr(Corpus, "batches", None)
+    monkeypatch.setattr(
+        Extractor,
+        "measure",
+        lambda self, units, *rest: sizes.append(len(units.rows)) or measure(self, units, *rest),
+    )
+    prosa.extract(table, output=f"{tmp_path}/{output}", **options)
+    rows = (pl.read_csv if "." in output else pl.read_parquet)(tmp_path / output.replace("/", "/*.parquet"))
+    assert rows.select("id", "words", "sentences").equals(expected.drop("flags"))
+    assert max(sizes) > 3000 // ROW_BYTES
+
+
+def test_only_a_long_run_of_quick_work_gets_larger_batches():
+    quick = job.Job("extract", None, None, RunOptions(), {})
+    sizes = [quick.batch_bytes_for(size, 2) / BATCH_BYTES for size in (10**6, 64 * BATCH_BYTES, 10**12)]
+    assert sizes == [1, 2, 3]
+    assert dataclasses.replace(quick, batch_bytes=1000).batch_bytes_for(10**12, 2) == 1000

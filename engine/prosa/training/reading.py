@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from prosa.corpus import Corpus, ReadOptions, open_corpus
 from prosa.errors import InputError

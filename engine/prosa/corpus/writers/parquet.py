@@ -10,6 +10,8 @@ from polars.io.plugins import register_io_source
 
 from prosa.corpus.writers.writer import Writer
 
+#: Small row groups of many columns make a large footer, which the writer holds in memory.
+_ROW_GROUP_BYTES = 48 << 20
 _FRAMES_AHEAD = 2
 
 
@@ -77,9 +79,6 @@ class _Stream:
 class ParquetWriter(Writer):
     """Holds the first row group, which shows how many rows a group should have, and is often the only one."""
 
-    #: Small row groups of many columns make a large footer, which the writer holds in memory.
-    row_group_bytes = 32 << 20
-
     def start(self) -> None:
         self._sink = _Sink(self.file)
         self._stream: _Stream | None = None
@@ -99,8 +98,8 @@ class ParquetWriter(Writer):
             return
         self._held.append(frame)
         self._size += int(frame.estimated_size())
-        if self._size >= self.row_group_bytes:
-            rows = sum(map(len, self._held)) * self.row_group_bytes // self._size
+        if self._size >= _ROW_GROUP_BYTES:
+            rows = sum(map(len, self._held)) * _ROW_GROUP_BYTES // self._size
             self._stream = _Stream(self._sink, self.schema, rows)
             while self._held:
                 self._stream.put(self._held.pop(0))

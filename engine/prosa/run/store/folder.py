@@ -3,8 +3,9 @@
 import contextlib
 import io
 import os
+import shutil
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from prosa.corpus import filesystem, replacing
 from prosa.corpus.storage import changed_at, is_remote
@@ -71,12 +72,12 @@ class Folder:
         except FileNotFoundError:
             return None
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes | IO[bytes]) -> None:
         if self.is_remote:
-            upload(f"{self.location}/{name}", io.BytesIO(content))
+            upload(f"{self.location}/{name}", from_start(content))
         else:
             with replacing(f"{self.location}/{name}", sweep=False) as file:
-                file.write(content)
+                shutil.copyfileobj(from_start(content), file, 1 << 20)
 
     def move(self, old: str, new: str) -> None:
         system, path = self._find(old)
@@ -97,3 +98,9 @@ class Folder:
                     os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+
+
+def from_start(content: bytes | IO[bytes]) -> IO[bytes]:
+    file = io.BytesIO(content) if isinstance(content, bytes) else content
+    file.seek(0)
+    return file

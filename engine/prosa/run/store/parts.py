@@ -7,13 +7,13 @@ import secrets
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 from prosa.corpus.writers.destination import DRAFT_ENDING, reporting_failure
 from prosa.corpus.writers.parquet import ParquetWriter
-from prosa.run.store.folder import Folder, Stamp
+from prosa.run.store.folder import Folder, Stamp, from_start
 from prosa.run.store.manifest import Part
 from prosa.run.store.switch import hidden_name, settle, switch
 from prosa.run.threads import ThreadPool
@@ -24,6 +24,7 @@ STAGING, RUNS, SET_ASIDE = "_staging", "_runs", "_set_aside"
 _PART = re.compile(r"part-[0-9a-f]{32}\.parquet")
 _TRANSIENT = re.compile(r"run-[0-9a-f]{32}|\.(part-|run-|_manifest|_lock).*\." + DRAFT_ENDING)
 _REQUESTS_AT_ONCE = 32
+_CHUNK_BYTES = 1 << 20
 
 
 def part_name(*content: bytes) -> str:
@@ -47,7 +48,7 @@ class Parts:
     def read(self, name: str) -> bytes | None:
         return self.folder.read(name) or self.folder.read(_within(STAGING, name))
 
-    def stage(self, name: str, content: bytes) -> None:
+    def stage(self, name: str, content: bytes | IO[bytes]) -> None:
         self.folder.write(_within(STAGING, name), content)
 
     def published(self) -> dict[str, Stamp]:
@@ -92,15 +93,18 @@ class Parts:
 
 
 def encode(frames: Iterable[pl.DataFrame], schema: Mapping[str, Any]) -> bytes:
-    writer = ParquetWriter(content := io.BytesIO(), "a part", pl.Schema(schema), {})
-    writer.row_group_bytes //= 2  # A part has few groups, and the whole of it is in memory beside them.
+    encode_into(content := io.BytesIO(), frames, schema)
+    return content.getvalue()
+
+
+def encode_into(file: IO[bytes], frames: Iterable[pl.DataFrame], schema: Mapping[str, Any]) -> None:
+    writer = ParquetWriter(file, "a part", pl.Schema(schema), {})
     try:
         for frame in frames:
             writer.write(frame)
         writer.finish()
     finally:
         writer.release()
-    return content.getvalue()
 
 
 def _without_rows(path: str) -> bytes:
@@ -116,9 +120,12 @@ def decode(content: bytes, rows: int | None = None) -> pl.DataFrame | None:
         return None
 
 
-def describe(inputs: Iterable[str], content: bytes, flags: pl.Series) -> Part:
+def describe(inputs: Iterable[str], content: bytes | IO[bytes], flags: pl.Series) -> Part:
     (tally := Tally()).count_rows(flags)
-    return Part(list(inputs), len(content), tally.rows, tally.flagged, tally.flags, zlib.crc32(content))
+    file, checksum = from_start(content), 0
+    while chunk := file.read(_CHUNK_BYTES):
+        checksum = zlib.crc32(chunk, checksum)
+    return Part(list(inputs), file.tell(), tally.rows, tally.flagged, tally.flags, checksum)
 
 
 def is_whole(part: Part, content: bytes | None) -> bool:

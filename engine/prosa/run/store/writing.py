@@ -1,5 +1,6 @@
 """How a worker turns a shard into a staged part."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,11 +12,14 @@ from prosa.corpus.batches import text_bytes
 from prosa.flags import FAILED
 from prosa.run.shards import Shard, ids_of
 from prosa.run.store.columns import VERSION, conform, hash_texts
+from prosa.run.store.folder import from_start
 from prosa.run.store.manifest import Part
-from prosa.run.store.parts import Parts, decode, describe, encode, part_name
+from prosa.run.store.parts import Parts, decode, describe, encode_into, part_name
 from prosa.run.store.recognition import is_document
 from prosa.run.store.sketches import Sketches, sketch_first_texts
 from prosa.run.work import Tally, Work
+
+_MOST_BYTES_IN_MEMORY = 64 << 20
 
 
 @dataclass
@@ -86,13 +90,15 @@ class PartWriter:
                     failed.update(frame["input"].filter(frame["flags"] == FAILED))
                 yield conform(frame, self.schema)
 
-        content = encode(compute(), self.schema)
-        if failed:  # The next try must not find this part.
-            name = part_name(name.encode(), content)
-        if is_shared:
-            self.parts.stage(name, content)
-        part = describe(aliases.values(), content, flags)
-        sent = None if is_shared else content
+        # The units of one long text can make a part of hundreds of MB.
+        with tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as file:
+            encode_into(file, compute(), self.schema)
+            part = describe(aliases.values(), file, flags)
+            if failed:  # The next try must not find this part.
+                name = part_name(name.encode(), from_start(file).read())
+            if is_shared:
+                self.parts.stage(name, file)
+            sent = None if is_shared else from_start(file).read()
         return Written(
             name, part, shard.is_last, ids, size, sketches, bad, tally, failed, shard.is_deadly, sent
         )
