@@ -6,6 +6,7 @@ import numba
 import numpy as np
 import pytest
 
+from prosa_kernels import cache
 from prosa_kernels.jit import frozen, helper, kernel, span, subroutine
 
 
@@ -115,3 +116,15 @@ def test_python_cannot_call_a_helper():
 def test_a_kernel_cannot_return_an_array():
     with pytest.raises(TypeError, match="returns an array"):
         kernel(lambda values: (1, values[1:]))(np.zeros(2))
+
+
+@subroutine
+def scaled(factor, values):
+    return factor * values[len(values) - 1]
+
+
+def test_plain_numba_is_not_linked_to_a_kernels_own_copy_of_a_subroutine(monkeypatch):
+    """That copy is fitted to its caller: here it always doubles."""
+    monkeypatch.setattr(cache, "_folders", lambda: ([], None))
+    assert kernel(lambda values: scaled(2, values))(np.arange(5)) == 8
+    assert numba.njit(lambda values: scaled(3, values))(np.arange(7)) == 18

@@ -47,6 +47,7 @@ def machine_code(codegen: Any, entry: Any, kernel: Library) -> bytes:
             raise TypeError(f"{entry.name} reads a large global array and cannot be cached: pass it in")
         if not value.is_declaration and value.name != entry.name:
             value.linkage = binding.Linkage.internal
+            value.name += ".private"  # Or code compiled later could be linked to this altered copy.
     passes = codegen._pass_builder()
     passes.getModulePassManager().run(module, passes)
     return bytes(codegen._tm.emit_object(module))
