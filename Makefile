@@ -7,7 +7,7 @@ PIPELINES := en_core_web_sm pt_core_news_md
 extra = $(shell $(PYTHON) -c "import shlex, tomllib; \
 	print(shlex.join(tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)']))")
 
-.PHONY: demo demo-pt test test-oldest-ray lint docs refresh-docs peers
+.PHONY: demo demo-pt test test-tools test-plain test-checked test-oldest-ray lint docs refresh-docs peers
 
 # A source distribution lacks the non-commercial package.
 .DEFAULT_GOAL := $(if $(wildcard data/noncommercial),demo,demo-pt)
@@ -29,10 +29,16 @@ demo-pt: $(VENV)/.installed
 		--report build/turma.html --report-lang pt
 	@echo "Open $(abspath build/turma.html) in a browser."
 
+test-tools: $(VENV)/.installed-test $(VENV)/.noncommercial $(VENV)/.pipelines $(VENV)/.encoder
+
 # Kernels are tested twice: as users run them, and with every array access checked.
-test: $(VENV)/.installed-test $(VENV)/.noncommercial $(VENV)/.pipelines $(VENV)/.encoder
-	$(BIN)/pytest -q -n 2 --dist loadfile
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n 2 --dist loadfile -p tests.every_kernel \
+test: test-plain test-checked
+
+test-plain: test-tools
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+
+test-checked: test-tools
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -p tests.every_kernel \
 		tests/kernels tests/annotation tests/language tests/indices tests/profiles \
 		tests/learn/test_blocks.py tests/learn/test_copies.py tests/learn/test_ngram_kernels.py tests/learn/test_selection.py \
 		tests/learn/test_padding.py tests/learn/test_scoring_kernels.py
@@ -40,7 +46,7 @@ test: $(VENV)/.installed-test $(VENV)/.noncommercial $(VENV)/.pipelines $(VENV)/
 # Prosa and the tests' own nodes turn off Ray's statistics and its queries to cloud metadata addresses.
 test-oldest-ray: $(VENV)/ray-$(OLDEST_RAY)
 	PYTHONPATH=$(abspath $<) $(BIN)/python -c "import ray; assert ray.__version__ == '$(OLDEST_RAY)'"
-	PYTHONPATH=$(abspath $<) $(BIN)/pytest -q -n 2 --dist loadfile \
+	PYTHONPATH=$(abspath $<) $(BIN)/pytest -q \
 		tests/run/test_private_ray.py tests/run/test_interruptions.py tests/run/test_cluster.py \
 		-k "imported_ray or token or loopback or ray-term or killed_actor or connected_program"
 
@@ -73,8 +79,9 @@ $(VENV)/.noncommercial: data/noncommercial/pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e data/noncommercial
 	touch $@
 
+# Few of these packages' modules are ever imported, and to make bytecode of them all takes longer than to install.
 $(VENV)/.installed-test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[test,lint,docs,encoder]'
+	$(BIN)/python -m pip install -q --no-compile -e '.[test,lint,docs,encoder]'
 	touch $@ $(VENV)/.installed
 
 # spaCy's trained pipelines are not on PyPI. They come from conda-forge if micromamba is there, and else from spaCy.
@@ -89,7 +96,7 @@ $(VENV)/.pipelines: $(VENV)/.installed-test
 	touch $@
 
 $(VENV)/ray-$(OLDEST_RAY): | $(VENV)/.installed-test
-	$(BIN)/python -m pip install -q --no-deps --target $@ ray==$(OLDEST_RAY)
+	$(BIN)/python -m pip install -q --no-compile --no-deps --target $@ ray==$(OLDEST_RAY)
 
 # One test reads a small real encoder, and skips if it is not on this machine.
 $(VENV)/.encoder: $(VENV)/.installed-test
