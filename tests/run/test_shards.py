@@ -124,7 +124,7 @@ def test_a_long_run_gives_the_same_rows_in_larger_batches_that_threads_read(tmp_
     prosa.extract(table, output=f"{tmp_path}/{output}", **options)
     rows = (pl.read_csv if "." in output else pl.read_parquet)(tmp_path / output.replace("/", "/*.parquet"))
     assert rows.select("id", "words", "sentences").equals(expected.drop("flags"))
-    assert max(sizes) > 3000 // ROW_BYTES
+    assert 6000 < max(sizes) * (essays(400)["text"].str.len_bytes().mean() + ROW_BYTES) < 18_000
 
 
 def test_only_a_long_run_of_quick_work_gets_larger_batches():
