@@ -22,12 +22,17 @@ from prosa_kernels.hashing import (
     hash_strings,
     lookup,
 )
-from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
+from prosa_kernels.hints import prefetch
+from prosa_kernels.jit import Array, frozen, helper, kernel, span, subroutine, wide
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens, Types
 
 WILDCARD = "*"
-_NEVER, _WITH_ANOTHER, _ALONE = range(3)
+# Bits that tell whether a word and the next may open a phrase: one for any next word, and the rest shared
+# among the symbols that come second in a phrase.
+_ALONE, _UNLISTED, _ANY = 1, 2, -1
+_FIRST_SHARED, _SHARED_BITS = 2, 61
+_AHEAD = 8
 
 
 class Phrases(NamedTuple):
@@ -37,7 +42,8 @@ class Phrases(NamedTuple):
     stems: HashTable  # hash of a stem -> symbol
     longest_stem: int  # bytes
     broader: Array  # int32 per symbol: the longest shorter stem that it begins with, or MISSING
-    opens: Array  # uint8 per symbol + 1: how a word with that symbol can begin a match
+    seconds: Array  # int64 bits per symbol + 1: what may follow it at the start of a match
+    as_second: Array  # int64 bits per symbol + 1: what it is, after another word
     edges: HashTable  # (node, symbol) -> node
     # One entry per node.
     parent: Array  # int32, MISSING for an opening symbol
@@ -83,9 +89,7 @@ def compile_phrases(phrases: Sequence[Sequence[str]]) -> Phrases:
     nodes = range(len(symbols) + len(edges))
     parent = _integers([MISSING] * len(symbols) + [node for node, _ in edges])
     symbol = _integers([*symbols.values(), *(symbol for _, symbol in edges)])
-    opens = np.full(len(symbols) + 1, _NEVER, np.uint8)
-    opens[1:][[symbols[phrase[0]] for phrase in phrases if phrase]] = _WITH_ANOTHER
-    opens[1:][[s in entries or broader[s] != MISSING for s in symbols.values()]] = _ALONE
+    seconds, as_second = _openings(phrases, symbols, broader)
     keys = np.empty(len(nodes), np.uint64)
     _key_edges(parent, symbol, keys)
     return Phrases(
@@ -93,13 +97,32 @@ def compile_phrases(phrases: Sequence[Sequence[str]]) -> Phrases:
         stems=build_table(hash_strings(stems), _integers(list(stems.values()))),
         longest_stem=max((len(stem.encode()) for stem in stems), default=0),
         broader=_integers(broader),
-        opens=frozen(opens),
+        seconds=frozen(seconds),
+        as_second=frozen(as_second),
         edges=build_table(keys[len(symbols) :], _integers(list(edges.values()))),
         parent=parent,
         symbol=symbol,
         entry=_integers([entries.get(node, MISSING) for node in nodes]),
         continues=frozen(np.isin(nodes, parent)),
     )
+
+
+def _openings(
+    phrases: Sequence[Sequence[str]], symbols: dict[str, int], broader: list[int]
+) -> tuple[Array, Array]:
+    """`Phrases.seconds` and `Phrases.as_second`. A symbol that a stem may stand in for is never ruled out."""
+    seconds, as_second = [0] * (len(symbols) + 1), [_ALONE | _UNLISTED] * (len(symbols) + 1)
+    bits: dict[str, int] = {}
+    for phrase in filter(None, phrases):
+        bit = _ALONE
+        if len(phrase) > 1:
+            bit = bits.setdefault(phrase[1], 1 << _FIRST_SHARED + len(bits) % _SHARED_BITS)
+            as_second[symbols[phrase[1]] + 1] |= bit
+        seconds[symbols[phrase[0]] + 1] |= bit
+    for symbol, stem in enumerate(broader):
+        if stem != MISSING:
+            seconds[symbol + 1] = as_second[symbol + 1] = _ANY
+    return np.array(seconds, np.int64), np.array(as_second, np.int64)
 
 
 def _integers(values: list[int]) -> Array:
@@ -178,30 +201,56 @@ def _longest_phrase(
     return entry, length
 
 
+@helper
+def prefetch_words(tokens: Tokens, words: Array, position: int) -> None:
+    """Start loading the tokens of some of these scattered words, for a loop that is now at `position`."""
+    prefetch(tokens.word_first, words[min(position + 2 * _AHEAD, len(words) - 1)])
+    token = tokens.word_first[words[min(position + _AHEAD, len(words) - 1)]]
+    prefetch(tokens.shape, token)
+    prefetch(tokens.tag, token)
+
+
+@subroutine
+def _list_candidates(phrases: Phrases, symbols: Array, ids: Array, matches: Matches) -> int:
+    """List the words that may open a phrase, given the word after them. No branch decides it."""
+    count = allowed = 0
+    for word in range(len(ids)):
+        symbol = symbols[ids[word]] + 1
+        fitting = allowed & phrases.as_second[symbol]
+        matches.first[count], matches.length[count] = word - 1, fitting == _ALONE
+        count += fitting != 0
+        allowed = phrases.seconds[symbol]
+    if allowed & _ALONE:
+        matches.first[count], matches.length[count] = len(ids) - 1, 0
+        count += 1
+    return count
+
+
 @kernel
 def _match_words(phrases: Phrases, symbols: Array, tokens: Tokens, ids: Array, matches: Matches) -> None:
-    found = covered = 0
-    for text in range(len(tokens.text_sentences) - 1):
-        # Candidates are gathered without a branch, in the place that their matches then take.
-        candidates = first = found
-        for word in span(tokens.text_words, text):
-            symbol, following = symbols[ids[word]], symbols[ids[min(word + 1, len(ids) - 1)]]
-            matches.first[candidates] = word
-            candidates += phrases.opens[symbol + 1] + (following != MISSING) >= _ALONE
-        sentence = wide(tokens.text_sentences[text])
-        for candidate in range(first, candidates):
-            word = wide(matches.first[candidate])
-            if word < covered:
-                continue
+    """The matches take the place of the candidates."""
+    found = covered = sentence = 0
+    candidates = matches.first[: _list_candidates(phrases, symbols, ids, matches)]
+    for candidate in range(len(candidates)):
+        prefetch_words(tokens, candidates, candidate)
+        word, length = wide(matches.first[candidate]), wide(matches.length[candidate])
+        if word < covered:
+            continue
+        if length:
+            entry = wide(phrases.entry[symbols[ids[word]]])
+        else:
             while tokens.sentence_words[sentence + 1] <= word:
                 sentence += 1
             end = wide(tokens.sentence_words[sentence + 1])
             entry, length = _longest_phrase(phrases, symbols, tokens, ids, word, end)
-            if length:
-                matches.entry[found], matches.first[found], matches.length[found] = entry, word, length
-                found += 1
-                covered = word + length
-        matches.text_matches[text + 1] = found
+        matches.entry[found], matches.first[found], matches.length[found] = entry, word, length
+        found += length > 0
+        covered = word + length
+    match = 0
+    for text in range(len(tokens.text_words)):
+        while match < found and matches.first[match] < tokens.text_words[text]:
+            match += 1
+        matches.text_matches[text] = match
 
 
 def match_phrases(phrases: Phrases, tokens: Tokens, ids: Array) -> Matches:

@@ -149,6 +149,7 @@ def test_each_bundle_declares_the_parts_that_it_reads():
         read = set()
         bundle.compute(Batch(extraction.tokens, Watched(folder), gather))
         declared = {"words" if part == "syllables" else part for part in bundle.pack_parts}
+        read.discard("initialisms")  # A pack may lack it, and then reads no word by its letters.
         assert read <= declared, bundle.indices[0].name
 
 

@@ -28,8 +28,8 @@ def wrong_language(tokens: Tokens, pack: Pack) -> Array:
     """For each text, whether it is clearly not in the pack's language. Needs only `Stage.WORDS`."""
     if "words" not in pack.parts:  # Nothing is known against the language, not even its script.
         return np.zeros(len(tokens.text_words) - 1, bool)
-    word_shape = frozen(tokens.shape[tokens.word_first])
-    return _weigh(pack, tokens.types, tokens.word_form, word_shape, tokens.text_words) <= _AGAINST
+    words = tokens.word_form, tokens.word_first, tokens.shape, tokens.text_words
+    return _weigh(pack, tokens.types, *words) <= _AGAINST
 
 
 def choose_language(texts: pl.Series) -> str:
@@ -64,7 +64,7 @@ def choose_language(texts: pl.Series) -> str:
     )
 
 
-def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array]:
+def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array, Array]:
     """The opening words of texts spread over `texts`, split without an annotator, which needs a language."""
     texts = texts.cast(pl.String)
     texts = texts.filter(texts.str.contains(r"\p{L}"))
@@ -85,10 +85,13 @@ def _sample(texts: pl.Series) -> tuple[Types, Array, Array, Array]:
     ids: dict[str, int] = {}
     word_form = np.array([ids.setdefault(word, len(ids)) for word in written.str.to_lowercase()], np.int32)
     text_words = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    return types_of(list(ids)), frozen(word_form), frozen(word_shape), frozen(text_words)
+    word_first = np.arange(len(word_form), dtype=np.int32)
+    return types_of(list(ids)), frozen(word_form), frozen(word_first), frozen(word_shape), frozen(text_words)
 
 
-def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_words: Array) -> Array:
+def _weigh(
+    pack: Pack, types: Types, word_form: Array, word_first: Array, shape: Array, text_words: Array
+) -> Array:
     evidence = np.empty(len(text_words) - 1, np.int64)
     last_text = np.full(len(types.hash), -1, np.int32)
     weights = np.empty(len(types.hash), np.int8)
@@ -96,7 +99,7 @@ def _weigh(pack: Pack, types: Types, word_form: Array, word_shape: Array, text_w
         weigh_types(_markers(pack), types.hash, weights)
     else:
         weights[:] = _LISTED_MARKER * (lookup_all(_listed_markers(pack), types.hash) != MISSING)
-    weigh_texts(weights, types.letters, word_form, word_shape, text_words, last_text, evidence)
+    weigh_texts(weights, types.letters, word_form, word_first, shape, text_words, last_text, evidence)
     return evidence
 
 

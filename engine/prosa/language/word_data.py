@@ -8,10 +8,9 @@ import numpy as np
 
 from prosa.language.pack import Pack
 from prosa.language.syllable_rules import load_syllable_rules
-from prosa_kernels.hashing import MISSING, hash_strings, role_table
+from prosa_kernels.hashing import MISSING, hash_strings
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.language.describe import describe_types
-from prosa_kernels.language.initialisms import ROLES, Initialisms, find_initialisms
 from prosa_kernels.language.tables import INFLECTION, OVERFLOW, RAREST, STEM, WORD, Vocabulary
 from prosa_kernels.model.tokens import Types
 from prosa_kernels.model.word_data import VECTOR_SIZE, WordData
@@ -24,13 +23,10 @@ def word_data(pack: Pack, types: Types) -> WordData:
     >>> word_data(load_pack("en"), types_of(["idea", "well-known"])).syllables.tolist()
     [3, 2]
     """
-    initialisms = _load_initialisms(pack) if "initialisms" in pack.parts else None
-    return described(*_load(pack), types, initialisms)
+    return described(*_load(pack), types)
 
 
-def described(
-    vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types, initialisms: Initialisms | None = None
-) -> WordData:
+def described(vocabulary: Vocabulary, ranks: Array, vectors: Array, types: Types) -> WordData:
     """`word_data` from arrays, which also serves a pack that is still being built."""
     count = len(types.hash)
     data = WordData(
@@ -38,7 +34,6 @@ def described(
         frequency=np.empty(count, np.float32),
         rank=np.empty(count, np.int32),
         syllables=np.empty(count, np.int32),
-        initialism=np.zeros((count, 2), np.int8),
         stem=np.empty(count, np.uint64),
         valence=np.empty(count, np.float32),
         norms=np.empty((count, 4), np.float32),
@@ -48,8 +43,6 @@ def described(
         vectors=vectors,
     )
     describe_types(vocabulary, ranks, types, data)
-    if initialisms is not None:
-        find_initialisms(vocabulary, initialisms, types, data.initialism)
     return WordData(*map(frozen, data))
 
 
@@ -86,10 +79,3 @@ def _load(pack: Pack) -> tuple[Vocabulary, Array, Array]:
         no_ranks, no_vectors = np.zeros(RAREST + 1, np.int32), np.zeros((0, VECTOR_SIZE), np.int8)
         return load_vocabulary(pack), frozen(no_ranks), frozen(no_vectors)
     return load_vocabulary(pack), pack.array("words/ranks"), pack.array("words/vectors")
-
-
-@functools.cache
-def _load_initialisms(pack: Pack) -> Initialisms:
-    roles = pack.roles("initialisms", (*ROLES, "doubtful_up_to"))
-    longest = max(map(int, roles.pop("doubtful_up_to")), default=0)
-    return Initialisms(role_table(roles.values()), longest)

@@ -8,8 +8,9 @@ survives most of a parser's mistakes.
 
 import numpy as np
 
+from prosa_kernels.hints import either
 from prosa_kernels.indices.declare import Batch
-from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
+from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
@@ -83,15 +84,17 @@ _KINDS[relations.ADVCL] |= ADVERBIAL
 _KINDS[[relations.CCOMP, relations.XCOMP, relations.CSUBJ, relations.CSUBJ_PASS]] |= COMPLEMENT
 _KINDS[relations.XCOMP] |= OPEN
 _KINDS[[relations.ACL_RELCL, relations.ADVCL_RELCL]] |= RELATIVE
+_KINDS[_NO_CLAUSE >> np.arange(len(_KINDS)) & 1 == 0] |= CLAUSE
 _NO_OPENER = -1
 
 
 @helper
-def _first_conjunct(tokens: Tokens, facts: Array, token: int, fact: int) -> int:
+def _first_conjunct(tokens: Tokens, signs: Array, facts: Array, token: int) -> int:
     """The facts of the clause that `token` is coordinated with, even if it was hung on a later verb of it."""
     first = wide(tokens.head[token])
-    is_later_verb = facts[first] & _SHARES_SUBJECT or (facts[first] & OPEN and fact & FINITE)
-    return wide(facts[tokens.head[first] if is_later_verb else first])
+    if facts[first] & _SHARES_SUBJECT or (facts[first] & OPEN and facts[token] & FINITE):
+        first = wide(tokens.head[first])
+    return wide(facts[first] if first < token else signs[first])
 
 
 @helper
@@ -122,42 +125,71 @@ def _as_main_conjunct(fact: int, first: int, relation: int) -> int:
 
 
 @kernel
-def _analyse(tokens: Tokens, openers: Array, facts: Array) -> None:
-    """`openers` gets the form of each token's subordinator or relative word."""
-    for token in range(len(facts)):
-        head, relation, features = tokens.head[token], tokens.relation[token], tokens.morphology[token]
-        is_relative = features & morphology.RELATIVE != 0
+def _analyse_alone(tokens: Tokens, signs: Array, openers: Array, facts: Array) -> None:
+    """The facts that do not depend on coordination.
+
+    `signs` gets what each token's dependents say of it, and `openers` its subordinator or relative word.
+    """
+    size = len(facts)
+    for token in range(size):  # Apart from the stores to the heads, this loop is vectorised.
+        features = tokens.morphology[token]
         denied = FINITE * (features & morphology.FINITE == 0)
-        denied |= SUBJECT_FIRST * ((head < token) | is_relative)
-        facts[head] |= _SIGNS[relation] & ~denied
-        if (relation == relations.MARK) | is_relative:
-            openers[head] = tokens.form[token]
-    for sentence in range(len(tokens.sentence_tokens) - 1):
-        latest = -1  # The sentence's latest dependent clause.
-        for token in span(tokens.sentence_tokens, sentence):
-            tag, relation, head = tokens.tag[token], tokens.relation[token], tokens.head[token]
-            fact = wide(facts[token] | FINITE * (tokens.morphology[token] & morphology.FINITE != 0))
-            is_predicate = (tag == tags.VERB) | (tag == tags.AUX) | (fact & COPULA != 0)
-            fact = fact | CLAUSE if is_predicate & ~is_in(_NO_CLAUSE, relation) else fact & ~FINITE
-            denied = DEPENDENT * (fact & FINITE == 0) | (COMPLEMENT | OPEN) * (not is_predicate)
-            fact |= _KINDS[relation] & ~denied | (MAIN | _IN_MAIN_CHAIN) * (head == token)
-            if is_in(JOINED, relation) and head < token:
-                has_opener = openers[token] != _NO_OPENER
-                if fact & FINITE and has_opener and latest >= 0 and openers[latest] == openers[token]:
-                    # "that ... and that ...": the repeated word is surer than the parser's choice of head.
-                    fact |= facts[latest] & _KIND
-                elif facts[head] & _IN_MAIN_CHAIN:
-                    fact = _as_main_conjunct(fact, wide(facts[head]), relation)
-                elif relation == relations.CONJ and fact & CLAUSE:
-                    fact = _as_conjunct(fact, _first_conjunct(tokens, facts, token, fact), has_opener)
-            facts[token] = fact
-            latest = token if fact & DEPENDENT else latest
+        denied |= SUBJECT_FIRST * ((tokens.head[token] < token) | (features & morphology.RELATIVE != 0))
+        facts[token] = ~denied
+    for token in range(size):
+        head, relation = tokens.head[token], tokens.relation[token]
+        signs[head] |= _SIGNS[relation] & facts[token]
+        is_opener = (relation == relations.MARK) | (tokens.morphology[token] & morphology.RELATIVE != 0)
+        openers[either(is_opener, head, size)] = tokens.form[token]
+        facts[token] = _KINDS[relation]
+    for token in range(size):
+        tag, kinds = tokens.tag[token], facts[token]
+        fact = signs[token] | FINITE * (tokens.morphology[token] & morphology.FINITE != 0)
+        is_predicate = (tag == tags.VERB) | (tag == tags.AUX) | (fact & COPULA != 0)
+        kinds &= ~((CLAUSE | COMPLEMENT | OPEN) * (not is_predicate))
+        fact &= ~(FINITE * (kinds & CLAUSE == 0))
+        kinds &= ~(DEPENDENT * (fact & FINITE == 0))
+        facts[token] = fact | kinds | (MAIN | _IN_MAIN_CHAIN) * (tokens.head[token] == token)
+
+
+@kernel
+def _coordinate(tokens: Tokens, signs: Array, openers: Array, joined: Array, facts: Array) -> None:
+    """Amend the facts of the tokens that are joined to an earlier one. `joined` is room to list them."""
+    count = 0
+    for token in range(len(facts)):
+        joined[count] = token
+        count += is_in(JOINED, tokens.relation[token])
+    sentence = searched = 0
+    latest = -1  # The latest dependent clause, among the tokens that have been searched for one.
+    for token in joined[:count]:
+        head, relation, fact = tokens.head[token], tokens.relation[token], wide(facts[token])
+        if head >= token:
+            continue
+        has_opener, repeats_opener = openers[token] != _NO_OPENER, False
+        if has_opener and fact & FINITE:
+            while tokens.sentence_tokens[sentence + 1] <= token:
+                sentence += 1
+            first = tokens.sentence_tokens[sentence]
+            for earlier in range(max(searched, first), token):
+                latest = either(facts[earlier] & DEPENDENT != 0, earlier, latest)
+            searched, repeats_opener = token, latest >= first and openers[latest] == openers[token]
+        if repeats_opener:
+            # "that ... and that ...": the repeated word is surer than the parser's choice of head.
+            fact |= facts[latest] & _KIND
+        elif facts[head] & _IN_MAIN_CHAIN:
+            fact = _as_main_conjunct(fact, wide(facts[head]), relation)
+        elif relation == relations.CONJ and fact & CLAUSE:
+            fact = _as_conjunct(fact, _first_conjunct(tokens, signs, facts, token), has_opener)
+        facts[token] = fact
 
 
 def analyse_clauses(tokens: Tokens) -> Array:
     """The bits above for each token, as uint32."""
-    facts = np.zeros(len(tokens.head), np.uint32)
-    _analyse(tokens, np.full(len(facts), _NO_OPENER, np.int32), facts)
+    size = len(tokens.head)
+    signs, facts = np.zeros(size, np.uint16), np.empty(size, np.uint32)
+    openers = np.full(size + 1, _NO_OPENER, np.int32)
+    _analyse_alone(tokens, signs, openers, facts)
+    _coordinate(tokens, signs, openers, np.empty(size, np.int32), facts)
     return frozen(facts)
 
 

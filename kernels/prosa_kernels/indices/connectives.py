@@ -13,7 +13,14 @@ from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.model import tags
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.phrases import Matches, Phrases, compile_phrases, expand_alternatives, match_phrases
+from prosa_kernels.phrases import (
+    Matches,
+    Phrases,
+    compile_phrases,
+    expand_alternatives,
+    match_phrases,
+    prefetch_words,
+)
 
 _OWN_LIST = "Prosa's own list. A word with other uses, such as `so` or `como`, counts only as a connective."
 #: How many of each kind are found, against Coh-Metrix.
@@ -156,6 +163,7 @@ def _count_connectives(tokens: Tokens, matches: Matches, entries: _Entries, out:
             out[text, column] = 0
         sentence = wide(tokens.text_sentences[text])
         for match in span(matches.text_matches, text):
+            prefetch_words(tokens, matches.first, match)
             entry, word = matches.entry[match], matches.first[match]
             last = word + matches.length[match] - 1
             if entries.uses[entry] != _ANY_USE:
@@ -207,11 +215,11 @@ NEGATIONS = OPERATORS.add(
 
 
 @kernel
-def _count_operators(tokens: Tokens, type_roles: Array, out: Array, log: Log) -> None:
+def _count_operators(tokens: Tokens, token_roles: Array, out: Array, log: Log) -> None:
     for text in range(len(out)):
         ands = ors = ifs = negations = 0
         for token in span(tokens.text_tokens, text):
-            role, tag = type_roles[tokens.form[token]], tokens.tag[token]
+            role, tag = token_roles[token], tokens.tag[token]
             ands += mark(log, ANDS, token, role & roles.AND != 0)
             ors += mark(log, ORS, token, role & roles.OR != 0)
             ifs += mark(log, IFS, token, (role & roles.IF != 0) & (tag != tags.PRON))
@@ -228,4 +236,4 @@ def _count_operators(tokens: Tokens, type_roles: Array, out: Array, log: Log) ->
 
 @OPERATORS.counted_by
 def _fill_operators(batch: Batch, out: Array, log: Log) -> None:
-    _count_operators(batch.tokens, batch.shared(roles.type_roles), out, log)
+    _count_operators(batch.tokens, batch.shared(roles.token_roles), out, log)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prosa_kernels.hints import either
 from prosa_kernels.indices.cohesion.content import CONTENT_WORD, content_words
 from prosa_kernels.indices.declare import COUNT, SHARE, TAGS, WORDS, Batch, Bundle, Quantity
 from prosa_kernels.indices.marking import (
@@ -15,7 +16,7 @@ from prosa_kernels.indices.marking import (
     Per,
     Place,
 )
-from prosa_kernels.jit import Array, helper, kernel, wide
+from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 
 WINDOW = 50
 MTLD_PERCENT = 72
@@ -23,6 +24,7 @@ HDD_DRAWS = 42
 FEWEST_DRAWS, MOST_DRAWS = 35, 50
 SAMPLE_SIZES = MOST_DRAWS - FEWEST_DRAWS + 1
 VOCD_STEPS = 4
+_HALF = 32
 
 _MCCARTHY = "McCarthy & Jarvis 2010"
 _STUDY = "difficulty study, lexical diversity"
@@ -111,49 +113,54 @@ _DIFFERS = {
 class Scratch(NamedTuple):
     """Positions count through the whole batch, so an entry left by an earlier text is simply too small."""
 
-    latest: Array  # per type: where it last occurred
-    seen: Array  # per type: how often so far in this text
+    seen: Array  # per type: in the high half where it last occurred, in the low how often so far in that text
     previous: Array  # per item: where its type occurred before
-    following: Array  # per item: where its type occurs next
+    following: Array  # per item + 1: where its type occurs next
     at_least: Array  # per count f: the types that occur f times or more
     absent: Array  # per sample size: the chance that a sample lacks a type of the current count
     expected: Array  # per sample size: the expected TTR
+    slopes: Array  # per sample size: how the fitted curve moves with 1 / D
+    misses: Array  # per sample size: how far the expected TTR is above that curve
 
 
-@helper
+@subroutine
 def _link_repeats(items: Array, start: int, end: int, scratch: Scratch) -> None:
+    """The second loop stores where the first one's results say, which would hold up the first one's loads."""
     for position in range(start, end):
-        item = items[position]
-        before = scratch.latest[item]
-        count = scratch.seen[item] * (before >= start) + 1
-        scratch.latest[item] = position
-        scratch.seen[item] = count
-        scratch.at_least[count] += 1
-        scratch.previous[position] = before
-        scratch.following[position] = end
-        scratch.following[before if before >= start else end] = position
+        seen = scratch.seen[items[position]]
+        before = seen >> _HALF
+        count = either(before >= start, np.uint32(seen), 0) + 1
+        scratch.seen[items[position]] = position << _HALF | count
+        scratch.previous[position], scratch.following[position + 1] = before, count
+    for position in range(start, end):
+        scratch.at_least[scratch.following[position + 1]] += 1
+        scratch.following[position + 1] = end
+        scratch.following[max(scratch.previous[position] + 1, start)] = position
 
 
 @helper
+def _factors(links: Array, first: int, size: int, step: int) -> float:
+    """The runs over which TTR falls to its limit. An unfinished one counts as the part of the way it fell."""
+    runs, position, stop = 0, first, first + size * step
+    while True:
+        opening, slack = position, 0  # 100 × types − MTLD_PERCENT × length
+        while position != stop:
+            is_repeat = links[position] * step >= opening * step
+            slack += either(is_repeat, -MTLD_PERCENT, 100 - MTLD_PERCENT)
+            position += step
+            if slack <= 0:
+                break
+        else:
+            length = (stop - opening) * step
+            repeats = ((100 - MTLD_PERCENT) * length - slack) // 100
+            return runs + repeats / max(length, 1) / (1 - MTLD_PERCENT / 100)
+        runs += 1
+
+
+@subroutine
 def _mtld(start: int, end: int, scratch: Scratch) -> float:
-    """Both directions at once. The unfinished run counts as the part of the way that its TTR has fallen."""
-    forward_runs = forward_types = forward_length = backward_runs = backward_types = backward_length = 0
-    for step in range(end - start):
-        position = start + step
-        forward_types += scratch.previous[position] < position - forward_length
-        forward_length += 1
-        if 100 * forward_types <= MTLD_PERCENT * forward_length:
-            forward_runs += 1
-            forward_types = forward_length = 0
-        position = end - 1 - step
-        backward_types += scratch.following[position] > position + backward_length
-        backward_length += 1
-        if 100 * backward_types <= MTLD_PERCENT * backward_length:
-            backward_runs += 1
-            backward_types = backward_length = 0
-    fall = 1 - MTLD_PERCENT / 100
-    forward = forward_runs + (forward_length - forward_types) / max(forward_length, 1) / fall
-    backward = backward_runs + (backward_length - backward_types) / max(backward_length, 1) / fall
+    forward = _factors(scratch.previous, start, end - start, 1)
+    backward = _factors(scratch.following[1:], end - 1, end - start, -1)
     return (end - start) * (1 / forward + 1 / backward) / 2
 
 
@@ -176,38 +183,40 @@ def _segmental_ttr(start: int, end: int, previous: Array) -> float:
     return total / ((end - start) // WINDOW * WINDOW)
 
 
-@helper
+@subroutine
 def _expect_ttr(size: int, scratch: Scratch) -> None:
     """A sample of n lacks a type of count f with chance Π (N − n − j) / (N − j) over j < f."""
-    for sample in range(SAMPLE_SIZES):
+    for sample in range(len(scratch.expected)):
         scratch.absent[sample] = 1.0
         scratch.expected[sample] = 0.0
     count = 1
     while scratch.at_least[count]:
         types = scratch.at_least[count] - scratch.at_least[count + 1]
         per_item = 1 / (size - count + 1)
-        for sample in range(SAMPLE_SIZES):
+        for sample in range(len(scratch.expected)):
             scratch.absent[sample] *= max(1 - (FEWEST_DRAWS + sample) * per_item, 0.0)
             scratch.expected[sample] += types * (1 - scratch.absent[sample])
         count += 1
-    for sample in range(SAMPLE_SIZES):
+    for sample in range(len(scratch.expected)):
         scratch.expected[sample] /= FEWEST_DRAWS + sample
 
 
-@helper
-def _fit_vocd(expected: Array) -> float:
+@subroutine
+def _fit_vocd(scratch: Scratch) -> float:
     """Least squares for TTR(n) = 2 / (1 + √(1 + 2n / D)), by Gauss-Newton from the exact fit at one n."""
+    expected, slopes, misses = scratch.expected, scratch.slopes, scratch.misses
     ttr = expected[HDD_DRAWS - FEWEST_DRAWS]
     inverse = 2 * (1 - ttr) / (HDD_DRAWS * ttr * ttr)
     for _ in range(VOCD_STEPS):
-        along = squares = 0.0
-        for sample in range(SAMPLE_SIZES):
+        for sample in range(len(expected)):  # Apart from the sums, this loop is vectorised.
             draws = FEWEST_DRAWS + sample
             root = math.sqrt(1 + 2 * draws * inverse)
             curve = 2 / (1 + root)
-            slope = -draws * curve * curve / (2 * root)
-            along += slope * (expected[sample] - curve)
-            squares += slope * slope
+            slopes[sample], misses[sample] = -draws * curve * curve / (2 * root), expected[sample] - curve
+        along = squares = 0.0
+        for sample in range(len(expected)):
+            along += slopes[sample] * misses[sample]
+            squares += slopes[sample] * slopes[sample]
         inverse += along / squares
     return 1 / inverse
 
@@ -234,7 +243,7 @@ def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> No
             _expect_ttr(size, scratch)
             out[text, HDD] = min(scratch.expected[HDD_DRAWS - FEWEST_DRAWS], 1.0)
         if size >= MOST_DRAWS and repeating:
-            out[text, VOCD] = _fit_vocd(scratch.expected)
+            out[text, VOCD] = _fit_vocd(scratch)
         if size >= WINDOW:
             out[text, MATTR] = _moving_ttr(start, end, scratch.previous)
             out[text, MSTTR] = _segmental_ttr(start, end, scratch.previous)
@@ -281,13 +290,14 @@ def _variant(suffix: str, noun: str, stage: int, place: Place, stream: Callable[
     def measure_items(batch: Batch, out: Array) -> Scratch:
         items = stream(batch)
         scratch = Scratch(
-            latest=np.full(batch.types, -1, np.int32),
-            seen=np.zeros(batch.types, np.int32),
+            seen=np.full(batch.types, -1, np.int64),
             previous=np.empty(len(items), np.int32),
             following=np.empty(len(items) + 1, np.int32),
             at_least=np.zeros(len(items) + 3, np.int32),
             absent=np.empty(SAMPLE_SIZES),
             expected=np.empty(SAMPLE_SIZES),
+            slopes=np.empty(SAMPLE_SIZES),
+            misses=np.empty(SAMPLE_SIZES),
         )
         _diversity(items, place.offsets(batch), scratch, out)
         return scratch
@@ -301,7 +311,7 @@ def _variant(suffix: str, noun: str, stage: int, place: Place, stream: Callable[
         """A type is marked where it first occurs, which the kernel's links between repeats show."""
         links, offsets = measure_items(batch, np.empty((batch.rows, len(_MEASURES)))), place.offsets(batch)
         is_first = links.previous < np.repeat(offsets[:-1], np.diff(offsets))
-        is_last = links.following[:-1] == np.repeat(offsets[1:], np.diff(offsets))
+        is_last = links.following[1:] >= np.repeat(offsets[1:], np.diff(offsets))
         marker.add(TYPES, np.flatnonzero(is_first))
         marker.add(HAPAX, np.flatnonzero(is_first & is_last))
 

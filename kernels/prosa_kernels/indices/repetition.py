@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from prosa_kernels.hashing import combine
 from prosa_kernels.indices.declare import SHARE, WORDS, Batch, Bundle
+from prosa_kernels.indices.equal_keys import link_equal_keys
 from prosa_kernels.indices.marking import (
     WORD,
     Counted,
     Log,
     mark_run,
 )
-from prosa_kernels.jit import Array, helper, kernel, span, wide
+from prosa_kernels.jit import Array, frozen, kernel, wide
 from prosa_kernels.model.tokens import Tokens
 
 NGRAMS = Bundle(
@@ -43,56 +43,57 @@ REPEATED = NGRAMS.add(
     marks=Counted(WORD, measure="words"),
 )
 
-_SLOTS_PER_WORD = 4
-
-
-@helper
-def _first_occurrence(key: int, word: int, start: int, mask: int, keys: Array, slots: Array) -> int:
-    """The first word since `start` that had `key`. A slot that holds an earlier word is free."""
-    keys[word] = key
-    slot = wide(combine(0, key)) & mask
-    while slots[slot] >= start:
-        if keys[slots[slot]] == key:
-            return slots[slot]
-        slot = (slot + 1) & mask
-    slots[slot] = word
-    return word
+_MIXER = np.uint64(0xD6E8FEB86659FD93)
+_HALF = np.uint64(32)
 
 
 @kernel
-def _count_ngrams(tokens: Tokens, keys: Array, slots: Array, out: Array, log: Log) -> None:
-    """An n-gram's key joins its last word to where the n-gram before that word first occurred."""
+def _key_ngrams(tokens: Tokens, pairs: Array, triples: Array, place: Array) -> None:
+    """Key the pair and the triple that end at each word. `place` counts its sentence's earlier words, to 2.
+
+    A word that ends no such n-gram gets a key of its own.
+    """
+    forms = tokens.word_form
+    for word in range(len(forms) - 1):
+        pairs[word + 1] = np.uint64(forms[word]) << _HALF | np.uint64(forms[word + 1])
+    for word in range(len(forms) - 2):
+        triples[word + 2], place[word + 2] = pairs[word + 2] + np.uint64(forms[word]) * _MIXER, 2
+    for sentence in range(len(tokens.sentence_words) - 1):
+        first = wide(tokens.sentence_words[sentence])
+        second = min(first + 1, len(forms) - 1)
+        triples[second], place[second] = ~second, 1
+        pairs[first], triples[first], place[first] = ~first, ~first, 0
+
+
+@kernel
+def _count_ngrams(
+    text_words: Array, place: Array, same_pair: Array, same_triple: Array, out: Array, log: Log
+) -> None:
+    """`same_pair` and `same_triple` have, for each word, where the same n-gram last ended."""
     for text in range(len(out)):
-        start = wide(tokens.text_words[text])
-        words = tokens.text_words[text + 1] - start
-        mask = 1
-        while mask < _SLOTS_PER_WORD * words:
-            mask = 2 * mask + 1
-        pairs = new_pairs = triples = new_triples = repeated = covered = 0
-        for sentence in span(tokens.text_sentences, text):
-            pair = wide(-1)
-            for word in range(tokens.sentence_words[sentence] + 1, tokens.sentence_words[sentence + 1]):
-                form = wide(tokens.word_form[word]) << 32
-                if pair >= 0:
-                    triples += mark_run(log, _TRIPLES, word - 2, word, 1)
-                    if _first_occurrence(form | pair, word, start, mask, keys[1], slots[1]) == word:
-                        new_triples += mark_run(log, TRIGRAM_TTR, word - 2, word, 1)
-                    else:
-                        repeated += mark_run(log, REPEATED, word - 2, word, min(3, word + 1 - covered))
-                        covered = word + 1
-                pair = _first_occurrence(
-                    form | tokens.word_form[word - 1], word, start, mask, keys[0], slots[0]
-                )
-                pairs += mark_run(log, _PAIRS, word - 1, word, 1)
-                new_pairs += mark_run(log, BIGRAM_TTR, word - 1, word, pair == word)
+        start, end = wide(text_words[text]), wide(text_words[text + 1])
+        pairs = new_pairs = triples = new_triples = repeated = 0
+        for word in range(start + 1, end):
+            ends_pair = place[word] > 0
+            pairs += mark_run(log, _PAIRS, word - 1, word, ends_pair)
+            new_pairs += mark_run(log, BIGRAM_TTR, word - 1, word, ends_pair & (same_pair[word] < start))
+        for word in range(start + 2, end):
+            ends_triple, is_new = place[word] > 1, same_triple[word] < start
+            triples += mark_run(log, _TRIPLES, word - 2, word, ends_triple)
+            new_triples += mark_run(log, TRIGRAM_TTR, word - 2, word, ends_triple & is_new)
+            # A repeated triple adds those of its words that no earlier one covers.
+            second_is_new = same_triple[word - 1] < start
+            uncovered = 1 + second_is_new + (second_is_new & (same_triple[word - 2] < start))
+            repeated += mark_run(log, REPEATED, word - 2, word, uncovered * (not is_new))
         out[text, BIGRAM_TTR] = new_pairs / pairs
         out[text, TRIGRAM_TTR] = new_triples / triples
-        out[text, REPEATED] = repeated / words
+        out[text, REPEATED] = repeated / (end - start)
 
 
 @NGRAMS.counted_by
 def _fill(batch: Batch, out: Array, log: Log) -> None:
-    offsets = batch.tokens.text_words
-    longest = int((offsets[1:] - offsets[:-1]).max(initial=1))
-    slots = np.full((2, 1 << (_SLOTS_PER_WORD * longest).bit_length()), -1, np.int32)
-    _count_ngrams(batch.tokens, np.empty((2, offsets[-1]), np.int64), slots, out, log)
+    offsets, words = batch.tokens.text_words, len(batch.tokens.word_form)
+    pairs, triples, place = np.empty(words, np.uint64), np.empty(words, np.uint64), np.empty(words, np.uint8)
+    _key_ngrams(batch.tokens, pairs, triples, place)
+    links = link_equal_keys(pairs, offsets), link_equal_keys(triples, offsets)
+    _count_ngrams(offsets, frozen(place), *links, out, log)

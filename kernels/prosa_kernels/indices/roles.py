@@ -6,8 +6,10 @@ import numpy as np
 
 from prosa_kernels.hashing import HashTable, lookup_all, role_table
 from prosa_kernels.indices.declare import Batch, Pack
-from prosa_kernels.jit import Array, frozen, helper
+from prosa_kernels.indices.gathering import gather
+from prosa_kernels.jit import Array, frozen, helper, kernel
 from prosa_kernels.model import morphology, tags
+from prosa_kernels.model.tokens import Tokens
 
 # Pronouns.
 PERSONAL = 1 << 0
@@ -56,8 +58,13 @@ def type_roles(batch: Batch) -> Array:
     return frozen(np.maximum(lookup_all(_table(batch.pack), batch.tokens.types.hash), 0))
 
 
+def token_roles(batch: Batch) -> Array:
+    """The roles of each token's form. Ask for them through `batch.shared`."""
+    return frozen(gather(batch.shared(type_roles), batch.tokens.form))
+
+
 @helper
-def pronoun_roles(role: int, tag: int, features: int) -> int:
+def _pronoun_roles(role: int, tag: int, features: int) -> int:
     """A token's person with either PERSONAL or POSSESSIVE, or 0 if it is used as neither.
 
     The list decides, because treebanks differ in their features; those only separate look-alikes, such as
@@ -69,3 +76,16 @@ def pronoun_roles(role: int, tag: int, features: int) -> int:
     possessive &= (role & PERSONAL == 0) | (features & morphology.POSSESSIVE != 0)
     kind = POSSESSIVE if possessive else PERSONAL
     return (role & _PERSON | kind) * (personal | possessive)
+
+
+@kernel
+def _find_pronouns(tokens: Tokens, of_token: Array, out: Array) -> None:
+    for token in range(len(out)):
+        out[token] = _pronoun_roles(of_token[token], tokens.tag[token], tokens.morphology[token])
+
+
+def token_pronouns(batch: Batch) -> Array:
+    """The `_pronoun_roles` of each token, as uint8. Ask for them through `batch.shared`."""
+    out = np.empty(len(batch.tokens.form), np.uint8)
+    _find_pronouns(batch.tokens, batch.shared(token_roles), out)
+    return frozen(out)

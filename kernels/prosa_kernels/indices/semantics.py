@@ -1,20 +1,19 @@
 """How specific and how ambiguous the words are, by WordNet."""
 
-import math
-
 import numpy as np
 
+from prosa_kernels.indices.cohesion.content import Content, content_words
 from prosa_kernels.indices.declare import TAGS, Batch, Bundle, Quantity
-from prosa_kernels.jit import Array, frozen, kernel, span
+from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model import tags
-from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import AS_ADJECTIVE, AS_ADVERB, AS_NOUN, AS_VERB, WordData
 
 _SENSES = Quantity("senses", 1)
 _LEVELS = Quantity("levels")
-_CLASSES, _WITH_HYPERNYMS = 4, 2
-_CLASS_OF_TAG = np.full(len(tags.NAMES), -1, np.int8)
-_CLASS_OF_TAG[[tags.NOUN, tags.VERB, tags.ADJ, tags.ADV]] = AS_NOUN, AS_VERB, AS_ADJECTIVE, AS_ADVERB
+_TAGS = (tags.NOUN, tags.VERB, tags.ADJ, tags.ADV)
+_WITH_HYPERNYMS = 2
+_CLASS_OF_TAG = np.zeros(len(tags.NAMES), np.uint8)
+_CLASS_OF_TAG[list(_TAGS)] = AS_NOUN, AS_VERB, AS_ADJECTIVE, AS_ADVERB
 _SENSE_SUM, _SENSE_WORDS, _DEPTH_SUM, _DEPTH_WORDS = range(4)
 
 _SOURCE = "From WordNet 3.0 and OpenWordNet-PT. Lemmas that these lack are left out."
@@ -58,34 +57,34 @@ ALL_HYPERNYMS = WORDNET.add(
 
 
 @kernel
-def _semantics(tokens: Tokens, data: WordData, class_of_tag: Array, sums: Array, out: Array) -> None:
+def _semantics(content: Content, data: WordData, sums: Array, out: Array) -> None:
     """Mean senses and hypernym depth for each word class, over the words whose lemma WordNet has."""
+    words, of_text = content.sentences
     for text in range(len(out)):
-        for word in span(tokens.text_words, text):
-            word_class = class_of_tag[tokens.tag[tokens.word_head[word]]]
-            if word_class < 0:
-                continue
-            lemma = tokens.word_lemma[word]
-            sums[word_class, _SENSE_SUM] += data.senses[lemma, word_class]
-            sums[word_class, _SENSE_WORDS] += data.senses[lemma, word_class] > 0
-            if word_class < _WITH_HYPERNYMS and not math.isnan(data.hypernyms[lemma, word_class]):
-                sums[word_class, _DEPTH_SUM] += data.hypernyms[lemma, word_class]
-                sums[word_class, _DEPTH_WORDS] += 1
-        senses = sense_words = depths = depth_words = 0.0
-        for group in range(_CLASSES):
-            out[text, SENSES + group] = sums[group, _SENSE_SUM] / sums[group, _SENSE_WORDS]
+        for word in range(words[of_text[text]], words[of_text[text + 1]]):
+            # Every word adds to the sums of its tag, which spares a branch; only some sums are then read.
+            tag, lemma = content.tag[word], content.lemma[word]
+            group = _CLASS_OF_TAG[tag]
+            senses, depth = data.senses[lemma, group], data.hypernyms[lemma, group % _WITH_HYPERNYMS]
+            sums[tag, _SENSE_SUM] += senses
+            sums[tag, _SENSE_WORDS] += senses > 0
+            sums[tag, _DEPTH_SUM] += depth if depth > 0 else 0
+            sums[tag, _DEPTH_WORDS] += depth >= 0  # NaN is not.
+        all_senses = sense_words = depths = depth_words = 0.0
+        for group, tag in enumerate(_TAGS):
+            out[text, SENSES + group] = sums[tag, _SENSE_SUM] / sums[tag, _SENSE_WORDS]
+            all_senses += sums[tag, _SENSE_SUM]
+            sense_words += sums[tag, _SENSE_WORDS]
             if group < _WITH_HYPERNYMS:
-                out[text, HYPERNYMS + group] = sums[group, _DEPTH_SUM] / sums[group, _DEPTH_WORDS]
-            senses += sums[group, _SENSE_SUM]
-            sense_words += sums[group, _SENSE_WORDS]
-            depths += sums[group, _DEPTH_SUM]
-            depth_words += sums[group, _DEPTH_WORDS]
+                out[text, HYPERNYMS + group] = sums[tag, _DEPTH_SUM] / sums[tag, _DEPTH_WORDS]
+                depths += sums[tag, _DEPTH_SUM]
+                depth_words += sums[tag, _DEPTH_WORDS]
             for part in range(4):
-                sums[group, part] = 0
-        out[text, ALL_SENSES] = senses / sense_words
+                sums[tag, part] = 0
+        out[text, ALL_SENSES] = all_senses / sense_words
         out[text, ALL_HYPERNYMS] = depths / depth_words
 
 
 @WORDNET.filled_by
 def _fill(batch: Batch, out: Array) -> None:
-    _semantics(batch.tokens, batch.word_data, frozen(_CLASS_OF_TAG), np.zeros((_CLASSES, 4)), out)
+    _semantics(batch.shared(content_words), batch.word_data, np.zeros((len(tags.NAMES), 4)), out)

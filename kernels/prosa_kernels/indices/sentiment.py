@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from prosa_kernels.hints import either
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle, Quantity
 from prosa_kernels.indices.marking import (
     WORD,
@@ -32,21 +35,22 @@ VALENCE_SD = SENTIMENT.add("valence_sd", "Sample SD of those valences: mixed fee
 
 
 @kernel
-def _sentiment(tokens: Tokens, data: WordData, out: Array, log: Log) -> None:
+def _sentiment(tokens: Tokens, data: WordData, entries: Array, out: Array, log: Log) -> None:
     """Sum each word's rating, which is that of its form or, if the form has none, that of its lemma."""
     for text in range(len(out)):
         positive = negative = rated = 0
         total = squares = 0.0
         for word in span(tokens.text_words, text):
             form = tokens.word_form[word]
-            entry = tokens.word_lemma[word] if math.isnan(data.valence[form]) else form
+            entry = either(math.isnan(data.valence[form]), tokens.word_lemma[word], form)
             positive += mark(log, POSITIVE_WORDS, word, data.flags[entry] & POSITIVE != 0)
             negative += mark(log, NEGATIVE_WORDS, word, data.flags[entry] & NEGATIVE != 0)
+            entries[rated] = entry
+            rated += not math.isnan(data.valence[entry])
+        for entry in entries[:rated]:
             valence = 1.0 * data.valence[entry]
-            if not math.isnan(valence):
-                rated += 1
-                total += valence
-                squares += valence * valence
+            total += valence
+            squares += valence * valence
         words = tokens.text_words[text + 1] - tokens.text_words[text]
         out[text, POSITIVE_WORDS] = positive / words
         out[text, NEGATIVE_WORDS] = negative / words
@@ -56,4 +60,4 @@ def _sentiment(tokens: Tokens, data: WordData, out: Array, log: Log) -> None:
 
 @SENTIMENT.counted_by
 def _fill(batch: Batch, out: Array, log: Log) -> None:
-    _sentiment(batch.tokens, batch.word_data, out, log)
+    _sentiment(batch.tokens, batch.word_data, np.empty(len(batch.tokens.word_form), np.int32), out, log)

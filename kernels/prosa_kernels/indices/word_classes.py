@@ -327,7 +327,7 @@ FUTURES = LISTED.add(
 
 
 @kernel
-def _listed(tokens: Tokens, type_roles: Array, out: Array, log: Log) -> None:
+def _listed(tokens: Tokens, type_roles: Array, pronouns: Array, out: Array, log: Log) -> None:
     simple_future = morphology.FUTURE | morphology.INDICATIVE
     for text in range(len(out)):
         personal = possessive = singular = plural = second = third = third_plural = modals = futures = 0
@@ -337,15 +337,14 @@ def _listed(tokens: Tokens, type_roles: Array, out: Array, log: Log) -> None:
                 tokens.morphology[token],
                 type_roles[tokens.form[token]],
             )
-            pronoun = roles.pronoun_roles(role, tag, features)
-            if pronoun:
-                personal += mark(log, PERSONAL_PRONOUNS, token, pronoun & roles.PERSONAL != 0)
-                possessive += mark(log, POSSESSIVES, token, pronoun & roles.POSSESSIVE != 0)
-                singular += mark(log, FIRST_SINGULAR, token, pronoun & roles.FIRST_SINGULAR != 0)
-                plural += mark(log, FIRST_PLURAL, token, pronoun & roles.FIRST_PLURAL != 0)
-                second += mark(log, SECOND_PERSON, token, pronoun & roles.SECOND_PERSON != 0)
-                third += mark(log, THIRD_SINGULAR, token, pronoun & roles.THIRD_SINGULAR != 0)
-                third_plural += mark(log, THIRD_PLURAL, token, pronoun & roles.THIRD_PLURAL != 0)
+            pronoun = pronouns[token]
+            personal += mark(log, PERSONAL_PRONOUNS, token, pronoun & roles.PERSONAL != 0)
+            possessive += mark(log, POSSESSIVES, token, pronoun & roles.POSSESSIVE != 0)
+            singular += mark(log, FIRST_SINGULAR, token, pronoun & roles.FIRST_SINGULAR != 0)
+            plural += mark(log, FIRST_PLURAL, token, pronoun & roles.FIRST_PLURAL != 0)
+            second += mark(log, SECOND_PERSON, token, pronoun & roles.SECOND_PERSON != 0)
+            third += mark(log, THIRD_SINGULAR, token, pronoun & roles.THIRD_SINGULAR != 0)
+            third_plural += mark(log, THIRD_PLURAL, token, pronoun & roles.THIRD_PLURAL != 0)
             modals += mark(
                 log, MODALS, token, is_verb(tag) & (type_roles[tokens.lemma[token]] & roles.MODAL != 0)
             )
@@ -365,4 +364,4 @@ def _listed(tokens: Tokens, type_roles: Array, out: Array, log: Log) -> None:
 
 @LISTED.counted_by
 def _fill_listed(batch: Batch, out: Array, log: Log) -> None:
-    _listed(batch.tokens, batch.shared(roles.type_roles), out, log)
+    _listed(batch.tokens, batch.shared(roles.type_roles), batch.shared(roles.token_pronouns), out, log)

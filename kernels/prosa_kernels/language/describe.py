@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from prosa_kernels.hashing import MISSING, combine, hash_bytes
+from prosa_kernels.hashing import MISSING, SEED, absorb, combine, finish, hash_bytes
+from prosa_kernels.hints import prefetch
 from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
 from prosa_kernels.language.numerals import read_numeral
 from prosa_kernels.language.syllables import (
@@ -27,6 +28,7 @@ from prosa_kernels.language.tables import (
     check_of,
     find,
     home_slot,
+    prefetch_ahead,
     probe,
     word_at,
 )
@@ -44,6 +46,7 @@ from prosa_kernels.utf8 import ASCII_END, is_continuation, is_digit, is_small_le
 
 _APOSTROPHE, _HYPHEN, _FULL_STOP, _H = b"'-.h"
 _INHERITED = SIMPLE | POSITIVE | NEGATIVE
+_LIKELY_STEMS = 5
 _NAN = float("nan")
 
 
@@ -112,9 +115,14 @@ def look_up(vocabulary: Vocabulary, text: Array, start: int, end: int) -> _Readi
         return _Reading(
             wide(word["flags"]), wide(word["frequency"]), syllables or wide(word["syllables"]), row
         )
+    state = SEED
+    for position in range(start, end):  # The possible stems arrive while the syllables are counted.
+        state = absorb(state, text[position])
+        if end - position <= _LIKELY_STEMS:
+            prefetch(vocabulary.stems, home_slot(vocabulary.stems, finish(state)))
+    syllables = syllables or _guess(vocabulary, text, start, end)
     flags, row = _inflected(vocabulary, text, start, end)
     flags |= word_at(words, row)["flags"] & _INHERITED | VOWEL_SOUND * is_vowel(text, start, end)
-    syllables = syllables or _guess(vocabulary, text, start, end)
     return _Reading(flags, RAREST * (flags & WELL_SPELLED), syllables, row)
 
 
@@ -208,10 +216,9 @@ def _compose(vocabulary: Vocabulary, text: Array, start: int, end: int) -> tuple
 def describe_types(vocabulary: Vocabulary, ranks: Array, types: Types, data: WordData) -> None:
     """Fill `data`. `ranks` gives the rank of each stored frequency."""
     words = vocabulary.words
-    for entry in range(len(types.hash)):  # A loop this short lets the cache misses overlap.
-        data.rank[entry] = find(words, types.hash[entry])
     for entry in range(len(types.hash)):
-        row = meaning = wide(data.rank[entry])
+        prefetch_ahead(words, types.hash, entry)
+        row = meaning = find(words, types.hash[entry])
         word = word_at(words, row)
         reading = _Reading(wide(word["flags"]), wide(word["frequency"]), wide(word["syllables"]), row)
         start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])

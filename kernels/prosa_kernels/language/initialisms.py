@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 from prosa_kernels.hashing import HashTable, bits_of, hash_bytes
-from prosa_kernels.jit import Array, helper, kernel, subroutine, wide
+from prosa_kernels.jit import Array, helper, subroutine
 from prosa_kernels.language.numerals import read_roman
 from prosa_kernels.language.syllables import has_vowel, is_vowel
-from prosa_kernels.language.tables import Vocabulary, find, word_at
+from prosa_kernels.language.tables import find, word_at
 from prosa_kernels.model import word_data
-from prosa_kernels.model.tokens import Types
 from prosa_kernels.utf8 import is_small_letter
 
 # The roles of lists/initialisms.tsv, which explains them.
@@ -28,6 +27,7 @@ _S = ord("s")
 class Initialisms(NamedTuple):
     roles: HashTable
     doubtful_up_to: int
+    words: Array  # `tables.WORD`
 
 
 @subroutine
@@ -50,12 +50,15 @@ def _can_be_spoken(rules: Initialisms, text: Array, start: int, end: int) -> boo
 
 
 @subroutine
-def _by_letters(vocabulary: Vocabulary, rules: Initialisms, text: Array, start: int, end: int) -> int:
-    """As WordData.initialism has it."""
+def syllables_by_letters(rules: Initialisms, text: Array, start: int, end: int) -> int:
+    """The syllables of these letters in capitals if they are read one by one, else 0.
+
+    They are negative if it may be a plain word in a passage in capitals ("US").
+    """
     if not 2 <= end - start <= _LONGEST or read_roman(text, start, end)[1] == end:
         return 0
     roles = _roles(rules, text, start, end)
-    flags = word_at(vocabulary.words, find(vocabulary.words, hash_bytes(text, start, end)))["flags"]
+    flags = word_at(rules.words, find(rules.words, hash_bytes(text, start, end)))["flags"]
     is_ordinary = flags & (word_data.WELL_SPELLED | word_data.NEEDS_CAPITAL) == word_data.WELL_SPELLED
     if roles & SPOKEN or (is_ordinary and not roles & (SPELLED | DOUBTFUL) and has_vowel(text, start, end)):
         return 0
@@ -70,14 +73,3 @@ def _by_letters(vocabulary: Vocabulary, rules: Initialisms, text: Array, start: 
     if roles & SPELLED or end - start == 2 or not _can_be_spoken(rules, text, start, end):
         return syllables
     return -syllables if end - start <= rules.doubtful_up_to else 0
-
-
-@kernel
-def find_initialisms(vocabulary: Vocabulary, rules: Initialisms, types: Types, out: Array) -> None:
-    """Fill `out`, which is WordData.initialism."""
-    for entry in range(len(types.hash)):
-        start, end = wide(types.offsets[entry]), wide(types.offsets[entry + 1])
-        out[entry, word_data.WHOLE] = _by_letters(vocabulary, rules, types.text, start, end)
-        is_plural = end > start and types.text[end - 1] == _S
-        singular = _by_letters(vocabulary, rules, types.text, start, end - 1) if is_plural else 0
-        out[entry, word_data.WITHOUT_PLURAL] = singular

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, Hash
+from prosa_kernels.hints import prefetch
 from prosa_kernels.jit import Array, helper
 from prosa_kernels.language.syllables import SyllableRules
 
@@ -50,6 +51,7 @@ MARKER = np.dtype([("check", np.uint32), ("evidence", np.int8)])
 #: Slots after the last home, into which probing runs on. The very last stays free.
 OVERFLOW = 256
 _HALF = np.uint64(32)
+_AHEAD = 24
 
 
 class Vocabulary(NamedTuple):
@@ -84,6 +86,14 @@ def probe(table: Array, slot: int, check: int) -> int:
 @helper
 def find(table: Array, key: Hash) -> int:
     return probe(table, home_slot(table, key), check_of(key))
+
+
+@helper
+def prefetch_ahead(table: Array, keys: Array, position: int) -> None:
+    """Start loading the record of a key that a loop, now at `position`, will soon look for."""
+    slot = home_slot(table, keys[min(position + _AHEAD, len(keys) - 1)])
+    prefetch(table, slot)
+    prefetch(table, slot + 2)  # A search often goes on into the next cache line.
 
 
 @helper

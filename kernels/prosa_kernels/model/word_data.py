@@ -16,8 +16,6 @@ VOWEL_SOUND = 1 << 5  # Spoken with a vowel first: "hour", not "union".
 CONCRETENESS, IMAGEABILITY, FAMILIARITY, AGE_OF_ACQUISITION = range(4)
 # Columns of WordData.senses; WordData.hypernyms has the first two.
 AS_NOUN, AS_VERB, AS_ADJECTIVE, AS_ADVERB = range(4)
-# Columns of WordData.initialism.
-WHOLE, WITHOUT_PLURAL = range(2)
 
 VECTOR_SIZE = 64
 
@@ -29,9 +27,6 @@ class WordData(NamedTuple):
     frequency: Array  # float32 Zipf value, log10 of occurrences per billion words; NaN when unknown
     rank: Array  # int32, 1 for the language's commonest word; 0 when unknown
     syllables: Array  # int32, at least 1 for any word
-    # int8 (types, 2): the syllables of the type in capitals, whole and without a plural s, if it is read
-    # by letters. Negative if it may be a plain word in a passage in capitals ("US"); else 0.
-    initialism: Array
     stem: Array  # uint64 hash of the stem; the type's own hash when unknown
     valence: Array  # float32 from -4 to 4; NaN when not rated
     norms: Array  # float32 (types, 4) on 1-7 scales; NaN when unknown

@@ -28,20 +28,20 @@ class Segments(NamedTuple):
 class Content(NamedTuple):
     form: Array  # int32 type id
     lemma: Array  # int32 type id
-    is_noun: Array  # uint8, 1 for a common or proper noun; a product with a bool compiles to a branch
+    tag: Array  # uint8
     sentences: Segments
     paragraphs: Segments
 
 
 @kernel
-def _collect(tokens: Tokens, form: Array, lemma: Array, is_noun: Array, offsets: Array) -> None:
+def _collect(tokens: Tokens, form: Array, lemma: Array, kept_tag: Array, offsets: Array) -> None:
     """List the content words. `offsets` tells where those of each sentence start."""
     found = 0
     for sentence in range(len(offsets) - 1):
         for word in span(tokens.sentence_words, sentence):
             # Writing every word, and keeping some, is faster than a branch that cannot be predicted.
             tag = tokens.tag[tokens.word_head[word]]
-            is_noun[found] = (tag == tags.NOUN) | (tag == tags.PROPN)
+            kept_tag[found] = tag
             form[found] = tokens.word_form[word]
             lemma[found] = tokens.word_lemma[word]
             found += tags.is_content(tag)
@@ -52,14 +52,14 @@ def content_words(batch: Batch) -> Content:
     """Ask for them through `batch.shared`."""
     tokens = batch.tokens
     form, lemma = np.empty((2, len(tokens.word_form)), np.int32)
-    is_noun = np.empty(len(form), np.uint8)
+    tag = np.empty(len(form), np.uint8)
     offsets = np.zeros(len(tokens.sentence_words), np.int32)
-    _collect(tokens, form, lemma, is_noun, offsets)
+    _collect(tokens, form, lemma, tag, offsets)
     found = offsets[-1]
     return Content(
         form=frozen(form[:found]),
         lemma=frozen(lemma[:found]),
-        is_noun=frozen(is_noun[:found]),
+        tag=frozen(tag[:found]),
         sentences=Segments(frozen(offsets), tokens.text_sentences),
         paragraphs=Segments(frozen(offsets[tokens.paragraph_sentences]), tokens.text_paragraphs),
     )

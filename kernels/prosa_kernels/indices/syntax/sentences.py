@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from prosa_kernels.hints import either
 from prosa_kernels.indices import clauses
 from prosa_kernels.indices.citations import EDUCATION_STUDY, GRAMMATICAL_COMPLEXITY, L2SCA
 from prosa_kernels.indices.clauses import bit_set, is_in
@@ -21,7 +22,7 @@ from prosa_kernels.indices.syntax.extents import (
     VERB_GROUP,
     clause,
 )
-from prosa_kernels.jit import Array, kernel, span
+from prosa_kernels.jit import Array, kernel, span, subroutine
 from prosa_kernels.model import morphology, relations, tags
 from prosa_kernels.model.tokens import Tokens
 
@@ -175,43 +176,57 @@ _ADVERBIAL = bit_set(relations.ADVMOD, relations.OBL, relations.ADVCL)
 _JOINED_MAIN = clauses.MAIN | clauses.COORDINATOR
 
 
+@subroutine
+def _count_adjuncts(tokens: Tokens, facts: Array, text: int, log: Log) -> int:
+    adjuncts = 0
+    for token in span(tokens.text_tokens, text):
+        head = tokens.head[token]
+        modifies_verb = (facts[head] & clauses.CLAUSE != 0) | (tokens.tag[head] == tags.VERB)
+        is_positive = tokens.morphology[token] & morphology.NEGATIVE == 0
+        adjuncts += mark(
+            log, ADJUNCTS, token, is_in(_ADVERBIAL, tokens.relation[token]) & modifies_verb & is_positive
+        )
+    return adjuncts
+
+
+@subroutine
+def _read_sentence(tokens: Tokens, facts: Array, sentence: int, log: Log) -> tuple[int, int, int]:
+    """The number of its clauses, all the facts of its tokens, and its main verb or copula, or -1."""
+    count = present = 0
+    root = copula = -1
+    for token in span(tokens.sentence_tokens, sentence):
+        head = tokens.head[token]
+        present |= facts[token]
+        count += mark(log, _ALL, token, facts[token] & clauses.CLAUSE)
+        root = either(head == token, token, root)
+        copula = either(
+            (tokens.relation[token] == relations.COP) & (tokens.head[head] == head), token, copula
+        )
+    is_clause = root >= 0 and facts[root] & clauses.CLAUSE != 0
+    return count, present, either(is_clause, either(copula >= 0, copula, root), -1)
+
+
 @kernel
 def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array, log: Log) -> None:
     """Count the clauses, T-units and passives of each sentence, from the `clause_facts` of its tokens."""
     for text in range(len(out)):
         before_verb = with_verb = passives = agentless = coordinate = longest = 0
-        total = finite = dependent = t_units = joined = coordinators = adjuncts = 0
+        total = finite = dependent = t_units = joined = coordinators = 0
+        for token in span(tokens.text_tokens, text):
+            fact, head = facts[token], tokens.head[token]
+            finite += mark(log, _FINITE, token, fact & clauses.FINITE != 0)
+            mark(log, NONFINITE_CLAUSES, token, fact & (clauses.CLAUSE | clauses.FINITE) == clauses.CLAUSE)
+            dependent += mark(log, _DEPENDENT, token, fact & clauses.DEPENDENT != 0)
+            t_units += mark(log, _MAIN, token, fact & clauses.MAIN != 0)
+            is_joined = (fact & _JOINED_MAIN == _JOINED_MAIN) & (head != token)
+            joined += mark(log, COORDINATE_CLAUSES, token, is_joined)
+            is_agentless = fact & (clauses.PASSIVE | clauses.AGENT) == clauses.PASSIVE
+            agentless += mark(log, AGENTLESS_PASSIVES, token, is_agentless)
+            coordinators += mark(log, COORDINATORS, token, tokens.tag[token] == tags.CCONJ)
+        adjuncts = _count_adjuncts(tokens, facts, text, log)
         for sentence in span(tokens.text_sentences, text):
-            count = present = 0
-            verb = copula = -1
+            count, present, verb = _read_sentence(tokens, facts, sentence, log)
             opening = tokens.word_first[tokens.sentence_words[sentence]]
-            for token in span(tokens.sentence_tokens, sentence):
-                fact, relation, head = facts[token], tokens.relation[token], tokens.head[token]
-                present |= fact
-                count += mark(log, _ALL, token, fact & clauses.CLAUSE != 0)
-                finite += mark(log, _FINITE, token, fact & clauses.FINITE != 0)
-                mark(
-                    log, NONFINITE_CLAUSES, token, fact & (clauses.CLAUSE | clauses.FINITE) == clauses.CLAUSE
-                )
-                dependent += mark(log, _DEPENDENT, token, fact & clauses.DEPENDENT != 0)
-                t_units += mark(log, _MAIN, token, fact & clauses.MAIN != 0)
-                joined += mark(
-                    log, COORDINATE_CLAUSES, token, (fact & _JOINED_MAIN == _JOINED_MAIN) & (head != token)
-                )
-                agentless += mark(
-                    log,
-                    AGENTLESS_PASSIVES,
-                    token,
-                    fact & (clauses.PASSIVE | clauses.AGENT) == clauses.PASSIVE,
-                )
-                coordinators += mark(log, COORDINATORS, token, tokens.tag[token] == tags.CCONJ)
-                modifies_verb = (facts[head] & clauses.CLAUSE != 0) | (tokens.tag[head] == tags.VERB)
-                is_positive = tokens.morphology[token] & morphology.NEGATIVE == 0
-                adjuncts += mark(
-                    log, ADJUNCTS, token, is_in(_ADVERBIAL, relation) & modifies_verb & is_positive
-                )
-                verb = token if (head == token) & (fact & clauses.CLAUSE != 0) else verb
-                copula = token if (relation == relations.COP) & (tokens.head[head] == head) else copula
             coordinate += mark(log, COORDINATE_OPENINGS, sentence, tokens.tag[opening] == tags.CCONJ)
             passives += mark(log, PASSIVE_SENTENCES, sentence, present & clauses.PASSIVE != 0)
             total += count
@@ -219,7 +234,6 @@ def _sentences(tokens: Tokens, facts: Array, tally: Array, out: Array, log: Log)
             longest = max(longest, count)
             if verb >= 0:
                 with_verb += 1
-                verb = copula if copula >= 0 else verb
                 for word in span(tokens.sentence_words, sentence):
                     if tokens.word_first[word] >= verb:
                         break

@@ -4,6 +4,8 @@ They are found by list and tag, because the treebanks also tag a preposition bef
 and tag "when" and "quando" as adverbs.
 """
 
+import numpy as np
+
 from prosa_kernels.indices import roles
 from prosa_kernels.indices.citations import EDUCATION_STUDY
 from prosa_kernels.indices.declare import INCIDENCE, SHARE, TAGS, Batch, Bundle
@@ -40,21 +42,25 @@ CONJUNCTIONS = SUBORDINATION.add(
 
 
 @kernel
-def _subordination(tokens: Tokens, type_roles: Array, out: Array, log: Log) -> None:
+def _subordination(tokens: Tokens, token_roles: Array, is_found: Array, out: Array, log: Log) -> None:
+    for token in range(len(is_found)):
+        role, tag = token_roles[token], tokens.tag[token]
+        is_found[token] = (role & (roles.SUBORDINATOR | roles.WHEN) != 0) & (tag == tags.SCONJ)
+        is_found[token] |= (role & roles.WHEN != 0) & (tag == tags.ADV)
     for text in range(len(out)):
         conjunctions = openings = 0
         for sentence in span(tokens.text_sentences, text):
-            is_statement = only_byte(tokens, wide(tokens.sentence_tokens[sentence + 1] - 1)) != _QUESTION_MARK
+            last = wide(tokens.sentence_tokens[sentence + 1] - 1)
+            if only_byte(tokens, last) == _QUESTION_MARK:
+                for token in span(tokens.sentence_tokens, sentence):
+                    is_found[token] &= tokens.tag[token] == tags.SCONJ
             opening = tokens.word_first[tokens.sentence_words[sentence]]
-            last_opening = opening + (tokens.tag[opening] == tags.ADV)
-            opens = False
-            for token in span(tokens.sentence_tokens, sentence):
-                role, tag = type_roles[tokens.form[token]], tokens.tag[token]
-                is_found = (role & (roles.SUBORDINATOR | roles.WHEN) != 0) & (tag == tags.SCONJ)
-                is_found |= (role & roles.WHEN != 0) & (tag == tags.ADV) & is_statement
-                conjunctions += mark(log, CONJUNCTIONS, token, is_found)
-                opens |= is_found & (token <= last_opening)
+            opens = is_found[min(opening + (tokens.tag[opening] == tags.ADV), last)]
+            for token in range(tokens.sentence_tokens[sentence], opening + 1):
+                opens |= is_found[token]
             openings += mark(log, OPENINGS, sentence, opens)
+        for token in span(tokens.text_tokens, text):
+            conjunctions += mark(log, CONJUNCTIONS, token, is_found[token])
         out[text, OPENINGS] = openings / (tokens.text_sentences[text + 1] - tokens.text_sentences[text])
         out[text, CONJUNCTIONS] = (
             1000 * conjunctions / (tokens.text_words[text + 1] - tokens.text_words[text])
@@ -63,4 +69,5 @@ def _subordination(tokens: Tokens, type_roles: Array, out: Array, log: Log) -> N
 
 @SUBORDINATION.counted_by
 def _fill_subordination(batch: Batch, out: Array, log: Log) -> None:
-    _subordination(batch.tokens, batch.shared(roles.type_roles), out, log)
+    is_found = np.empty(len(batch.tokens.form), np.uint8)
+    _subordination(batch.tokens, batch.shared(roles.token_roles), is_found, out, log)

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.hashing import SEED, combine
+from prosa_kernels.hashing import SEED, absorb
+from prosa_kernels.hints import either
 from prosa_kernels.indices.declare import SHARE, TREES, Batch, Bundle, Quantity
-from prosa_kernels.jit import Array, helper, kernel, wide
+from prosa_kernels.indices.equal_keys import link_equal_keys
+from prosa_kernels.jit import Array, kernel, wide
 from prosa_kernels.model import relations
 from prosa_kernels.model.tokens import Tokens
 
@@ -45,88 +47,89 @@ SIMILARITY = SHAPES.add(
 )
 
 
-class _Scratch(NamedTuple):
-    # One entry per token of a sentence.
-    depth: Array
+_TRACED_TOGETHER = 64  # sentences
+_HALF = 32
+
+
+class _Traces(NamedTuple):
+    """One entry per token."""
+
     path: Array  # uint64 hash of the steps from the root
+    depth: Array
     place: Array  # position among the tokens that are not punctuation
-    waiting: Array  # dependents not yet in the queue
-    queue: Array
-    # Two hash tables, for the paths of even and odd sentences.
-    keys: Array
-    counts: Array
-    stamps: Array  # the sentence that filled each slot
-
-
-@helper
-def _trace(tokens: Tokens, first: int, end: int, scratch: _Scratch) -> None:
-    """Fill `depth`, `path` and `place`, from the root down.
-
-    Leaves are peeled off into a queue, and a head follows its last dependent: read backwards, the queue has
-    each head before its dependents. Unlike walking up from each token, this needs no unpredictable branch.
-    """
-    depth, path, waiting, queue = scratch.depth, scratch.path, scratch.waiting, scratch.queue
-    place = queued = peeled = 0
-    for at in range(end - first):
-        depth[at], path[at], waiting[at] = 0, SEED, 0
-        place += tokens.relation[first + at] != relations.PUNCT
-        scratch.place[at] = place
-    for at in range(end - first):
-        waiting[tokens.head[first + at] - first] += 1  # The root waits for itself, for ever.
-    for at in range(end - first):
-        queue[queued] = at
-        queued += waiting[at] == 0
-    while peeled < queued:
-        head = tokens.head[first + queue[peeled]] - first
-        waiting[head] -= 1
-        queue[queued] = head
-        queued += waiting[head] == 0
-        peeled += 1
-    for position in range(queued - 1, -1, -1):
-        at = queue[position]
-        head = tokens.head[first + at] - first
-        depth[at] = depth[head] + 1
-        path[at] = combine(path[head], 2 * tokens.relation[first + at] + (at < head))
-
-
-@helper
-def _find_path(scratch: _Scratch, sentence: int, path: int) -> int:
-    """The slot of a path in a sentence's table, or the free one where it belongs."""
-    mask = len(scratch.keys) - 1
-    slot = (wide(path) << 1 | sentence & 1) & mask
-    while scratch.stamps[slot] == sentence and scratch.keys[slot] != path:
-        slot = (slot + 2) & mask
-    return slot
 
 
 @kernel
-def _shapes(tokens: Tokens, scratch: _Scratch, out: Array) -> None:
-    """Dependency distance, depth, and the similarity of adjacent trees. Punctuation is left out."""
+def _trace(tokens: Tokens, queue: Array, traces: _Traces) -> None:
+    """Fill `traces`, from the roots down.
+
+    Leaves are peeled off into a queue, and a head follows its last dependent: read backwards, the queue has
+    each head before its dependents. Unlike walking up from each token, this needs no unpredictable branch,
+    and with many trees in the queue no step waits for the one before it.
+    """
+    heads, (path, depth, place) = tokens.head, traces
+    waiting = depth  # The dependents that are not in the queue yet. None are left when depths are written.
+    sentences, placed = len(tokens.sentence_tokens) - 1, 0
+    for sentence in range(0, sentences, _TRACED_TOGETHER):
+        first = wide(tokens.sentence_tokens[sentence])
+        end = wide(tokens.sentence_tokens[min(sentence + _TRACED_TOGETHER, sentences)])
+        for token in range(first, end):
+            path[token], waiting[token] = SEED, 0
+        for token in range(first, end):
+            waiting[heads[token]] += 1  # A root waits for itself, for ever.
+            placed += tokens.relation[token] != relations.PUNCT
+            place[token] = placed
+        queued = peeled = 0
+        for token in range(first, end):
+            queue[queued] = token
+            queued += waiting[token] == 0
+        while peeled < queued:
+            head = heads[queue[peeled]]
+            left = waiting[head] - 1
+            waiting[head], queue[queued] = left, head
+            queued += left == 0
+            peeled += 1
+        for token in range(first, end):
+            depth[token] = 0
+        for position in range(queued - 1, -1, -1):
+            token = queue[position]
+            head = heads[token]
+            depth[token] = depth[head] + 1
+            path[token] = absorb(path[head], 2 * tokens.relation[token] + (token < head))
+
+
+@kernel
+def _shapes(tokens: Tokens, traces: _Traces, twins: Array, counts: Array, out: Array) -> None:
+    """Dependency distance, depth, and the similarity of adjacent trees. Punctuation is left out.
+
+    A token's twin is the last one with the same path. The low half of its count says how often that path has
+    occurred so far in its sentence, and the high half how often in the sentence before.
+    """
     for text in range(len(out)):
         first_sentence, end_sentence = tokens.text_sentences[text], tokens.text_sentences[text + 1]
         dependencies = distances = longest = deepest = depths = previous_nodes = 0
-        similarity = 0.0
+        similarity, previous_first = 0.0, wide(tokens.text_tokens[text])
+        nodes_before = wide(traces.place[previous_first - 1]) if previous_first else 0
         for sentence in range(first_sentence, end_sentence):
             first, end = wide(tokens.sentence_tokens[sentence]), wide(tokens.sentence_tokens[sentence + 1])
-            _trace(tokens, first, end, scratch)
-            nodes = shared = farthest = lowest = 0
-            for at in range(end - first):
-                if tokens.relation[first + at] == relations.PUNCT:
-                    continue
-                distance = abs(scratch.place[at] - scratch.place[tokens.head[first + at] - first])
-                nodes += 1
+            shared = farthest = lowest = 0
+            for token in range(first, end):
+                is_node = -wide(tokens.relation[token] != relations.PUNCT)
+                distance = abs(traces.place[token] - traces.place[tokens.head[token]]) & is_node
+                depth = traces.depth[token] & is_node
                 distances += distance
-                depths += scratch.depth[at]
-                farthest, lowest = max(farthest, distance), max(lowest, scratch.depth[at])
-                path = scratch.path[at]
-                slot = _find_path(scratch, sentence, path)
-                count = scratch.counts[slot] * (scratch.stamps[slot] == sentence) + 1
-                scratch.keys[slot], scratch.counts[slot], scratch.stamps[slot] = path, count, sentence
-                slot = _find_path(scratch, sentence - 1, path)
-                shared += (scratch.stamps[slot] == sentence - 1) & (scratch.counts[slot] >= count)
+                depths += depth
+                farthest, lowest = max(farthest, distance), max(lowest, depth)
+                twin = wide(twins[token])
+                count = counts[max(twin, previous_first)]
+                count = either(twin >= first, count, either(twin >= previous_first, count << _HALF, 0)) + 1
+                counts[token] = count
+                shared += (np.int32(count) <= count >> _HALF) & is_node
+            nodes = traces.place[end - 1] - nodes_before
             if sentence > first_sentence:
                 similarity += shared / (nodes + previous_nodes - shared)
-            previous_nodes = nodes
+            previous_nodes, previous_first = nodes, first
+            nodes_before += nodes
             dependencies += nodes - 1
             longest += farthest
             deepest += lowest
@@ -140,8 +143,8 @@ def _shapes(tokens: Tokens, scratch: _Scratch, out: Array) -> None:
 
 @SHAPES.filled_by
 def _fill_shapes(batch: Batch, out: Array) -> None:
-    length = int(np.diff(batch.tokens.sentence_tokens).max(initial=0))
-    slots = max(4 << length.bit_length(), 2048)  # Nearly empty tables seldom need a second probe.
-    depth, place, waiting, queue = np.empty((4, length), np.int32)
-    table = np.empty(slots, np.uint64), np.empty(slots, np.int32), np.full(slots, -2, np.int32)
-    _shapes(batch.tokens, _Scratch(depth, np.empty(length, np.uint64), place, waiting, queue, *table), out)
+    tokens, size = batch.tokens, len(batch.tokens.head)
+    traces = _Traces(np.empty(size, np.uint64), np.empty(size, np.int32), np.empty(size, np.int32))
+    _trace(tokens, np.empty(size, np.int32), traces)
+    twins = link_equal_keys(traces.path, tokens.text_tokens)
+    _shapes(tokens, traces, twins, traces.path.view(np.int64), out)  # The paths are no longer needed.
