@@ -34,6 +34,8 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         pointer, number = builder.bitcast(pointer, cgutils.voidptr_t), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [pointer, number(0), number(2), number(1)])  # to read, into L2, data
+        builder.call(
+            function, [pointer, number(0), number(3), number(1)]
+        )  # to read, into the nearest cache, data
 
     return types.void(array, types.intp), generate

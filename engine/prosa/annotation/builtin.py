@@ -17,7 +17,7 @@ from prosa.annotation.weights import Weights, load_weights
 from prosa.language.pack import Pack
 from prosa_kernels.annotate.network import Sentences
 from prosa_kernels.annotate.tracks import empty_scratch
-from prosa_kernels.annotate.type_rows import Forms, TypeRows, empty_type_rows
+from prosa_kernels.annotate.type_rows import TypeRows, empty_type_rows
 from prosa_kernels.annotate.windows import tag_and_parse
 from prosa_kernels.capitals import Written, ordinary_case
 from prosa_kernels.hashing import build_table, hash_strings
@@ -88,7 +88,7 @@ class BuiltinAnnotator:
             cache,
             empty_scratch(),
             draft.types.strings,
-            Forms(*np.zeros((2, len(draft.types)), np.int32)),
+            np.zeros(len(draft.types), np.int32),
             batch,
             wants_trees,
         )

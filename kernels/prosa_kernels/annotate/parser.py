@@ -1,7 +1,7 @@
 """The arc-hybrid parser, which shifts nodes on to a stack and attaches the top one to the left or right."""
 
 from prosa_kernels.annotate import features as view
-from prosa_kernels.annotate.features import LEFT_ARC, RIGHT_ARC, SHIFT
+from prosa_kernels.annotate.features import LEFT_ARC, PLACES, RIGHT_ARC, SHIFT, TAGGER_PLACES, WORD_ROWS
 from prosa_kernels.annotate.network import Network, Sentences
 from prosa_kernels.annotate.tracks import (
     BELOW,
@@ -21,7 +21,7 @@ from prosa_kernels.annotate.tracks import (
     outcome,
     refill,
 )
-from prosa_kernels.annotate.vectors import activate, dot
+from prosa_kernels.annotate.vectors import activate, dot, prefetch_rows
 from prosa_kernels.hints import either
 from prosa_kernels.jit import Array, helper, subroutine, wide
 
@@ -31,6 +31,7 @@ def _activate(network: Network, rows: Array, work: Scratch, track: int) -> None:
     nodes, top, ahead = work.nodes, work.tracks[track, TOP], work.tracks[track, NEXT]
     second = wide(nodes[top, BELOW])
     third = wide(nodes[second, BELOW])
+    prefetch_rows(rows, nodes[ahead + 3, WORD_ROWS] + TAGGER_PLACES, PLACES - TAGGER_PLACES)
     words = view.parser_words(nodes, top, second, ahead)
     features = view.parser_features(nodes, top, second, third, ahead)
     activate(rows, words, network.feature_rows, features, work.hidden, track)

@@ -19,7 +19,7 @@ from prosa_kernels.annotate.tracks import (
     outcome,
     refill,
 )
-from prosa_kernels.annotate.vectors import OUTCOMES, activate, best_in_block
+from prosa_kernels.annotate.vectors import OUTCOMES, activate, best_in_block, prefetch_rows
 from prosa_kernels.hints import either
 from prosa_kernels.jit import Array, helper, subroutine, wide
 
@@ -47,6 +47,8 @@ def tag_spans(network: Network, rows: Array, work: Scratch, spans: int, kinds: A
     while live and has_known_widths(work):
         for track in range(live):
             node = tracks[track, NEXT]
+            for row in view.tagger_words(nodes, wide(nodes[node, NEXT_UNTAGGED])):
+                prefetch_rows(rows, row, 1)
             features = view.tagger_features(nodes, node, tracks[track, LAST_VERB])
             activate(rows, view.tagger_words(nodes, node), network.feature_rows, features, hidden, track)
         for track in range(live):

@@ -34,17 +34,9 @@ class TypeRows(NamedTuple):
     entries: Array  # int32 by slot: the type's row in the vocabulary, or MISSING
     used: Array  # one int64: the last slot in use
     # Room for the types of one window.
-    distant: Array  # int32: the forms that the window before it lacked
-    unplaced: Array  # int32: those of them that have no slot in `Forms` yet
+    unplaced: Array  # int32: the forms that its batch has not had before
     buckets: Array  # int32 (WINDOW, AFFIXES)
     pending: Array  # int16 (WINDOW, EMBEDDING)
-
-
-class Forms(NamedTuple):
-    """What is known of each type of one batch."""
-
-    slot: Array  # 0 if it has none yet
-    near_until: Array  # the last window in which its rows are taken to be in the processor's cache
 
 
 def empty_type_rows() -> TypeRows:
@@ -53,7 +45,6 @@ def empty_type_rows() -> TypeRows:
         rows=aligned((_CAPACITY * PLACES, WIDTH), np.int8),
         entries=np.empty(_CAPACITY, np.int32),
         used=np.zeros(1, np.int64),
-        distant=np.empty(WINDOW, np.int32),
         unplaced=np.empty(WINDOW, np.int32),
         buckets=np.empty((WINDOW, AFFIXES), np.int32),
         pending=np.empty((WINDOW, EMBEDDING), np.int16),
@@ -84,7 +75,7 @@ def _compute_rows(embeddings: Embeddings, cache: TypeRows, first: int, count: in
 
 
 @helper
-def _find_slots(embeddings: Embeddings, cache: TypeRows, types: Strings, known: Forms, count: int) -> None:
+def _find_slots(embeddings: Embeddings, cache: TypeRows, types: Strings, slot_of: Array, count: int) -> None:
     """Give a slot to each of the first `count` unplaced forms, and rows to those that are new."""
     first_new = cache.used[0] + 1
     for form in cache.unplaced[:count]:
@@ -101,30 +92,23 @@ def _find_slots(embeddings: Embeddings, cache: TypeRows, types: Strings, known: 
             for affix in range(AFFIXES):
                 bucket = cache.buckets[slot - first_new, affix] = affix_bucket(types.text, start, end, affix)
                 prefetch(embeddings.affixes, bucket * EMBEDDING)
-        known.slot[form] = cache.slots.values[position]
-        prefetch_rows(cache.rows, known.slot[form] * PLACES, PLACES)
+        slot_of[form] = cache.slots.values[position]
+        prefetch_rows(cache.rows, slot_of[form] * PLACES, PLACES)
     _compute_rows(embeddings, cache, first_new, cache.used[0] + 1 - first_new)
 
 
 @subroutine
-def load_rows(
-    embeddings: Embeddings, cache: TypeRows, types: Strings, known: Forms, forms: Array, window: int
-) -> None:
-    """Give each of at most WINDOW forms a slot, and bring its rows near. Windows are numbered from 1."""
+def load_rows(embeddings: Embeddings, cache: TypeRows, types: Strings, slot_of: Array, forms: Array) -> None:
+    """Give each of at most WINDOW forms a slot. `slot_of` has one for each type of the batch, or 0."""
     if cache.used[0] + len(forms) >= len(cache.entries):
         for position in range(len(cache.slots.values)):
             cache.slots.values[position] = MISSING
-        for form in range(len(known.slot)):
-            known.slot[form] = known.near_until[form] = 0
+        for form in range(len(slot_of)):
+            slot_of[form] = 0
         cache.used[0] = 0
-    distant = unplaced = wide(0)
+    unplaced = wide(0)
     for form in forms:
-        cache.distant[distant] = form
-        distant += known.near_until[form] < window
-        known.near_until[form] = window + 1
-    for form in cache.distant[:distant]:
         cache.unplaced[unplaced] = form
-        unplaced += known.slot[form] == 0
-        prefetch(cache.entries, known.slot[form])
-        prefetch_rows(cache.rows, known.slot[form] * PLACES, PLACES)
-    _find_slots(embeddings, cache, types, known, unplaced)
+        unplaced += slot_of[form] == 0
+        slot_of[form] = max(slot_of[form], 1)  # So that it is listed once.
+    _find_slots(embeddings, cache, types, slot_of, unplaced)

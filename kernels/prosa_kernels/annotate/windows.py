@@ -17,9 +17,9 @@ from prosa_kernels.annotate.tracks import (
     Scratch,
     has_known_widths,
 )
-from prosa_kernels.annotate.type_rows import Embeddings, Forms, TypeRows, load_rows
+from prosa_kernels.annotate.type_rows import Embeddings, TypeRows, load_rows
 from prosa_kernels.hints import either
-from prosa_kernels.jit import helper, kernel, wide
+from prosa_kernels.jit import Array, helper, kernel, wide
 from prosa_kernels.model import relations, shapes
 
 #: A word of one of these shapes has a usual tag of its own.
@@ -28,13 +28,13 @@ NOT_LOWER_CASE = shapes.CAPITALISED | shapes.ALL_CAPITALS | shapes.PLACEHOLDER
 
 @helper
 def _fill_nodes(
-    network: Network, cache: TypeRows, known: Forms, work: Scratch, span: int, batch: Sentences, token: int
+    network: Network, cache: TypeRows, slot_of: Array, work: Scratch, span: int, batch: Sentences, token: int
 ) -> int:
     """Describe a span, which starts at `token`, and return the token after it."""
     nodes, first, stop = work.nodes, work.spans[span, START], work.spans[span, STOP]
     view.reset_nodes(nodes, first, batch.shape, token, stop - first)
     for node in range(first, stop):
-        slot = known.slot[batch.form[token]]
+        slot = slot_of[batch.form[token]]
         entry, column = wide(cache.entries[slot]), wide(batch.shape[token] & NOT_LOWER_CASE != 0)
         is_listed = (entry >= 0) & (entry < len(network.usual_tags))
         nodes[node, TOKEN], nodes[node, WORD_ROWS], nodes[node, ENTRY] = token, slot * PLACES, entry
@@ -50,12 +50,12 @@ def tag_and_parse(
     cache: TypeRows,
     work: Scratch,
     types: Strings,
-    known: Forms,
+    slot_of: Array,
     batch: Sentences,
     with_trees: bool,
 ) -> None:
-    """Fill each token's kind and, if `with_trees`, its head and relation. `known` starts as zeros."""
-    token = sentence = root = window = wide(0)
+    """Fill each token's kind and, if `with_trees`, its head and relation. `slot_of` starts as zeros."""
+    token = sentence = root = wide(0)
     while token < len(batch.form) and has_known_widths(work):
         start, node, spans = token, wide(FIRST), wide(0)
         while token < len(batch.form):
@@ -66,10 +66,9 @@ def tag_and_parse(
             work.spans[spans, START], work.spans[spans, STOP] = node, node + count
             work.spans[spans, OPENS_SENTENCE] = token == batch.sentence_tokens[sentence]
             token, node, spans = token + count, node + count + PADDING, spans + 1
-        window += 1
-        load_rows(embeddings, cache, types, known, batch.form[start:token], window)
+        load_rows(embeddings, cache, types, slot_of, batch.form[start:token])
         for span in range(spans):
-            start = _fill_nodes(network, cache, known, work, span, batch, start)
+            start = _fill_nodes(network, cache, slot_of, work, span, batch, start)
         tag_spans(network, cache.rows, work, spans, batch.kind)
         if with_trees:
             parse_spans(network, cache.rows, work, spans, batch)

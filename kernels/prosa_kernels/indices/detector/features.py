@@ -82,6 +82,7 @@ _ROLE_COLUMNS = np.array([_OTHER_CHILD, _SUBJECT, _DETERMINER, 0, _OPENER], np.u
     _families("nsubj csubj", "det nummod nmod:poss", "case mark aux cop")
 ]
 _IS_OWNED = _families("det nummod nmod:poss case mark aux cop amod compound advmod cc nsubj")
+_GAP_OF = np.array([0, 0, 1, 2, 2, 2, 3], np.uint8)  # by distance
 _NOT_WORDS = (
     shapes.HAS_DIGIT | shapes.PLACEHOLDER | shapes.ADDRESS | shapes.FOREIGN_SCRIPT | shapes.ABBREVIATION
 )
@@ -161,6 +162,8 @@ def _list_nodes(tokens: Tokens, view: View, sentence: int) -> int:
 def read_sentence(tokens: Tokens, view: View, sentence: int) -> int:
     """Fill the table of nodes, and return the node after the last."""
     nodes, first = view.nodes, wide(tokens.sentence_tokens[sentence])
+    if not has_known_width(nodes):
+        return FIRST
     end = _list_nodes(tokens, view, sentence)
     for node in range(FIRST, end):
         main, relation = nodes[node, _MAIN], nodes[node, _RELATION] - 1
@@ -182,9 +185,9 @@ def read_sentence(tokens: Tokens, view: View, sentence: int) -> int:
 
 
 @helper
-def first_row(nodes: Array, node: int) -> int:
-    """Where the node's rows begin in the word table."""
-    return wide(nodes[node, _WORD_ROWS])
+def has_known_width(nodes: Array) -> bool:
+    """Always true. Code behind this test finds a node by a shift, and not by a multiplication."""
+    return nodes.shape[1] == _COLUMNS
 
 
 @helper
@@ -194,7 +197,7 @@ def is_judged(nodes: Array, node: int) -> bool:
 
 @helper
 def _gap(distance: int) -> int:
-    return (distance > 1) + (distance > 2) + (distance > 5)
+    return _GAP_OF[min(distance, len(_GAP_OF) - 1)]
 
 
 @helper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.annotate.vectors import WIDTH, activate, aligned, dot, prefetch_rows, project, score_block
+from prosa_kernels.annotate.vectors import WIDTH, activate, aligned, dot, project, score_block
 from prosa_kernels.hashing import HashTable, lookup_all
 from prosa_kernels.indices.declare import Pack
 from prosa_kernels.indices.detector import features
@@ -86,11 +86,12 @@ def _find_doubts(
     weights, nodes, count = network.weights, view.nodes, wide(0)
     for sentence in range(len(tokens.sentence_tokens) - 1):
         end = features.read_sentence(tokens, view, sentence)
+        if not features.has_known_width(nodes):
+            break
         for first in range(FIRST, end, len(hidden)):
             # Loops without branches let the processor work on several nodes at once.
             judged = wide(0)
             for node in range(first, min(first + len(hidden), end)):
-                prefetch_rows(network.word_rows, features.first_row(nodes, node), PLACES)
                 chosen[judged] = node
                 judged += features.is_judged(nodes, node)
             for at in range(judged):
