@@ -18,7 +18,7 @@ def random():
     return np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("shape", [(0, 3, 16), (1, 1, 16), (13, 7, 37), (6, 0, 20), (5, 4, 3)])
+@pytest.mark.parametrize("shape", [(0, 3, 16), (1, 1, 16), (103, 7, 37), (6, 0, 20), (5, 4, 3)])
 def test_a_product_is_that_of_numpy(random, shape):
     left, right = random.normal(size=shape[:2]).astype(np.float32), random.normal(size=shape[1:])
     np.testing.assert_allclose(multiply(left, right), left @ right, atol=1e-13)

@@ -84,15 +84,16 @@ class Similarities(Predictor):
     stretch: Floats
 
     @functools.cached_property
-    def _terms(self) -> tuple[Array, Array]:
+    def _weights(self) -> Array:
+        """Those of a row's squared length and of a constant, and then those of its columns."""
         weights = np.square(self.stretch)[:, None] * self.centres
-        return 2 * weights.astype(np.float64), (weights * self.centres).sum(axis=0, dtype=np.float64)
+        lengths = (weights * self.centres).sum(axis=0, dtype=np.float64)
+        return np.vstack([-np.ones_like(lengths), -lengths, 2 * weights])
 
     def __call__(self, matrix: Matrix) -> Array:
-        weights, lengths = self._terms
-        out = matrix.times(weights)
-        out -= lengths
-        out -= matrix.squared().times(np.square(self.stretch)[:, None])
+        lengths = matrix.squared().times(np.square(self.stretch)[:, None])
+        dense = np.hstack([lengths, np.ones_like(lengths), matrix.dense])
+        out = Matrix(dense, matrix.ngrams, matrix.sparse_width).times(self._weights)
         return np.exp(out, out=out)
 
     def check(self, width: int) -> int:

@@ -13,7 +13,7 @@ from prosa.model.padding import REASONS, Finder
 from prosa_kernels.indices.declare import Batch
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn.echoes import OWN, REPEATED
-from prosa_kernels.learn.texts import join_runs
+from prosa_kernels.learn.texts import join_runs, subtract_by_run
 from prosa_kernels.model.tokens import Tokens
 
 
@@ -80,7 +80,7 @@ def keep_sentences(tokens: Tokens, kept: Array) -> Tokens:
     }
     moved = of_tokens[:, 0] - _offsets(np.diff(of_tokens))[:-1]
     for name, bounds in (("head", of_tokens), ("word_first", of_words), ("word_head", of_words)):
-        fields[name] -= np.repeat(moved, np.diff(bounds).ravel())
+        subtract_by_run(fields[name], frozen(_offsets(np.diff(bounds))), frozen(moved))
     before = _offsets(kept)
     sentences, paragraphs = before[tokens.text_sentences], np.diff(before[tokens.paragraph_sentences])
     for part in ("tokens", "words"):

@@ -13,6 +13,7 @@ from prosa_kernels.jit import Array, frozen, kernel
 
 #: The part of a product that is summed in registers.
 _TILE_ROWS, PANEL = 6, 16
+_BLOCK_ROWS = 16 * _TILE_ROWS  # They stay in the cache while every panel passes.
 
 
 @kernel
@@ -71,17 +72,20 @@ def _multiply_tile(_: Any, left: Any, row: Any, panel: Any, tile: Any) -> Any:
 
 
 @kernel
-def _multiply(left: Array, right: Array, panel: Array, tile: Array, out: Array) -> None:
-    for column in range(0, right.shape[1], PANEL):
-        first = min(column, right.shape[1] - PANEL)  # The last panel overlaps the one before it.
-        for depth in range(len(right)):
+def _multiply(left: Array, right: Array, panels: Array, tile: Array, out: Array) -> None:
+    last = right.shape[1] - PANEL  # The last panel overlaps the one before it.
+    for depth in range(len(right)):
+        for number in range(len(panels)):
             for lane in range(PANEL):
-                panel[depth, lane] = right[depth, first + lane]
-        for row in range(0, len(out), _TILE_ROWS):
-            _multiply_tile(left, row, panel, tile)
-            for at in range(min(_TILE_ROWS, len(out) - row)):
-                for lane in range(PANEL):
-                    out[row + at, first + lane] = tile[at, lane]
+                panels[number, depth, lane] = right[depth, min(number * PANEL, last) + lane]
+    for block in range(0, len(out), _BLOCK_ROWS):
+        for number in range(len(panels)):
+            panel, first = panels[number], min(number * PANEL, last)
+            for row in range(block, min(block + _BLOCK_ROWS, len(out)), _TILE_ROWS):
+                _multiply_tile(left, row, panel, tile)
+                for at in range(min(_TILE_ROWS, len(out) - row)):
+                    for lane in range(PANEL):
+                        out[row + at, first + lane] = tile[at, lane]
 
 
 def multiply(left: Array, right: Array) -> Array:
@@ -93,6 +97,7 @@ def multiply(left: Array, right: Array) -> Array:
     padded = np.empty((len(left) + _TILE_ROWS - 1, len(right)))
     padded[: len(left)], padded[len(left) :] = left, 0
     out = np.empty((len(left), right.shape[1]))
-    panel, tile = aligned((len(right), PANEL), np.float64), np.empty((_TILE_ROWS, PANEL))
-    _multiply(frozen(padded), frozen(np.ascontiguousarray(right, np.float64)), panel, tile, out)
+    count, tile = -(-right.shape[1] // PANEL), np.empty((_TILE_ROWS, PANEL))
+    panels = aligned((count * len(right), PANEL), np.float64).reshape(count, len(right), PANEL)
+    _multiply(frozen(padded), frozen(np.ascontiguousarray(right, np.float64)), panels, tile, out)
     return out

@@ -6,12 +6,14 @@ Each step is a pass of its own, so that the table's cache misses overlap instead
 import numpy as np
 
 from prosa_kernels.hashing import MISSING, HashTable, combine, find_slot, lookup
+from prosa_kernels.hints import prefetch
 from prosa_kernels.jit import Array, frozen, helper, kernel, span, wide
 from prosa_kernels.learn.sparse import Sparse, allocate, sealed
 
 #: Stands where an n-gram would run past the end of its row.
 NO_NGRAM = np.uint64(0)
 _BLOCK = 1024  # Positions whose keys stay in the nearest cache.
+_AHEAD = 6  # Words. The letters of one are loaded while these are counted.
 
 
 @kernel
@@ -140,9 +142,13 @@ def count_rows(numbers: Array, offsets: Array, stride: int, width: int) -> Spars
 
 @kernel
 def _count_parts(wholes: Sparse, parts: Sparse, totals: Array, out: Sparse) -> None:
-    end = wide(0)
+    end, last = wide(0), len(wholes.columns) - 1
     for row in range(len(wholes.starts) - 1):
         for whole in span(wholes.starts, row):
+            prefetch(parts.starts, wide(wholes.columns[min(whole + 2 * _AHEAD, last)]))
+            ahead = parts.starts[wholes.columns[min(whole + _AHEAD, last)]]
+            prefetch(parts.columns, ahead)
+            prefetch(parts.values, ahead)
             times = wide(wholes.values[whole])
             for part in span(parts.starts, wide(wholes.columns[whole])):
                 end = _tally(wide(parts.columns[part]), times * wide(parts.values[part]), totals, end, out)

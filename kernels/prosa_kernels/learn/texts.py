@@ -103,6 +103,15 @@ def join_runs(values: Array, bounds: Array) -> Array:
 
 
 @kernel
+def subtract_by_run(values: Array, offsets: Array, amounts: Array) -> None:
+    """`np.repeat` would hold the GIL."""
+    for run in range(len(amounts)):
+        amount = amounts[run]
+        for at in range(offsets[run], offsets[run + 1]):
+            values[at] -= amount
+
+
+@kernel
 def _hash_texts(forms: Array, offsets: Array, hashes: Array, out: Array) -> None:
     for text in range(len(out)):
         state = SEED
