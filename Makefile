@@ -38,7 +38,7 @@ test-plain: test-tools
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 test-checked: test-tools
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -p tests.every_kernel \
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -p tests.every_kernel --ignore tests/kernels/test_cache.py \
 		tests/kernels tests/annotation tests/language tests/indices tests/profiles \
 		tests/learn/test_blocks.py tests/learn/test_copies.py tests/learn/test_ngram_kernels.py tests/learn/test_selection.py \
 		tests/learn/test_padding.py tests/learn/test_scoring_kernels.py

@@ -14,6 +14,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import termios
 from pathlib import Path
 
@@ -40,12 +41,23 @@ def name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-def printed_by(example, folder):
+@pytest.fixture(scope="module")
+def python():
+    """The command that starts Python."""
+    with tempfile.TemporaryDirectory() as folder:  # A socket's path must be shorter than pytest's are.
+        program = ["-P", str(ROOT / "tests" / "warm_python.py"), f"{folder}/socket"]
+        with subprocess.Popen([sys.executable, *program], stdout=subprocess.PIPE) as server:
+            server.stdout.readline()
+            yield [sys.executable, "-S", *program]
+            server.kill()
+
+
+def printed_by(example, folder, python):
     """Run an example in a terminal, where commands print tables instead of CSV."""
-    define_prosa = f'prosa() {{ {shlex.quote(sys.executable)} -m prosa "$@"; }}\n'
+    define_prosa = f'prosa() {{ {shlex.join(python)} -m prosa "$@"; }}\n'
     code = example["code"]
     is_shell = example["language"] == "sh"
-    command = ["bash", "-ec", define_prosa + code] if is_shell else [sys.executable, "-c", code]
+    command = ["bash", "-ec", define_prosa + code] if is_shell else [*python, "-c", code]
     # A dumb terminal gets no progress bar. Rich takes its width only if the height is given too.
     environment = os.environ | {"TERM": "dumb", "COLUMNS": "110", "LINES": "50"}
     screen, terminal = pty.openpty()
@@ -79,10 +91,10 @@ def is_same_output(shown, printed):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=name
 )
-def test_examples_run_and_print_what_is_shown(page, tmp_path):
+def test_examples_run_and_print_what_is_shown(page, tmp_path, python):
     shutil.copytree(ROOT / "data" / "samples", tmp_path / "data" / "samples")
     text = page.read_text("utf-8")
-    results = [(example, printed_by(example, tmp_path)) for example in EXAMPLE.finditer(text)]
+    results = [(example, printed_by(example, tmp_path, python)) for example in EXAMPLE.finditer(text)]
     for example, printed in reversed(results):
         if example["shown"] is None or is_same_output(example["shown"], printed):
             continue
