@@ -1,18 +1,22 @@
 """How common the words are."""
 
-import math
+from typing import NamedTuple
 
+import numpy as np
+
+from prosa_kernels.hints import either
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle, Quantity
+from prosa_kernels.indices.gathering import gather
 from prosa_kernels.indices.marking import (
     WORD,
     Log,
     mark,
 )
-from prosa_kernels.jit import Array, kernel, span
+from prosa_kernels.jit import Array, kernel, span, subroutine
 from prosa_kernels.model.morphology import PERSONAL
 from prosa_kernels.model.tags import NUM, PRON, PROPN, is_content
 from prosa_kernels.model.tokens import Tokens
-from prosa_kernels.model.word_data import SIMPLE, WordData
+from prosa_kernels.model.word_data import SIMPLE
 
 FIRST_BAND, SECOND_BAND, MIDDLE_BAND = 1000, 2000, 9000
 
@@ -88,56 +92,79 @@ RARE = FREQUENCY.add(
 )
 
 
+# Zipf values are summed as whole numbers of this unit, which is exact and can be vectorised.
+_UNIT = 2.0**-27
+_UNKNOWN = (1 << 31) - 1
+
+
+class _Words(NamedTuple):
+    """One entry per word."""
+
+    tag: Array
+    features: Array
+    zipf: Array  # int32, in _UNITs
+    rank: Array
+
+
+@subroutine
+def _mean_minima(tokens: Tokens, words: _Words, text: int) -> tuple[float, float]:
+    """The mean over sentences of their lowest value, among all words and among content words."""
+    minima = content_minima = sentences = content_sentences = 0
+    for sentence in span(tokens.text_sentences, text):
+        lowest = content_lowest = _UNKNOWN
+        for word in span(tokens.sentence_words, sentence):
+            zipf = words.zipf[word]
+            lowest = min(lowest, zipf)
+            content_lowest = min(content_lowest, either(is_content(words.tag[word]), zipf, _UNKNOWN))
+        minima += lowest * (lowest != _UNKNOWN)
+        sentences += lowest != _UNKNOWN
+        content_minima += content_lowest * (content_lowest != _UNKNOWN)
+        content_sentences += content_lowest != _UNKNOWN
+    return minima * _UNIT / sentences, content_minima * _UNIT / content_sentences
+
+
 @kernel
-def _frequency(tokens: Tokens, data: WordData, out: Array, log: Log) -> None:
+def _frequency(tokens: Tokens, words: _Words, out: Array, log: Log) -> None:
     """Means and sentence minima of Zipf values, and shares of rank bands, over the known words."""
     for text in range(len(out)):
-        total = content_total = pronoun_total = minima = content_minima = 0.0
-        known = content_known = pronouns = sentences = content_sentences = first = second = middle = rare = 0
-        for sentence in span(tokens.text_sentences, text):
-            lowest = content_lowest = math.inf
-            for word in span(tokens.sentence_words, sentence):
-                form = tokens.word_form[word]
-                zipf = data.frequency[form]
-                if math.isnan(zipf):
-                    continue
-                head = tokens.word_head[word]
-                tag, rank = tokens.tag[head], data.rank[form]
-                first += mark(log, FIRST_THOUSAND, word, rank <= FIRST_BAND)
-                second += mark(log, SECOND_THOUSAND, word, (rank > FIRST_BAND) & (rank <= SECOND_BAND))
-                middle += mark(log, MIDDLE, word, (rank > SECOND_BAND) & (rank <= MIDDLE_BAND))
-                rare += mark(log, RARE, word, (rank > MIDDLE_BAND) & (tag != PROPN))
-                content = is_content(tag)
-                total += zipf
-                known += 1
-                lowest = min(lowest, zipf)
-                content_total += zipf * content
-                content_known += content
-                pronoun = (tag == PRON) & (tokens.morphology[head] & PERSONAL != 0)
-                pronoun_total += zipf * pronoun
-                pronouns += pronoun
-                content_lowest = min(content_lowest, zipf if content else math.inf)
-            if lowest < math.inf:
-                minima += lowest
-                sentences += 1
-            if content_lowest < math.inf:
-                content_minima += content_lowest
-                content_sentences += 1
-        words = tokens.text_words[text + 1] - tokens.text_words[text]
-        out[text, ALL] = total / known
-        out[text, CONTENT] = content_total / content_known
-        out[text, WITH_PRONOUNS] = (content_total + pronoun_total) / (content_known + pronouns)
-        out[text, MINIMUM] = minima / sentences
-        out[text, MINIMUM_CONTENT] = content_minima / content_sentences
-        out[text, FIRST_THOUSAND] = first / words
-        out[text, SECOND_THOUSAND] = second / words
-        out[text, MIDDLE] = middle / words
-        out[text, RARE] = rare / words
+        total = content_total = pronoun_total = 0
+        known = content_known = pronouns = first = second = middle = rare = 0
+        for word in span(tokens.text_words, text):
+            tag, is_known = words.tag[word], words.zipf[word] != _UNKNOWN
+            zipf, rank = words.zipf[word] * is_known, words.rank[word] * is_known
+            first += mark(log, FIRST_THOUSAND, word, is_known & (rank <= FIRST_BAND))
+            second += mark(log, SECOND_THOUSAND, word, (rank > FIRST_BAND) & (rank <= SECOND_BAND))
+            middle += mark(log, MIDDLE, word, (rank > SECOND_BAND) & (rank <= MIDDLE_BAND))
+            rare += mark(log, RARE, word, (rank > MIDDLE_BAND) & (tag != PROPN))
+            content, pronoun = is_content(tag), (tag == PRON) & (words.features[word] & PERSONAL != 0)
+            total += zipf
+            known += is_known
+            content_total += zipf * content
+            content_known += is_known & content
+            pronoun_total += zipf * pronoun
+            pronouns += is_known & pronoun
+        size = tokens.text_words[text + 1] - tokens.text_words[text]
+        out[text, ALL] = total * _UNIT / known
+        out[text, CONTENT] = content_total * _UNIT / content_known
+        out[text, WITH_PRONOUNS] = (content_total + pronoun_total) * _UNIT / (content_known + pronouns)
+        out[text, MINIMUM], out[text, MINIMUM_CONTENT] = _mean_minima(tokens, words, text)
+        out[text, FIRST_THOUSAND] = first / size
+        out[text, SECOND_THOUSAND] = second / size
+        out[text, MIDDLE] = middle / size
+        out[text, RARE] = rare / size
 
 
 @FREQUENCY.counted_by
 def _fill_frequency(batch: Batch, out: Array, log: Log) -> None:
-    _frequency(batch.tokens, batch.word_data, out, log)
+    tokens, data = batch.tokens, batch.word_data
+    in_units = np.fmin(data.frequency.astype(np.float64) / _UNIT, _UNKNOWN).astype(np.int32)
+    words = _Words(
+        tag=gather(tokens.tag, tokens.word_head),
+        features=gather(tokens.morphology.view(np.int32), tokens.word_head),
+        zipf=gather(in_units, tokens.word_form),
+        rank=gather(data.rank, tokens.word_form),
+    )
+    _frequency(tokens, words, out, log)
 
 
 FAMILIAR = Bundle("frequency", TAGS, pack=("words",), citation="Chall & Dale 1995")

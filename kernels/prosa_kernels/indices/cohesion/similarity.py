@@ -123,9 +123,9 @@ def _similarities(
                 square = with_previous = with_earlier = with_window = 0
                 for at in range(size):
                     square += total[at] * total[at]
-                    with_previous += total[at] * previous[at]
+                    with_previous += total[at] * np.int32(previous[at])  # Narrow products are quicker.
                     with_window += total[at] * window[at]
-                    with_earlier += total[at] * earlier[at]
+                    with_earlier += total[at] * np.int32(earlier[at])
                 if square == 0:
                     continue
                 length = math.sqrt(square)

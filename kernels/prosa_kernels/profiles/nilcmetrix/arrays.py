@@ -6,7 +6,7 @@ import numpy as np
 
 from prosa_kernels.indices.declare import COUNT, TREES, Batch, Bundle
 from prosa_kernels.indices.marking import Marker, Place
-from prosa_kernels.jit import Array
+from prosa_kernels.jit import Array, frozen, kernel, span
 from prosa_kernels.profiles.nilcmetrix.lists import LISTS
 
 #: From a batch to what each column of a bundle counts, as a mask over the positions of its marks.
@@ -52,8 +52,20 @@ def sums(values: Array, offsets: Array) -> Array:
     return reduced(np.add, values, offsets, 0)
 
 
+@kernel
+def _count(mask: Array, offsets: Array, out: Array) -> None:
+    for stretch in range(len(out)):
+        total = 0
+        for position in span(offsets, stretch):
+            total += mask[position]
+        out[stretch] = total
+
+
 def counts(mask: Array, offsets: Array) -> Array:
-    return np.diff(np.searchsorted(np.flatnonzero(mask), offsets))
+    out = np.empty(len(offsets) - 1, np.int64)
+    as_bytes = np.ascontiguousarray(mask, bool).view(np.uint8)
+    _count(frozen(as_bytes), frozen(np.ascontiguousarray(offsets, np.int32)), out)
+    return out
 
 
 def means(values: Array, offsets: Array) -> Array:
