@@ -91,14 +91,14 @@ class PartWriter:
                 yield conform(frame, self.schema)
 
         # The units of one long text can make a part of hundreds of MB.
-        with tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as file:
-            encode_into(file, compute(), self.schema)
-            part = describe(aliases.values(), file, flags)
+        with tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as spool:
+            encode_into(spool, compute(), self.schema)
+            part = describe(aliases.values(), spool, flags)
             if failed:  # The next try must not find this part.
-                name = part_name(name.encode(), from_start(file).read())
+                name = part_name(name.encode(), from_start(spool).read())
             if is_shared:
-                self.parts.stage(name, file)
-            sent = None if is_shared else from_start(file).read()
+                self.parts.stage(name, spool)
+            sent = None if is_shared else from_start(spool).read()
         return Written(
             name, part, shard.is_last, ids, size, sketches, bad, tally, failed, shard.is_deadly, sent
         )
