@@ -2,12 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
-# Kernels call an intrinsic without its first parameter, which a type checker cannot know.
-intrinsic: Any = extending.intrinsic
+from prosa_kernels.intrinsics import arguments, call, intrinsic
+from prosa_kernels.jit import Array
+
+CACHE_LINE = 64
+
+
+def aligned(shape: tuple[int, int], dtype: type) -> Array:
+    """Zeros whose rows touch no more cache lines than they must."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 @intrinsic
@@ -27,15 +38,12 @@ def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start loading an item of a contiguous array, counted as if it were flat. No position is an error."""
+    """Start loading an item of a contiguous array, counted as if it were flat. Any position is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        pointer, number = builder.bitcast(pointer, cgutils.voidptr_t), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(
-            function, [pointer, number(0), number(3), number(1)]
-        )  # to read, into the nearest cache, data
+        items, at = arguments(context, builder, signature, values)
+        pointer = builder.bitcast(builder.gep(items.data, [at]), cgutils.voidptr_t)
+        to_read, into_nearest_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, to_read, into_nearest_cache, as_data)
 
     return types.void(array, types.intp), generate

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from prosa.features.matrix import Matrix, Weighting
+from prosa_kernels.hints import aligned
 from prosa_kernels.jit import Array, frozen
 from prosa_kernels.learn.lanes import LANES, add_products, add_squares, add_transposed
 from prosa_kernels.learn.packing import parts_of
@@ -16,14 +17,6 @@ _DAMPED = frozen(DAMPED.astype(np.float32))
 #: Columns outside the vocabulary go to spare slots, since a test for them could not be predicted. With a
 #: single one, each sum would wait for the last.
 _SPARE_SLOTS = 64
-_CACHE_LINE = 64
-
-
-def _lanes(rows: int) -> Array:
-    """Zeros, placed so that no row straddles two lines of the cache."""
-    room = np.zeros(rows * LANES + _CACHE_LINE, np.float32)
-    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
-    return room[start : start + rows * LANES].reshape(rows, LANES)
 
 
 class WeightedCounts:
@@ -53,7 +46,8 @@ class WeightedCounts:
         (before, spare_before), (after, spare_after) = sides[::-1] if self._is_transposed else sides
         add, products = add_transposed if self._is_transposed else add_products, []
         for some in np.hsplit(vectors, range(LANES, vectors.shape[1], LANES)):
-            given, out = _lanes(len(before) + spare_before), _lanes(len(after) + spare_after)
+            given = aligned((len(before) + spare_before, LANES), np.float32)
+            out = aligned((len(after) + spare_after, LANES), np.float32)
             np.multiply(some, before, out=given[: len(before), : some.shape[1]])
             for part in self._parts:
                 add(part, self._rows, self._slots, _DAMPED, frozen(given), out)

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 
 from prosa_kernels.annotate.characters import SPACE
-from prosa_kernels.hints import intrinsic
+from prosa_kernels.intrinsics import arguments, broadcast, intrinsic, load
 
 RUN_BYTES = 16
 
@@ -40,19 +40,14 @@ def read_run(_: Any, text: Any, at: Any, most: Any, state: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        text = context.make_array(signature.args[0])(context, builder, values[0])
-        at, most, state = values[1:]
-        if context.enable_boundscheck:
-            for position in (at, builder.add(at, _HALF(RUN_BYTES - 1))):
-                cgutils.do_boundscheck(context, builder, position, text.nitems)
-        run = builder.load(builder.bitcast(builder.gep(text.data, [at]), _BYTES.as_pointer()), align=1)
+        text, at, most, state = arguments(context, builder, signature, values)
+        run = load(builder, text.run(at, RUN_BYTES), _BYTE, RUN_BYTES)
         most = builder.select(builder.icmp_signed("<", most, _HALF(RUN_BYTES)), most, _HALF(RUN_BYTES))
         stops = builder.shl(_HALF(1), most)
         for leads in ((0, SPACE), (0xC2, 0xC2), (0xE1, 0xE3)):  # Those that `space_width` looks at.
             stops = builder.or_(stops, _between(builder, run, *leads))
         length = builder.cttz(stops, cgutils.true_bit)
-        lengths = builder.insert_element(_BYTES(None), builder.trunc(length, _BYTE), _HALF(0))
-        lengths = builder.shuffle_vector(lengths, lengths, ir.VectorType(cgutils.int32_t, RUN_BYTES)(None))
+        lengths = broadcast(builder, builder.trunc(length, _BYTE), RUN_BYTES)
         run = builder.select(
             builder.icmp_signed("<", _BYTES(list(range(RUN_BYTES))), lengths), run, _BYTES(None)
         )

@@ -7,6 +7,7 @@ with the word.
 
 import numpy as np
 
+from prosa_kernels.annotate.feature_table import FeatureTable, family_bits
 from prosa_kernels.annotate.vectors import LANES
 from prosa_kernels.hashing import SEED, absorb, finish
 from prosa_kernels.hints import either
@@ -45,57 +46,41 @@ RIGHT_RELATION_CHOICE = LEFT_RELATION_CHOICE + GROUPS
 SHIFT, LEFT_ARC, RIGHT_ARC = range(3)
 
 _SHAPES, _RELATIONS, _CHILD_SETS, _GAPS = 32, 48, 256, 6
-_sizes: list[int] = []
-
-
-def _feature(values: int) -> int:
-    """Give a feature with so many values the next rows of the feature table, and return the first."""
-    _sizes.append(values)
-    return sum(_sizes) - values
-
 
 # The packs' weights are stored in this order. First come the tagger's features.
-_SHAPE_BEFORE = _feature(_SHAPES)
-_SHAPE_HERE = _feature(_SHAPES)
-_SHAPE_AFTER = _feature(_SHAPES)
-_KIND_BEFORE = _feature(KINDS)
-_KIND_TWO_BEFORE = _feature(KINDS)
-_LAST_VERB = _feature(KINDS)
+_table = FeatureTable()
+_SHAPE_BEFORE = _table.add(_SHAPES)
+_SHAPE_HERE = _table.add(_SHAPES)
+_SHAPE_AFTER = _table.add(_SHAPES)
+_KIND_BEFORE = _table.add(KINDS)
+_KIND_TWO_BEFORE = _table.add(KINDS)
+_LAST_VERB = _table.add(KINDS)
 # The parser sees the top three nodes of its stack, the next four of the input, and what hangs on them.
-_TOP = _feature(KINDS)
-_SECOND = _feature(KINDS)
-_THIRD = _feature(KINDS)
-_NEXT = _feature(KINDS)
-_NEXT_2 = _feature(KINDS)
-_NEXT_3 = _feature(KINDS)
-_NEXT_4 = _feature(KINDS)
-_TOP_LEFT = _feature(KINDS)
-_SECOND_LEFT = _feature(KINDS)
-_NEXT_LEFT = _feature(KINDS)
-_TOP_CHILDREN = _feature(_CHILD_SETS)
-_SECOND_CHILDREN = _feature(_CHILD_SETS)
-_NEXT_CHILDREN = _feature(_CHILD_SETS)
-_TOP_RELATION = _feature(_RELATIONS)
-_SECOND_RELATION = _feature(_RELATIONS)
-_NEXT_RELATION = _feature(_RELATIONS)
-_DISTANCES = _feature(3 * _GAPS**2)
-_AHEAD = _feature(GROUPS**2)
-FEATURE_ROWS = sum(_sizes)
+_TOP = _table.add(KINDS)
+_SECOND = _table.add(KINDS)
+_THIRD = _table.add(KINDS)
+_NEXT = _table.add(KINDS)
+_NEXT_2 = _table.add(KINDS)
+_NEXT_3 = _table.add(KINDS)
+_NEXT_4 = _table.add(KINDS)
+_TOP_LEFT = _table.add(KINDS)
+_SECOND_LEFT = _table.add(KINDS)
+_NEXT_LEFT = _table.add(KINDS)
+_TOP_CHILDREN = _table.add(_CHILD_SETS)
+_SECOND_CHILDREN = _table.add(_CHILD_SETS)
+_NEXT_CHILDREN = _table.add(_CHILD_SETS)
+_TOP_RELATION = _table.add(_RELATIONS)
+_SECOND_RELATION = _table.add(_RELATIONS)
+_NEXT_RELATION = _table.add(_RELATIONS)
+_DISTANCES = _table.add(3 * _GAPS**2)
+_AHEAD = _table.add(GROUPS**2)
+FEATURE_ROWS = _table.rows
 
 _LANDMARKS = sum(
     1 << group for group in (AUXILIARY, FINITE_VERB, NON_FINITE_VERB, COORDINATOR, SUBORDINATOR, PUNCTUATION)
 )
 VERBS = 1 << AUXILIARY | 1 << FINITE_VERB | 1 << NON_FINITE_VERB
-_CHILD_FAMILIES = ("nsubj csubj expl", "obj ccomp xcomp", "aux cop", "mark", "case", "cc", "det conj")
-_CHILD_BITS = np.array(
-    [
-        sum(
-            1 << bit for bit, family in enumerate(_CHILD_FAMILIES) if name.partition(":")[0] in family.split()
-        )
-        for name in relations.NAMES
-    ],
-    np.uint8,
-)
+_CHILD_BITS = family_bits("nsubj csubj expl", "obj ccomp xcomp", "aux cop", "mark", "case", "cc", "det conj")
 _OPENED_BY_PUNCTUATION = 1 << 7
 _GAP_OF = np.array([0, 0, 1, 2, 3, 3, 4, 4, 4, 4, 5], np.uint8)  # by distance
 

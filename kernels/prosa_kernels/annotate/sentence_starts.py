@@ -16,9 +16,8 @@ LARGEST_VALUE = 1023
 MARGIN = sum(REACHES)
 
 _FARTHEST = max(REACHES)
-_BLOCKS = (
-    3 * EMBEDDING // LANES
-)  # A word's products with the weights of a later, its own and an earlier word.
+#: They hold a word's products with the weights of a later, its own and an earlier word.
+_BLOCKS = 3 * EMBEDDING // LANES
 _WEIGHT_BITS = WEIGHT_UNIT.bit_length() - 1
 
 

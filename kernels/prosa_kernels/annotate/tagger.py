@@ -56,10 +56,8 @@ def tag_spans(network: Network, rows: Array, work: Scratch, spans: int, kinds: A
             nodes[tracks[track, NEXT], GROUP] = score & OUTCOMES - 1
         count = done = wide(0)
         for track in range(live):
-            group, usual = (
-                wide(nodes[tracks[track, NEXT], GROUP]),
-                wide(nodes[tracks[track, NEXT], USUAL_TAG]),
-            )
+            node = tracks[track, NEXT]
+            group, usual = wide(nodes[node, GROUP]), wide(nodes[node, USUAL_TAG])
             known = either(usual // KINDS == group, usual & KINDS - 1, 0)
             count = ask(network, work, count, track, view.KIND_CHOICE + group, known)
         answer(network, work, count)

@@ -11,8 +11,8 @@ import numpy as np
 from prosa_kernels.annotate.features import BLANK, FEATURE_COLUMNS, FIRST, NODE_COLUMNS, PADDING
 from prosa_kernels.annotate.network import Network
 from prosa_kernels.annotate.type_rows import WINDOW
-from prosa_kernels.annotate.vectors import OUTCOMES, WIDTH, aligned, best_in_block
-from prosa_kernels.hints import either
+from prosa_kernels.annotate.vectors import OUTCOMES, WIDTH, best_in_block
+from prosa_kernels.hints import aligned, either
 from prosa_kernels.jit import Array, helper, subroutine, wide
 
 TRACKS = 8

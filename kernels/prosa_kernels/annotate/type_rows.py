@@ -6,9 +6,9 @@ import numpy as np
 
 from prosa_kernels.annotate.features import AFFIXES, PLACES, affix_bucket
 from prosa_kernels.annotate.interning import Strings
-from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH, aligned, prefetch_rows, project
+from prosa_kernels.annotate.vectors import EMBEDDING, LANES, WIDTH, prefetch_rows, project
 from prosa_kernels.hashing import MISSING, HashTable, empty_table, find_slot, lookup, prefetch_slot
-from prosa_kernels.hints import prefetch
+from prosa_kernels.hints import aligned, prefetch
 from prosa_kernels.jit import Array, helper, subroutine, wide
 
 _CAPACITY = 43_000  # types; 50 MB
@@ -64,14 +64,8 @@ def _compute_rows(embeddings: Embeddings, cache: TypeRows, first: int, count: in
     for tile in range(0, count, _TILE):
         for block in range(_BLOCKS):
             for new in range(tile, min(tile + _TILE, count)):
-                project(
-                    cache.pending,
-                    new,
-                    embeddings.projection,
-                    block,
-                    cache.rows,
-                    (first + new) * _BLOCKS + block,
-                )
+                position = (first + new) * _BLOCKS + block
+                project(cache.pending, new, embeddings.projection, block, cache.rows, position)
 
 
 @helper

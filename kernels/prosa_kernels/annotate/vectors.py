@@ -1,18 +1,18 @@
 """The networks' arithmetic, as portable LLVM vector operations.
 
-numba's vectoriser cannot keep a whole layer in registers. These operations name no instruction set: LLVM
-maps them to SSE, AVX or NEON. All are on integers, so every processor gives the same annotation.
+numba's vectoriser cannot keep a whole layer in registers. All are on integers, so every processor gives the
+same annotation.
 """
 
 import functools
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from prosa_kernels.hints import intrinsic, prefetch
+from prosa_kernels.hints import CACHE_LINE, prefetch
+from prosa_kernels.intrinsics import arguments, call, intrinsic, load, store
 from prosa_kernels.jit import Array, helper
 
 EMBEDDING = 64  # numbers that describe a type
@@ -27,42 +27,6 @@ PROJECTION_SHIFT = 12
 NARROW_SUM = 3
 
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
-_CACHE_LINE = 64
-
-
-def aligned(shape: tuple[int, int], dtype: type) -> Array:
-    """Zeros whose rows touch no more cache lines than they must."""
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
-
-
-class _Array:
-    """An array argument whose first axis is indexed, with a bounds check when those are on."""
-
-    def __init__(self, context: Any, builder: Any, array_type: Any, value: Any) -> None:
-        self._context, self._builder = context, builder
-        self._array = context.make_array(array_type)(context, builder, value)
-
-    def pointer(self, row: Any, row_size: int, offset: int = 0) -> Any:
-        builder = self._builder
-        row = ir.Constant(cgutils.intp_t, row) if isinstance(row, int) else row
-        start = builder.mul(row, row.type(row_size))
-        if self._context.enable_boundscheck:
-            last = builder.add(start, row.type(row_size - 1))
-            for index in (start, last):
-                cgutils.do_boundscheck(self._context, builder, index, self._array.nitems)
-        return builder.gep(self._array.data, [builder.add(start, row.type(offset))], inbounds=True)
-
-
-def _load(builder: Any, pointer: Any, element: Any, count: int) -> Any:
-    vector = ir.VectorType(element, count)
-    return builder.load(builder.bitcast(pointer, vector.as_pointer()), align=1)
-
-
-def _store(builder: Any, vector: Any, pointer: Any) -> None:
-    builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=1)
 
 
 def _splat(like: Any, value: int) -> Any:
@@ -103,8 +67,7 @@ def _multiply_pairs(builder: Any, left: Any, right: Any) -> Any:
 
 def _reduce(builder: Any, operation: str, vector: Any) -> Any:
     name = f"llvm.vector.reduce.{operation}.v{vector.type.count}i32"
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT, [vector.type]), name)
-    return builder.sext(builder.call(function, [vector]), cgutils.intp_t)
+    return builder.sext(call(builder, name, _INT, vector), cgutils.intp_t)
 
 
 def _multiply_block(builder: Any, inputs: Any, weights: Any, count: int) -> Any:
@@ -112,27 +75,18 @@ def _multiply_block(builder: Any, inputs: Any, weights: Any, count: int) -> Any:
     size = 2 * LANES  # weights in one multiplication: those of a few lanes
     parts = [ir.Constant(ir.VectorType(_INT, LANES), None)] * (RUN * LANES // size)
     for first in range(0, count, RUN):
-        run = _load(builder, builder.gep(inputs, [_INT(first)]), _SHORT, RUN)
+        run = load(builder, builder.gep(inputs, [_INT(first)]), _SHORT, RUN)
         repeated = _pick(builder, run, [*range(RUN)] * (size // RUN))
         for part, total in enumerate(parts):
-            row = _load(builder, builder.gep(weights, [_INT(first * LANES + part * size)]), _SHORT, size)
+            row = load(builder, builder.gep(weights, [_INT(first * LANES + part * size)]), _SHORT, size)
             parts[part] = builder.add(total, _multiply_pairs(builder, repeated, row))
     while len(parts) > 1:
         parts = [_add_neighbours(builder, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
     return parts[0]
 
 
-def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    return [
-        _Array(context, builder, kind, value) if isinstance(kind, types.Array) else value
-        for kind, value in zip(signature.args, values, strict=True)
-    ]
-
-
 def _add_saturating(builder: Any, left: Any, right: Any) -> Any:
-    kind = ir.FunctionType(left.type, [left.type, left.type])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sadd.sat.v{left.type.count}i8")
-    return builder.call(function, [left, right])
+    return call(builder, f"llvm.sadd.sat.v{left.type.count}i8", left.type, left, right)
 
 
 @intrinsic
@@ -142,20 +96,18 @@ def activate(
     """Fill an int16 row of `hidden` from the sum of int8 rows, chosen from two tables by two tuples."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        word_rows, words, feature_rows, features, hidden, row = _arrays(context, builder, signature, values)
+        word_rows, words, feature_rows, features, hidden, row = arguments(context, builder, signature, values)
         total = ir.Constant(ir.VectorType(_SHORT, WIDTH), None)
         for table, chosen, size in ((word_rows, words, 1), (feature_rows, features, NARROW_SUM)):
             positions = cgutils.unpack_tuple(builder, chosen)
             parts = -(-len(positions) // size)
             for part in range(parts):
-                rows = (
-                    _load(builder, table.pointer(at, WIDTH), _BYTE, WIDTH) for at in positions[part::parts]
-                )
+                rows = (load(builder, table.row(at, WIDTH), _BYTE, WIDTH) for at in positions[part::parts])
                 narrow = functools.reduce(functools.partial(_add_saturating, builder), rows)
                 total = builder.add(total, builder.sext(narrow, total.type))
         total = _clip(builder, total, 0, SATURATION)
         squared = builder.lshr(builder.mul(total, total), _splat(total, SQUARE_SHIFT))
-        _store(builder, squared, hidden.pointer(row, WIDTH))
+        store(builder, squared, hidden.row(row, WIDTH))
 
     word_tuple, feature_tuple = (types.UniTuple(types.intp, len(rows)) for rows in (words, features))
     return types.void(word_rows, word_tuple, feature_rows, feature_tuple, hidden, types.intp), generate
@@ -166,12 +118,12 @@ def dot(_: Any, hidden: Any, at: Any, weights: Any, row: Any) -> Any:
     """The product of row `at` of `hidden` and one int16 row of `weights`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        hidden, at, weights, row = _arrays(context, builder, signature, values)
+        hidden, at, weights, row = arguments(context, builder, signature, values)
         _forget(builder)
         total = ir.Constant(ir.VectorType(_INT, LANES), None)
         for offset in range(0, WIDTH, 2 * LANES):
-            left = _load(builder, hidden.pointer(at, WIDTH, offset), _SHORT, 2 * LANES)
-            right = _load(builder, weights.pointer(row, WIDTH, offset), _SHORT, 2 * LANES)
+            left = load(builder, builder.gep(hidden.row(at, WIDTH), [_INT(offset)]), _SHORT, 2 * LANES)
+            right = load(builder, builder.gep(weights.row(row, WIDTH), [_INT(offset)]), _SHORT, 2 * LANES)
             total = builder.add(total, _multiply_pairs(builder, left, right))
         return _reduce(builder, "add", total)
 
@@ -179,8 +131,8 @@ def dot(_: Any, hidden: Any, at: Any, weights: Any, row: Any) -> Any:
 
 
 def _score_block(builder: Any, hidden: Any, at: Any, weights: Any, biases: Any, block: Any) -> Any:
-    scores = _multiply_block(builder, hidden.pointer(at, WIDTH), weights.pointer(block, WIDTH * LANES), WIDTH)
-    return builder.add(scores, _load(builder, biases.pointer(block, LANES), _INT, LANES))
+    scores = _multiply_block(builder, hidden.row(at, WIDTH), weights.row(block, WIDTH * LANES), WIDTH)
+    return builder.add(scores, load(builder, biases.row(block, LANES), _INT, LANES))
 
 
 @intrinsic
@@ -190,8 +142,8 @@ def score_block(
     """Write a block's LANES int32 scores for row `at` of `hidden`, at LANES * `row` in `out`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        hidden, at, weights, biases, block, out, row = _arrays(context, builder, signature, values)
-        _store(builder, _score_block(builder, hidden, at, weights, biases, block), out.pointer(row, LANES))
+        hidden, at, weights, biases, block, out, row = arguments(context, builder, signature, values)
+        store(builder, _score_block(builder, hidden, at, weights, biases, block), out.row(row, LANES))
 
     return types.void(hidden, types.intp, weights, biases, types.intp, out, types.intp), generate
 
@@ -201,9 +153,9 @@ def best_in_block(_: Any, hidden: Any, at: Any, weights: Any, biases: Any, outco
     """The highest of a block's LANES scores, with its outcome in place of its lowest bits."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        hidden, at, weights, biases, outcomes, block = _arrays(context, builder, signature, values)
+        hidden, at, weights, biases, outcomes, block = arguments(context, builder, signature, values)
         scores = _score_block(builder, hidden, at, weights, biases, block)
-        own = _load(builder, outcomes.pointer(block, LANES), _INT, LANES)
+        own = load(builder, outcomes.row(block, LANES), _INT, LANES)
         return _reduce(builder, "smax", builder.or_(builder.and_(scores, _splat(scores, -OUTCOMES)), own))
 
     return types.intp(hidden, types.intp, weights, biases, outcomes, types.intp), generate
@@ -216,12 +168,12 @@ def project(
     """Write LANES int8 values, one embedding times one block of weights, at LANES * `position` in `out`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        embeddings, embedding, weights, block, out, position = _arrays(context, builder, signature, values)
-        inputs = embeddings.pointer(embedding, EMBEDDING)
-        total = _multiply_block(builder, inputs, weights.pointer(block, EMBEDDING * LANES), EMBEDDING)
+        embeddings, embedding, weights, block, out, position = arguments(context, builder, signature, values)
+        inputs = embeddings.row(embedding, EMBEDDING)
+        total = _multiply_block(builder, inputs, weights.row(block, EMBEDDING * LANES), EMBEDDING)
         rounded = builder.add(total, _splat(total, 1 << PROJECTION_SHIFT - 1))
         row = _clip(builder, builder.ashr(rounded, _splat(total, PROJECTION_SHIFT)), -127, 127)
-        _store(builder, builder.trunc(row, ir.VectorType(_BYTE, LANES)), out.pointer(position, LANES))
+        store(builder, builder.trunc(row, ir.VectorType(_BYTE, LANES)), out.row(position, LANES))
 
     return types.void(embeddings, types.intp, weights, types.intp, out, types.intp), generate
 
@@ -231,13 +183,10 @@ def multiply(_: Any, inputs: Any, weights: Any, block: Any, out: Any) -> Any:
     """Write LANES int32 values, EMBEDDING int16 inputs times one block of weights, at that block of `out`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        inputs, weights, block, out = _arrays(context, builder, signature, values)
-        own = weights.pointer(block, EMBEDDING * LANES)
-        _store(
-            builder,
-            _multiply_block(builder, inputs.pointer(0, EMBEDDING), own, EMBEDDING),
-            out.pointer(block, LANES),
-        )
+        inputs, weights, block, out = arguments(context, builder, signature, values)
+        own = weights.row(block, EMBEDDING * LANES)
+        total = _multiply_block(builder, inputs.row(0, EMBEDDING), own, EMBEDDING)
+        store(builder, total, out.row(block, LANES))
 
     return types.void(inputs, weights, types.intp, out), generate
 
@@ -245,5 +194,5 @@ def multiply(_: Any, inputs: Any, weights: Any, block: Any, out: Any) -> Any:
 @helper
 def prefetch_rows(rows: Array, first: int, count: int) -> None:
     """Start loading int8 rows into the cache."""
-    for offset in range(0, count * WIDTH, _CACHE_LINE):
+    for offset in range(0, count * WIDTH, CACHE_LINE):
         prefetch(rows, first * WIDTH + offset)

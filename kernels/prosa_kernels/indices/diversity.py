@@ -165,7 +165,7 @@ def _mtld(start: int, end: int, scratch: Scratch) -> float:
 
 
 @helper
-def _moving_ttr(start: int, end: int, previous: Array) -> float:
+def moving_ttr(start: int, end: int, previous: Array) -> float:
     """Each item counts in the windows that hold it and no earlier item of its type."""
     total = 0
     for position in range(start, end):
@@ -245,7 +245,7 @@ def _diversity(items: Array, offsets: Array, scratch: Scratch, out: Array) -> No
         if size >= MOST_DRAWS and repeating:
             out[text, VOCD] = _fit_vocd(scratch)
         if size >= WINDOW:
-            out[text, MATTR] = _moving_ttr(start, end, scratch.previous)
+            out[text, MATTR] = moving_ttr(start, end, scratch.previous)
             out[text, MSTTR] = _segmental_ttr(start, end, scratch.previous)
 
         log_size, log_types = math.log(size), math.log(types)

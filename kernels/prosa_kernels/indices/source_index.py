@@ -50,16 +50,14 @@ def index_source(batch: Batch, text: int) -> Source:
     first, end = batch.tokens.text_sentences[text : text + 2].tolist()
     start, stop = batch.tokens.text_words[text : text + 2].tolist()
     is_long = end - first > MOST_SENTENCES_COMPARED
+    bounds = batch.shared(content_words).sentences.words[first : end + 1]
+    vectors = batch.shared(sentence_vectors)[first:end] if batch.has_words else None
     return Source(
         words=stop - start,
         forms=index_substrings(forms[start:stop]),
         lemmas=index_substrings(lemmas[start + first : stop + end]),
-        keywords=_index_keywords(
-            keywords, batch.shared(content_words).sentences.words[first : end + 1], is_long
-        ),
-        directions=find_directions(batch.shared(sentence_vectors)[first:end], is_long)
-        if batch.has_words
-        else None,
+        keywords=_index_keywords(keywords, bounds, is_long),
+        directions=None if vectors is None else find_directions(vectors, is_long),
     )
 
 

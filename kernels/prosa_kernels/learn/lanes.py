@@ -1,24 +1,21 @@
 """Products of weighted counts with eight vectors at once, straight from the counts.
 
 Most of the default scorer's time would otherwise go to these. numba does not turn a loop of eight into one
-vector operation, so the few that are needed are written for LLVM, naming no instruction set.
+vector operation, so the few that are needed are intrinsics.
 """
 
 from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 
+from prosa_kernels.intrinsics import arguments, broadcast, intrinsic, load, store
 from prosa_kernels.jit import Array, kernel, span, wide
 from prosa_kernels.learn.sparse import Sparse
 from prosa_kernels.learn.weighting import damp
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-
-# Kernels call an intrinsic without its first parameter, which a type checker cannot know.
-_intrinsic: Any = extending.intrinsic
 
 
 class _LanesType(types.Type):
@@ -34,40 +31,33 @@ class _LanesModel(extending.models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> Any:
-    array = context.make_array(kind)(context, builder, table)
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row, builder.sdiv(array.nitems, row.type(LANES)))
-    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [row], inbounds=True)
-
-
-@_intrinsic
+@intrinsic
 def _load(_: Any, table: Any, row: Any) -> Any:
     """A row of a contiguous float32 table of LANES columns."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, table, *values), align=4)
+        table, row = arguments(context, builder, signature, values)
+        return load(builder, table.row(row, LANES), _VECTOR.element, LANES)
 
     return _lanes(table, types.intp), generate
 
 
-@_intrinsic
+@intrinsic
 def _store(_: Any, table: Any, row: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, table, *values[:2]), align=4)
+        table, row, lanes = arguments(context, builder, signature, values)
+        store(builder, lanes, table.row(row, LANES))
 
     return types.void(table, types.intp, _lanes), generate
 
 
-@_intrinsic
+@intrinsic
 def _add_scaled(_: Any, total: Any, factor: Any, added: Any) -> Any:
     """total + factor * added."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         total, factor, added = values
-        first = builder.insert_element(_VECTOR(None), factor, cgutils.int32_t(0))
-        each = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
-        return builder.fadd(total, builder.fmul(each, added))
+        return builder.fadd(total, builder.fmul(broadcast(builder, factor, LANES), added))
 
     return _lanes(_lanes, types.float32, _lanes), generate
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prosa_kernels.annotate.feature_table import FeatureTable, family_bits
 from prosa_kernels.hashing import MISSING
 from prosa_kernels.hints import either
 from prosa_kernels.jit import Array, helper, subroutine, wide
@@ -37,51 +38,31 @@ _UNKNOWN_WORD, _NAME_OR_NUMERAL, _OTHER_MARK = range(_UNJUDGED, _UNJUDGED + 3)
 _SHAPES, _KINDS, _RELATIONS, _CHILD_SETS, _GAPS = 8, 400, 48, 256, 4
 _VERB_KINDS = 16 * len(tags.NAMES)
 _VERBS = 1 << tags.VERB | 1 << tags.AUX
-_sizes: list[int] = []
-
-
-def _feature(values: int) -> int:
-    """Give a feature with so many values the next rows of the feature table, and return the first."""
-    _sizes.append(values)
-    return sum(_sizes) - values
-
 
 # The packs' weights are stored in this order.
-_KIND_BEFORE = _feature(_KINDS)
-_KIND_HERE = _feature(_KINDS)
-_KIND_AFTER = _feature(_KINDS)
-_HEAD_KIND = _feature(_KINDS)
-_PARTNER_KIND = _feature(_KINDS)
-_LAST_VERB_KIND = _feature(_KINDS)
-_RELATION_BEFORE = _feature(_RELATIONS * _SHAPES)
-_RELATION_HERE = _feature(_RELATIONS * 2 * _GAPS)
-_RELATION_AFTER = _feature(_RELATIONS * _SHAPES)
-_OWNER_CHILDREN = _feature(_CHILD_SETS)
-_PARTNER_CHILDREN = _feature(16 * 2 * _GAPS)
-_TRAIT_HERE = _feature(TRAITS * _UNJUDGED)
-_PHRASE_HERE = _feature(_RELATIONS * _GAPS * 2)
-FEATURE_ROWS, FEATURES = sum(_sizes), len(_sizes)
+_table = FeatureTable()
+_KIND_BEFORE = _table.add(_KINDS)
+_KIND_HERE = _table.add(_KINDS)
+_KIND_AFTER = _table.add(_KINDS)
+_HEAD_KIND = _table.add(_KINDS)
+_PARTNER_KIND = _table.add(_KINDS)
+_LAST_VERB_KIND = _table.add(_KINDS)
+_RELATION_BEFORE = _table.add(_RELATIONS * _SHAPES)
+_RELATION_HERE = _table.add(_RELATIONS * 2 * _GAPS)
+_RELATION_AFTER = _table.add(_RELATIONS * _SHAPES)
+_OWNER_CHILDREN = _table.add(_CHILD_SETS)
+_PARTNER_CHILDREN = _table.add(16 * 2 * _GAPS)
+_TRAIT_HERE = _table.add(TRAITS * _UNJUDGED)
+_PHRASE_HERE = _table.add(_RELATIONS * _GAPS * 2)
+FEATURE_ROWS, FEATURES = _table.rows, _table.features
 
-
-def _families(*families: str) -> Array:
-    """For each relation, a bit for each family that lists it or its main type."""
-    listed = [family.split() for family in families]
-    return np.array(
-        [
-            sum(1 << bit for bit, family in enumerate(listed) if {name, name.partition(":")[0]} & {*family})
-            for name in relations.NAMES
-        ],
-        np.uint8,
-    )
-
-
-_CHILD_BITS = _families(
+_CHILD_BITS = family_bits(
     "conj", "nummod", "det nmod:poss", "case", "mark", "aux cop", "nsubj csubj expl", "obj ccomp xcomp"
 )
 _ROLE_COLUMNS = np.array([_OTHER_CHILD, _SUBJECT, _DETERMINER, 0, _OPENER], np.uint8)[
-    _families("nsubj csubj", "det nummod nmod:poss", "case mark aux cop")
+    family_bits("nsubj csubj", "det nummod nmod:poss", "case mark aux cop")
 ]
-_IS_OWNED = _families("det nummod nmod:poss case mark aux cop amod compound advmod cc nsubj")
+_IS_OWNED = family_bits("det nummod nmod:poss case mark aux cop amod compound advmod cc nsubj")
 _GAP_OF = np.array([0, 0, 1, 2, 2, 2, 3], np.uint8)  # by distance
 _NOT_WORDS = (
     shapes.HAS_DIGIT | shapes.PLACEHOLDER | shapes.ADDRESS | shapes.FOREIGN_SCRIPT | shapes.ABBREVIATION
@@ -135,10 +116,8 @@ def _list_nodes(tokens: Tokens, view: View, sentence: int) -> int:
             node, main, form = node + 1, token, wide(tokens.form[token])
             at = min(word, len(tokens.word_first) - 1)
             is_word = tokens.word_first[at] == token
-            main, form = (
-                either(is_word, tokens.word_head[at], main),
-                either(is_word, tokens.word_form[at], form),
-            )
+            main = either(is_word, tokens.word_head[at], main)
+            form = either(is_word, tokens.word_form[at], form)
             word += is_word
             entry = wide(view.entries[form])
             of_main = max(wide(view.entries[tokens.form[main]]), UNKNOWN_CLASS * TRAITS)

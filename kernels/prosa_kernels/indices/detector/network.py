@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prosa_kernels.annotate.vectors import WIDTH, activate, aligned, dot, project, score_block
+from prosa_kernels.annotate.vectors import WIDTH, activate, dot, project, score_block
 from prosa_kernels.hashing import HashTable, lookup_all
+from prosa_kernels.hints import aligned
 from prosa_kernels.indices.declare import Pack
 from prosa_kernels.indices.detector import features
 from prosa_kernels.indices.detector.features import FIRST, PLACES, TOKEN, View

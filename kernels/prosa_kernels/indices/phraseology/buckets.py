@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
+from prosa_kernels.hints import prefetch
+from prosa_kernels.intrinsics import arguments, broadcast, intrinsic, load
 from prosa_kernels.jit import Array, frozen, helper
 
 BUCKET_BYTES, SLOTS = 64, 21
@@ -25,8 +27,6 @@ _HALF, _QUARTER = np.uint64(32), np.uint64(16)
 COUNTS = frozen(
     np.array([*itertools.accumulate(range(255), lambda n, _: max(n + 1, round(n * 1.055)), initial=0)], float)
 )
-
-intrinsic: Any = extending.intrinsic
 
 
 def to_steps(counts: Array) -> Array:
@@ -48,24 +48,9 @@ def build_buckets(keys: Array, counts: Array) -> Array:
     return table
 
 
-def _bucket_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    table = context.make_array(signature.args[0])(context, builder, values[0])
-    at = [values[1], cgutils.intp_t(0)]
-    checked = context.enable_boundscheck
-    return cgutils.get_item_pointer(context, builder, signature.args[0], table, at, boundscheck=checked)
-
-
-@intrinsic
-def prefetch_bucket(_: Any, table: Any, bucket: Any) -> Any:
-    """Start loading a bucket into the cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer, number = _bucket_pointer(context, builder, signature, values), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [pointer, number(0), number(3), number(1)])  # To read, into L1, as data.
-
-    return types.void(table, types.intp), generate
+@helper
+def prefetch_bucket(table: Array, bucket: int) -> None:
+    prefetch(table, bucket * BUCKET_BYTES)
 
 
 @intrinsic
@@ -74,11 +59,9 @@ def _find_slot(_: Any, table: Any, bucket: Any, check: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes, number = BUCKET_BYTES // 2, cgutils.int32_t
-        vector = ir.VectorType(ir.IntType(16), lanes)
-        pointer = builder.bitcast(_bucket_pointer(context, builder, signature, values), vector.as_pointer())
-        one = builder.insert_element(vector(None), values[2], number(0))
-        wanted = builder.shuffle_vector(one, one, ir.VectorType(number, lanes)(None))
-        equal = builder.bitcast(builder.icmp_unsigned("==", builder.load(pointer, align=1), wanted), number)
+        table, bucket, check = arguments(context, builder, signature, values)
+        checks = load(builder, table.row(bucket, BUCKET_BYTES), ir.IntType(16), lanes)
+        equal = builder.bitcast(builder.icmp_unsigned("==", checks, broadcast(builder, check, lanes)), number)
         slot = builder.cttz(builder.or_(equal, number(1 << SLOTS)), cgutils.true_bit)
         return builder.zext(slot, cgutils.intp_t)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from prosa_kernels.indices.declare import SHARE, TAGS, Batch, Bundle
-from prosa_kernels.indices.diversity import WINDOW, _moving_ttr
+from prosa_kernels.indices.diversity import WINDOW, moving_ttr
 from prosa_kernels.indices.marking import Counted, Marker, Per
 from prosa_kernels.jit import Array, kernel, wide
 from prosa_kernels.profiles.taaco.repeats import NGRAMS, REPEATS
@@ -61,7 +61,7 @@ def _moving(previous: Array, of_text: Array, column: int, out: Array) -> None:
     for text in range(len(out)):
         start, end = wide(of_text[text]), wide(of_text[text + 1])
         if end - start >= WINDOW:
-            out[text, column] = _moving_ttr(start, end, previous)
+            out[text, column] = moving_ttr(start, end, previous)
         else:
             types = 0
             for item in range(start, end):
