@@ -11,7 +11,7 @@ from bench.throughput.workbench import Workbench, count_words
 
 # A stage's time is that of these functions, with all that they call.
 _STAGES = {
-    "Reading and interning the bytes (the floor)": ("concatenate", "_find_chunks"),
+    "Reading and interning the bytes (the floor)": ("_join", "_find_chunks"),
     "Tokens and sentences": ("_split_chunks", "_lay_out", "_segment"),
     "Tagger and parser": ("run_networks",),
     "Lemmas and whole words": ("_read_kinds", "finish"),

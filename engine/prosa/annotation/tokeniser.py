@@ -56,12 +56,20 @@ def load_spelling(pack: Pack, habits: HashTable) -> Spelling:
     )
 
 
+def _join(texts: pl.Series) -> tuple[Array, Array]:
+    """Their bytes, with zeros after them, and their offsets. Polars copies them without the GIL."""
+    encoded = texts.cast(pl.Binary).append(pl.Series([bytes(RUN_BYTES)]))
+    encoded = encoded.fill_null(b"") if encoded.has_nulls() else encoded
+    arrays = encoded.rechunk().cast(pl.List(pl.UInt8))
+    offsets = np.zeros(len(arrays), np.int64)
+    np.cumsum(arrays.list.len().to_numpy()[:-1], out=offsets[1:])
+    if offsets[-1] > _MAX_BATCH_BYTES:
+        raise InputError(f"a batch of {offsets[-1]:,} bytes is too large: annotate at most 1 GB at a time")
+    return frozen(arrays.explode(empty_as_null=False).to_numpy()), frozen(offsets)
+
+
 def tokenise(spelling: Spelling, texts: pl.Series) -> Draft:
-    encoded = [each or b"" for each in texts.cast(pl.Binary).to_list()]
-    text, offsets = concatenate([*encoded, bytes(RUN_BYTES)])
-    if offsets[-2] > _MAX_BATCH_BYTES:
-        raise InputError(f"a batch of {offsets[-2]:,} bytes is too large: annotate at most 1 GB at a time")
-    chunks, distinct = _find_chunks(spelling, text, offsets[:-1])
+    chunks, distinct = _find_chunks(spelling, *_join(texts))
     pieces, types = _split_chunks(spelling, distinct)
     split = SplitText(chunks, pieces, types.strings, spelling.roles, spelling.habits)
     unwrap_lines(split)

@@ -35,23 +35,29 @@ def add_sentences(draft: Draft, texts: pl.Series, pack: Pack, estimates: bool) -
     """Add the sentences that no stop shows. Without `estimates`, those in doubt are only marked."""
     layout, segments = draft.layout, draft.segments
     lengths, counts = np.diff(segments.sentence_words), np.diff(segments.text_sentences)
-    is_closed = layout.shape[segments.sentence_tokens[1:] - 1] & _WORDY == 0
-    closed_before = np.append(0, np.cumsum(is_closed))
-    firsts = segments.text_sentences[:-1]
-    stops = closed_before[firsts + np.maximum(counts - 1, 0)] - closed_before[firsts]
-    is_bare = (stops == 0) | (np.diff(layout.text_words) >= _WORDS_PER_STOP * (stops + 1))
+    is_closed = layout.shape.take(segments.sentence_tokens[1:] - 1) & _WORDY == 0
+    closed, firsts, words = (
+        np.flatnonzero(is_closed),
+        segments.text_sentences[:-1],
+        np.diff(layout.text_words),
+    )
+    stops = closed.searchsorted(firsts + np.maximum(counts - 1, 0)) - closed.searchsorted(firsts)
+    is_bare = (stops == 0) | (words >= _WORDS_PER_STOP * (stops + 1))
     if not is_bare.any() and lengths.max(initial=0) < _ENDLESS:
         return
 
     finder = _Finder(draft, load_segmenter(pack) if "segmenter" in pack.parts else None)
-    bare = np.flatnonzero(is_bare & (np.diff(layout.text_words) >= _FEWEST_LINES))
+    bare = np.flatnonzero(is_bare & (words >= _FEWEST_LINES))
     written = ((text, texts[text]) for text in bare.tolist())
     if in_lines := [finder.line_starts(text, each) for text, each in written if _may_have_lines(each)]:
         _insert(draft, np.concatenate(in_lines), as_paragraphs=True)
 
     offsets, counts = draft.segments.sentence_words, np.diff(draft.segments.text_sentences)
-    is_bare &= np.diff(layout.text_words) >= _WORDS_PER_LINE * counts
-    doubted = np.flatnonzero(np.diff(offsets) >= np.repeat(np.where(is_bare, _LONG, _ENDLESS), counts))
+    is_bare &= words >= _WORDS_PER_LINE * counts
+    lengths = np.diff(offsets)
+    long = np.flatnonzero(lengths >= _LONG)
+    owners = draft.segments.text_sentences.searchsorted(long, "right") - 1
+    doubted = long[is_bare[owners] | (lengths[long] >= _ENDLESS)]
     if len(doubted):
         _insert(draft, finder.estimated_starts(doubted, estimates), as_paragraphs=False)
 
@@ -62,8 +68,8 @@ def _may_have_lines(written: str) -> bool:
 
 def has_doubtful_sentences(tokens: Tokens) -> Array:
     """For each text, whether punctuation left some of its sentences in doubt."""
-    openings = tokens.shape[tokens.word_first[tokens.sentence_words[:-1]]]
-    return np.diff(np.append(0, np.cumsum(openings & shapes.IN_DOUBT != 0))[tokens.text_sentences]) > 0
+    openings = tokens.shape.take(tokens.word_first.take(tokens.sentence_words[:-1]))
+    return np.diff(np.flatnonzero(openings & shapes.IN_DOUBT != 0).searchsorted(tokens.text_sentences)) > 0
 
 
 class _Finder:
@@ -83,24 +89,27 @@ class _Finder:
     def line_starts(self, text: int, written: str) -> Array:
         """None of them if the lines only fit the text to a page."""
         layout = self._draft.layout
-        words = np.arange(*layout.text_words[text : text + 2])
-        tokens = layout.word_first[words]
-        starts = layout.start[tokens]
-        openings = np.searchsorted(starts, [0, *(end.start() for end in re.finditer("[\n\r]", written))])
-        openings = openings[1:][(openings[1:] > openings[:-1]) & (openings[1:] < len(words))]
+        first, after = layout.text_words[text : text + 2].tolist()
+        words, tokens = np.arange(first, after), layout.word_first[first:after]
+        starts = layout.start.take(tokens)
+        # A text has few lines, for which lists are quicker than arrays.
+        breaks = starts.searchsorted([end.start() for end in re.finditer("[\n\r]", written)]).tolist()
+        bounds = sorted({0, *breaks, len(words)})
+        openings = np.array(bounds[1:-1], np.int64)
         if len(openings) < _FEWEST_LINES - 1:
             return words[:0]
-        ends = layout.end[np.append(tokens[openings], layout.text_tokens[text + 1]) - 1]
-        widths = ends - starts[np.append(0, openings)]
-        reaches = widths[:-1] + np.diff(np.append(starts, ends[-1] + 1))[openings]
-        is_deliberate = np.mean(reaches <= FULL_LINE * widths.max()) >= 1 / 2
-        if not is_deliberate and self._segmenter and (reaches <= widths.max()).any():
+        closings = tokens[openings] - 1
+        ends = layout.end.take([*closings.tolist(), layout.text_tokens[text + 1] - 1])
+        widths = ends - starts.take(bounds[:-1])
+        nexts = np.concatenate([starts[1:], ends[-1:] + 1])
+        reaches, widest = widths[:-1] + (nexts - starts)[openings], int(widths.max())
+        is_deliberate = 2 * np.count_nonzero(reaches <= FULL_LINE * widest) >= len(openings)
+        if not is_deliberate and self._segmenter and reaches.min() <= widest:
             # The lines are of much the same length, so it is their wording that tells.
             odds = self._read(words, np.array([0, len(words)]))
-            is_deliberate = np.mean(odds[openings] >= _LIKELY) >= 1 / 3
+            is_deliberate = 3 * np.count_nonzero(odds[openings] >= _LIKELY) >= len(openings)
         # A line that ends in a mark, such as a comma, goes on.
-        follows_word = layout.shape[tokens[openings] - 1] & _WORDY != 0
-        return words[openings[follows_word & is_deliberate]]
+        return first + openings[layout.shape.take(closings) & _WORDY != 0] if is_deliberate else words[:0]
 
     def _words_of(self, sentences: Array) -> tuple[Array, Array]:
         """Their words, and the offsets that divide those among them."""

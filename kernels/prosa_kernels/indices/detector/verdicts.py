@@ -8,7 +8,7 @@ import numpy as np
 from prosa_kernels.indices.declare import INCIDENCE, TREES, Batch, Bundle, Pack
 from prosa_kernels.indices.detector.network import NO_EDIT, Doubts, find_doubts, load_network
 from prosa_kernels.indices.mechanics.marks import recased_tokens, sizes
-from prosa_kernels.jit import Array
+from prosa_kernels.jit import Array, frozen, kernel
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
 
@@ -48,14 +48,22 @@ def doubts_of(batch: Batch) -> Doubts:
     return find_doubts(load_network(batch.pack), batch.shared(recased_tokens), batch.word_data.flags)
 
 
-def _counts(tokens: Tokens, positions: Array) -> Array:
-    """How many of `positions`, which are in order, lie in each text."""
-    return np.diff(np.searchsorted(positions, tokens.text_tokens))
+@kernel
+def _sum_by_text(text_tokens: Array, positions: Array, weights: Array, texts: Array, sums: Array) -> None:
+    text = 0
+    for row, position in enumerate(positions):
+        while text_tokens[text + 1] <= position:
+            text += 1
+        texts[row] = text
+        sums[text] += weights[row]
 
 
-def _texts_of(tokens: Tokens, positions: Array) -> Array:
-    counts = _counts(tokens, positions)
-    return np.repeat(np.arange(len(counts)), counts)
+def _expected(batch: Batch, doubts: Doubts) -> tuple[Array, Array]:
+    """The sum of each text's probabilities, and the text of each doubt."""
+    sums, texts = np.zeros(batch.rows), np.empty(len(doubts.token), np.int64)
+    probabilities = frozen(1 / (1 + np.exp(-doubts.score)))
+    _sum_by_text(batch.tokens.text_tokens, frozen(doubts.token), probabilities, texts, sums)
+    return sums, texts
 
 
 def _opens_sentence(tokens: Tokens, positions: Array) -> Array:
@@ -65,23 +73,17 @@ def _opens_sentence(tokens: Tokens, positions: Array) -> Array:
     )
 
 
-def _probabilities(scores: Array) -> Array:
-    return 1 / (1 + np.exp(-scores))
-
-
 @EXPECTED.filled_by
 def _fill_expected(batch: Batch, out: Array) -> None:
-    doubts = batch.shared(doubts_of)
-    expected = np.bincount(_texts_of(batch.tokens, doubts.token), _probabilities(doubts.score), batch.rows)
+    expected, _ = _expected(batch, batch.shared(doubts_of))
     out[:, 0] = 1000 * expected / sizes(batch.tokens.text_words)
 
 
 def _weighed(batch: Batch, doubts: Doubts, known_errors: Array) -> Array:
     """The log-odds of each doubt, given the rate of errors in its text."""
     tokens = batch.tokens
-    texts = _texts_of(tokens, doubts.token)
-    errors = np.bincount(texts, _probabilities(doubts.score), batch.rows)
-    errors = errors + _counts(tokens, np.sort(known_errors))
+    errors, texts = _expected(batch, doubts)
+    errors += np.diff(np.searchsorted(np.sort(known_errors), tokens.text_tokens))
     rates = (errors + _PRIOR_WORDS * _USUAL_RATE) / (np.diff(tokens.text_words) + _PRIOR_WORDS)
     return doubts.score + np.log(rates / _USUAL_RATE)[texts]
 

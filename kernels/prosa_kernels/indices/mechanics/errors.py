@@ -6,7 +6,7 @@ from prosa_kernels.indices.declare import INCIDENCE, TREES, Batch, Bundle
 from prosa_kernels.indices.detector.suggestions import suggest
 from prosa_kernels.indices.detector.verdicts import Verdicts, load_edits, verdicts
 from prosa_kernels.indices.marking import TOKEN, Counted, Marker
-from prosa_kernels.indices.mechanics.findings import Findings, covered, rule_findings, rule_suggestions
+from prosa_kernels.indices.mechanics.findings import Findings, covered_tokens, rule_findings, rule_suggestions
 from prosa_kernels.indices.mechanics.kinds import CRASE, KINDS
 from prosa_kernels.indices.mechanics.marks import word_ends
 from prosa_kernels.indices.mechanics.trees import GRAMMAR
@@ -56,13 +56,12 @@ ALL_ERRORS = ERRORS.add(
 
 
 def _learned(batch: Batch) -> Verdicts:
-    by_rule = batch.shared(rule_findings)
-    return verdicts(batch, covered(by_rule.first, by_rule.last)[0])
+    return verdicts(batch, covered_tokens(batch))
 
 
 def all_findings(batch: Batch) -> Findings:
     """The rules' and the dictionary's, and then the learned detector's, if the pack has one."""
-    by_rule = batch.shared(rule_findings)
+    by_rule = rule_findings(batch)
     if "detector" not in batch.pack.parts:
         return by_rule
     token, edit, _ = batch.shared(_learned)

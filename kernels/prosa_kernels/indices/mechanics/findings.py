@@ -15,7 +15,7 @@ from prosa_kernels.indices.mechanics.misspellings import misspelling_kinds
 from prosa_kernels.indices.mechanics.patterns import compiled_patterns, read_rules
 from prosa_kernels.indices.mechanics.surface import surface_marks, surface_spans, surface_suggestions
 from prosa_kernels.indices.mechanics.trees import SUBJECT_VERB, grammar_marks, verb_suggestions
-from prosa_kernels.jit import Array, frozen
+from prosa_kernels.jit import Array, frozen, kernel
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
 
@@ -72,8 +72,7 @@ def _candidates(batch: Batch) -> Iterator[tuple[Array, Array, Array | int, Array
     marked = np.flatnonzero(marks != 0)
     bits = marks[marked]
     unknown = marked[with_bit(bits, surface.MISSPELLINGS)]
-    words = np.searchsorted(tokens.word_first, unknown.astype(np.int32))
-    found = misspelling_kinds(batch, words, np.searchsorted(tokens.text_words, words, "right") - 1)
+    found = misspelling_kinds(batch, np.searchsorted(tokens.word_first, unknown.astype(np.int32)))
     yield (
         *surface_spans(batch, surface.MISSPELLINGS, unknown[found != 0]),
         found[found != 0],
@@ -92,31 +91,50 @@ def _candidates(batch: Batch) -> Iterator[tuple[Array, Array, Array | int, Array
     yield verbs, word_ends(tokens, verbs), kinds.AGREEMENT, _VERB
 
 
-def covered(first: Array, last: Array) -> tuple[Array, Array]:
-    """Every token of these spans, and the span that it is in."""
-    sizes = last + 1 - first
-    spans = np.repeat(np.arange(len(first)), sizes)
-    return np.arange(len(spans)) + (first - np.cumsum(sizes) + sizes)[spans], spans
+@kernel
+def _drop_overlapping(found: Array, is_taken: Array, covered: Array) -> tuple[int, int]:
+    """Close up the columns of `found` that overlap no earlier one, and list their tokens. Count both."""
+    kept = size = 0
+    for column in range(found.shape[1]):
+        first, end, is_free = found[0, column], found[1, column] + 1, True
+        for token in range(first, end):
+            is_free &= not is_taken[token]
+            is_taken[token] = True
+        if is_free:
+            for field in range(len(found)):
+                found[field, kept] = found[field, column]
+            kept += 1
+            for token in range(first, end):
+                covered[size] = token
+                size += 1
+    return kept, size
 
 
-def rule_findings(batch: Batch) -> Findings:
-    """Of two that overlap, the earlier finder's is kept. Ask for them through `batch.shared`."""
+def _settled(batch: Batch) -> tuple[Findings, Array]:
     parts = list(_candidates(batch))
     ends = np.cumsum([len(part[0]) for part in parts]).tolist()
     found = np.empty((len(Findings._fields), ends[-1]), np.int32)
     for part, end in zip(parts, ends, strict=True):
         for row, field in enumerate(part):
             found[row, end - len(part[0]) : end] = field
-    inside, spans = covered(found[0], found[1])
-    owners = np.empty(len(batch.tokens.form), spans.dtype)
-    owners[inside] = len(spans)
-    np.minimum.at(owners, inside, spans)
-    return Findings(*np.delete(found, spans[owners[inside] != spans], axis=1))
+    covered = np.empty(len(batch.tokens.form), np.int32)
+    kept, size = _drop_overlapping(found, np.zeros(len(covered), np.bool_), covered)
+    return Findings(*found[:, :kept]), covered[:size].copy()
+
+
+def rule_findings(batch: Batch) -> Findings:
+    """Of two that overlap, the earlier finder's is kept."""
+    return batch.shared(_settled)[0]
+
+
+def covered_tokens(batch: Batch) -> Array:
+    """Every token of `rule_findings`."""
+    return batch.shared(_settled)[1]
 
 
 def rule_errors(batch: Batch) -> Array:
     """For each token, as uint8, the kind of the error that begins there, or 0."""
-    found, errors = batch.shared(rule_findings), np.zeros(len(batch.tokens.form), np.uint8)
+    found, errors = rule_findings(batch), np.zeros(len(batch.tokens.form), np.uint8)
     errors[found.first] = found.kind
     return frozen(errors)
 

@@ -7,7 +7,7 @@ import numpy as np
 from prosa_kernels.capitals import Written, ordinary_case
 from prosa_kernels.indices.declare import Batch
 from prosa_kernels.indices.marking import Marker
-from prosa_kernels.jit import Array, helper, kernel, span
+from prosa_kernels.jit import Array, frozen, helper, kernel, span
 from prosa_kernels.model.shapes import CONTINUES_WORD
 from prosa_kernels.model.tokens import Tokens
 
@@ -59,13 +59,17 @@ def with_bit(marks: Array, bit: int) -> Array:
     return np.flatnonzero(marks & 1 << bit != 0)
 
 
+@kernel
+def _go_to_ends(shape: Array, last: Array) -> None:
+    for row in range(len(last)):
+        while last[row] + 1 < len(shape) and shape[last[row] + 1] & CONTINUES_WORD:
+            last[row] += 1
+
+
 def word_ends(tokens: Tokens, first: Array) -> Array:
     """The last token of the word that each of these tokens is in."""
-    last, rows = first.copy(), np.arange(len(first))
-    while len(rows):
-        rows = rows[last[rows] + 1 < len(tokens.shape)]
-        rows = rows[tokens.shape[last[rows] + 1] & CONTINUES_WORD != 0]
-        last[rows] += 1
+    last = first.astype(np.int64)
+    _go_to_ends(frozen(tokens.shape), last)
     return last
 
 

@@ -5,6 +5,8 @@ many sure slips then gets the benefit of no doubt, and one with many rare words 
 A spelling from before a reform says nothing of its text, which may be that old.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from prosa_kernels.indices.declare import Batch
@@ -13,7 +15,7 @@ from prosa_kernels.indices.mechanics.unknown_words import CERTAIN, DOUBTFUL, LIK
 from prosa_kernels.indices.mechanics.usage import ACCEPTED, DATED, type_habits, word_table
 from prosa_kernels.jit import Array, frozen, helper, kernel, wide
 from prosa_kernels.model import shapes
-from prosa_kernels.model.tokens import Tokens, Types
+from prosa_kernels.model.tokens import Tokens
 from prosa_kernels.model.word_data import WELL_SPELLED
 
 _DOUBTFUL, _LIKELY, _CERTAIN = 1, 2, 3
@@ -25,57 +27,81 @@ _PRIOR_SLIPS, _PRIOR_WORDS = 0.8, 100  # A short text has not shown that it is c
 _QUOTE, _OPENING, _CLOSING = b'"()'
 
 
-@kernel
-def _judge_forms(tables: Tables, types: Types, forms: Array, letters: Array, judged: Array) -> None:
-    for form in forms:
-        if judged[1, form]:
-            continue
-        start, end = wide(types.offsets[form]), wide(types.offsets[form + 1])
-        found, kind = evidence(tables, types.text, start, end, letters)
-        judged[0, form], judged[1, form] = (found >= DOUBTFUL) + (found >= LIKELY) + (found >= CERTAIN), kind
+class _Forms(NamedTuple):
+    """An entry for each type. The last three start as zeros."""
+
+    flags: Array
+    habits: Array
+    level: Array
+    kind: Array
+    uses: Array  # in the text at hand
 
 
 @helper
-def _is_foreign(tokens: Tokens, flags: Array, levels: Array, word: int) -> bool:
+def _is_foreign(tokens: Tokens, forms: _Forms, word: int) -> bool:
     shape, form = tokens.shape[tokens.word_first[word]], tokens.word_form[word]
     is_plain = not shape & (shapes.HAS_DIGIT | shapes.PLACEHOLDER | shapes.ABBREVIATION)
-    return is_plain and not flags[form] & WELL_SPELLED and levels[form] < _LIKELY
+    return is_plain and not forms.flags[form] & WELL_SPELLED and forms.level[form] < _LIKELY
+
+
+@helper
+def _is_doubted(tokens: Tokens, forms: _Forms, word: int, text: int) -> bool:
+    """Whether the word has a capital, stands alone in quotes or brackets, or is next to a foreign one."""
+    token = wide(tokens.word_first[word])
+    doubt = tokens.shape[token] & shapes.CAPITALISED != 0
+    if tokens.text_tokens[text] < token < tokens.text_tokens[text + 1] - 1:
+        before, after = only_byte(tokens, token - 1), only_byte(tokens, token + 1)
+        doubt |= (before == _QUOTE or before == _OPENING) and (after == _QUOTE or after == _CLOSING)
+    for near in range(max(word - 1, tokens.text_words[text]), min(word + 2, tokens.text_words[text + 1])):
+        doubt |= near != word and _is_foreign(tokens, forms, near)
+    return bool(doubt)
+
+
+@helper
+def _judge_text(tokens: Tokens, forms: _Forms, text: int, words: Array, out: Array) -> None:
+    """`out` has each word's level until it gets its kind."""
+    for word in words:
+        forms.uses[tokens.word_form[word]] += 1
+    sure = rare = 0.0
+    for row, word in enumerate(words):
+        form, out[row] = tokens.word_form[word], _LIKELY
+        if not forms.habits[form] & DATED:
+            out[row] = wide(forms.level[form]) - _is_doubted(tokens, forms, word, text)
+            weight = 1 / forms.uses[form]
+            sure += weight * max(out[row] - _DOUBTFUL, 0) / 2
+            rare += weight * (out[row] <= _DOUBTFUL)
+    sure += _PRIOR_SLIPS
+    rate = sure / (tokens.text_words[text + 1] - tokens.text_words[text] + _PRIOR_WORDS)
+    is_careful = rate < _CAREFUL or rare > _RARE_PER_SLIP * sure
+    least = _CERTAIN if is_careful else _DOUBTFUL if rate > _CARELESS else _LIKELY
+    for row, word in enumerate(words):
+        form = tokens.word_form[word]
+        is_term = forms.uses[form] >= _TERM and out[row] < _CERTAIN and rate <= _CARELESS
+        out[row] = forms.kind[form] if out[row] - is_term >= least else 0
+    for word in words:
+        forms.uses[tokens.word_form[word]] = 0
 
 
 @kernel
-def _find_doubts(
-    tokens: Tokens, flags: Array, levels: Array, words: Array, texts: Array, doubts: Array
-) -> None:
-    """Whether each word has a capital, stands alone in quotes or brackets, or is next to a foreign one."""
-    for row, word in enumerate(words):
-        token, text = wide(tokens.word_first[word]), texts[row]
-        doubt = tokens.shape[token] & shapes.CAPITALISED != 0
-        if tokens.text_tokens[text] < token < tokens.text_tokens[text + 1] - 1:
-            before, after = only_byte(tokens, token - 1), only_byte(tokens, token + 1)
-            doubt |= (before == _QUOTE or before == _OPENING) and (after == _QUOTE or after == _CLOSING)
-        for near in range(max(word - 1, tokens.text_words[text]), min(word + 2, tokens.text_words[text + 1])):
-            doubt |= near != word and _is_foreign(tokens, flags, levels, near)
-        doubts[row] = doubt
+def _judge(tables: Tables, tokens: Tokens, forms: _Forms, words: Array, letters: Array, out: Array) -> None:
+    for word in words:
+        form = tokens.word_form[word]
+        if not forms.kind[form] and not forms.habits[form] & ACCEPTED:
+            start, end = wide(tokens.types.offsets[form]), wide(tokens.types.offsets[form + 1])
+            found, forms.kind[form] = evidence(tables, tokens.types.text, start, end, letters)
+            forms.level[form] = (found >= DOUBTFUL) + (found >= LIKELY) + (found >= CERTAIN)
+    after = 0
+    for text in range(len(tokens.text_words) - 1):
+        first = after
+        while after < len(words) and words[after] < tokens.text_words[text + 1]:
+            after += 1
+        _judge_text(tokens, forms, text, words[first:after], out[first:after])
 
 
-def misspelling_kinds(batch: Batch, words: Array, texts: Array) -> Array:
-    """For words that the dictionary lacks, and the texts that they are in: each one's kind of error, or 0."""
-    tokens, forms = batch.tokens, batch.tokens.word_form[words]
+def misspelling_kinds(batch: Batch, words: Array) -> Array:
+    """For words that the dictionary lacks, in order: each one's kind of error, or 0."""
     tables = Tables(*(word_table(batch.pack, name) for name in Tables._fields))
-    judged, habits = np.zeros((2, batch.types), np.uint8), batch.shared(type_habits)
-    asked = frozen(forms[habits[forms] & ACCEPTED == 0])
-    _judge_forms(tables, tokens.types, asked, np.empty(LONGEST, np.uint8), judged)
-    doubts = np.empty(len(words), np.bool_)
-    _find_doubts(tokens, batch.word_data.flags, frozen(judged[0]), frozen(words), frozen(texts), doubts)
-    _, same, uses = np.unique(texts * batch.types + forms, return_inverse=True, return_counts=True)
-    is_dated = habits[forms] & DATED != 0
-    levels = np.where(is_dated, _LIKELY, judged[0, forms].astype(np.int64) - doubts)
-
-    weights = ~is_dated / uses[same]
-    sure = np.bincount(texts, weights * np.clip(levels - _DOUBTFUL, 0, None) / 2, batch.rows) + _PRIOR_SLIPS
-    rare = np.bincount(texts, weights * (levels <= _DOUBTFUL), batch.rows)
-    rate = sure / (np.diff(tokens.text_words) + _PRIOR_WORDS)
-    is_careful = (rate < _CAREFUL) | (rare > _RARE_PER_SLIP * sure)
-    least = np.where(is_careful, _CERTAIN, np.where(rate > _CARELESS, _DOUBTFUL, _LIKELY))[texts]
-    is_term = (uses[same] >= _TERM) & (levels < _CERTAIN) & (rate[texts] <= _CARELESS)
-    return judged[1, forms] * (levels - is_term >= least)
+    forms = _Forms(batch.word_data.flags, batch.shared(type_habits), *np.zeros((3, batch.types), np.int32))
+    kinds = np.empty(len(words), np.int64)
+    _judge(tables, batch.tokens, forms, frozen(words), np.empty(LONGEST, np.uint8), kinds)
+    return kinds
