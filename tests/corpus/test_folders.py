@@ -72,6 +72,12 @@ def test_a_report_and_the_parts_of_a_saved_page_are_not_texts(save, tmp_path):
     assert read(tmp_path)["id"].to_list() == ["a.txt", "b.htm"]
 
 
+def test_a_dataset_is_read_without_a_word_about_its_own_files(save, tmp_path, said):
+    path = save("a.csv", table("id,text", [(n, f"{ESSAY} {n}") for n in range(3)]))
+    prosa.extract(path, lang="en", indices="words", keep="text", output=tmp_path / "out")
+    assert len(read(tmp_path / "out")) == 3 and "not read" not in said.text
+
+
 def test_texts_in_both_forms_are_asked_about(save, tmp_path):
     for n in range(5):
         save(f"e{n}.txt", ESSAY)

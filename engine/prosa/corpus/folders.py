@@ -33,6 +33,8 @@ CLUTTER = re.compile(
     re.IGNORECASE,
 )
 _MANIFEST = "_manifest.json"
+#: What a dataset keeps beside its parts.
+_OF_A_DATASET = re.compile(r"_(manifest\.json$|lock$|(runs|staging|set_aside)/)")
 _ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e)(\.\w+)?$", re.IGNORECASE)
 _PAGES = (".html", ".htm")
 _DIGITS = re.compile(r"[0-9]+")
@@ -56,6 +58,8 @@ def choose_files(
     others = {f.name.removesuffix(_MANIFEST) for f in files if f.name.endswith(f"/{_MANIFEST}")}
     others |= {f"{posixpath.splitext(f.name)[0]}_files/" for f in files if f.suffix in _PAGES}
     files = [file for file in files if not CLUTTER.search(file.name) and not _is_within(file.name, others)]
+    if any(file.name == _MANIFEST for file in files):
+        files = [file for file in files if not _OF_A_DATASET.match(file.name)]
     files.sort(key=_natural_order)
     texts = [file for file in files if not _ABOUT_THE_DATA.search(file.name) and not _is_report(file)]
     documents = [file for file in texts if file.suffix in DOCUMENT_READERS]
