@@ -23,6 +23,8 @@ _READING = ("text", "id", "keep", "sheet", "strip", "where", "decimal")
 _VERSIONS = ("prosa", "pack", "indices", "annotator", "model version", "columns")
 #: Each of these is known by a list of digests, of which one has to agree: a file's bytes and its text, say.
 _DIGESTED = ("model", "source", "lexicons")
+#: One digest covers all of these, so it cannot tell which has changed.
+_COVERED = {"model": "model, --unit, --per-text, --annotator or source"}
 
 
 def gather_settings(job: Job, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,8 +65,9 @@ def refuse_other_choices(folder: Folder, old: Mapping[str, Any], new: Mapping[st
             f"add --redo to score every text again, which keeps the rows of absent files in {SET_ASIDE}/"
         )
     elif changed:
+        names = ", ".join(_COVERED.get(name, name) for name in changed)
         raise InputError(
-            f"{folder.location}/ was made with other settings ({', '.join(changed)}): "
+            f"{folder.location}/ was made with other settings ({names}): "
             "write to another folder, or add --redo to replace its rows"
         )
 
