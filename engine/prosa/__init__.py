@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from prosa import forks as forks
 from prosa.errors import BadFilesError as BadFilesError
+from prosa.errors import DriftError as DriftError
+from prosa.errors import FlaggedError as FlaggedError
 from prosa.errors import InputError as InputError
 from prosa.errors import LimitError as LimitError
 from prosa.errors import ProsaError as ProsaError
@@ -48,7 +50,7 @@ _HOMES: dict[str, str] = {
     "models": "model",
 }
 
-__all__ = ["BadFilesError", "InputError", "LimitError", "ProsaError"]
+__all__ = ["BadFilesError", "DriftError", "FlaggedError", "InputError", "LimitError", "ProsaError"]
 __all__ += _HOMES
 
 

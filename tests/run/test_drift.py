@@ -14,11 +14,10 @@ from scipy import stats
 
 import prosa
 from prosa.corpus import FLAGS
-from prosa.errors import InputError
+from prosa.errors import DriftError, InputError
 from prosa.model.drift.verdict import judge
 from prosa.model.drift.watch import Watch
 from prosa.model.scorer import Scorer
-from prosa.run.summary import DriftError
 from prosa.run.work import Tally
 
 _NOUNS = re.findall(
@@ -237,7 +236,7 @@ def test_a_dataset_judges_each_run_and_a_rerun_does_not_clear_a_failure(model, n
     with pytest.raises(DriftError, match="the run has") as caught:
         run()
     assert caught.value.summary.drift["texts"] == 60
-    with pytest.raises(DriftError, match="the last run with new texts"):
+    with pytest.raises(DriftError, match="the last run that was judged"):
         run()
     (inbox / "tuesday.csv").unlink()
     assert not run(prune=True)["alarm"] and not run()["alarm"]
@@ -245,6 +244,45 @@ def test_a_dataset_judges_each_run_and_a_rerun_does_not_clear_a_failure(model, n
     assert not run(report=tmp_path / "scores.html")["alarm"]
     page = (tmp_path / "scores.html").read_text()
     assert "new texts: 3. With an alarm: 1." in page and "stop in mid-sentence" in page
+    assert f"{len(night) + 100} texts from scores" in page
+
+
+def test_a_failure_stands_until_enough_new_texts_have_come_to_be_judged(model, night, tmp_path):
+    def run(name, rows):
+        rows.write_csv(tmp_path / name)
+        prosa.score(model, tmp_path / name, output=tmp_path / "scores", max_drift=0)
+
+    for name, rows in (("cut.csv", cut(night)), ("late.csv", essays(15, 8)), ("later.csv", essays(4, 9))):
+        with pytest.raises(DriftError):
+            run(name, rows)
+    run("last.csv", essays(15, 10))
+
+
+def test_the_drift_of_an_interrupted_run_fails_the_run_that_finishes_it(model, night, tmp_path, monkeypatch):
+    def run():
+        prosa.score(model, inbox, output=tmp_path / "scores", max_drift=0)
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    (inbox := tmp_path / "inbox").mkdir()
+    cut(essays(60, 8)).write_csv(inbox / "cut.csv")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("prosa.run.store.update.drop_rows", interrupt)
+        run()
+    night.write_csv(inbox / "sound.csv")
+    for _ in range(2):
+        with pytest.raises(DriftError, match="an unfinished run"):
+            run()
+    essays(100, 9).write_csv(inbox / "next.csv")
+    run()
+
+
+def test_too_many_flags_do_not_hide_drift_and_the_error_can_be_pickled(model, night):
+    rows = cut(night).with_columns(text=pl.when(pl.int_range(pl.len()) > 0).then("text"))
+    with pytest.raises(prosa.FlaggedError, match=r"over --max-flagged.*over --max-drift") as caught:
+        prosa.score(model, rows, max_flagged=0, max_drift=0)
+    assert pickle.loads(pickle.dumps(caught.value)).summary.drift["alarm"]
 
 
 def test_texts_that_failed_before_are_not_judged_again(model, night):

@@ -12,11 +12,11 @@ from prosa.corpus import Corpus, ReadOptions, open_corpus, open_writer
 from prosa.corpus.messages import counted
 from prosa.corpus.storage import is_remote
 from prosa.corpus.writers import Writer
-from prosa.errors import BadFilesError
+from prosa.errors import FinishedRunError
 from prosa.options import Location
 from prosa.options.groups import DeliveryOptions, Output
 from prosa.run.job import Job, stream_rows
-from prosa.run.summary import Drift, FlaggedError, Summary, describe_flags
+from prosa.run.summary import Drift, Summary, describe_flags
 
 if TYPE_CHECKING:
     from prosa.report.digest import Digest
@@ -48,6 +48,13 @@ def open_inputs(inputs: Any, reading: ReadOptions, options: DeliveryOptions) -> 
     from prosa.run.store import open_quarantine
 
     return open_corpus(inputs, reading, open_quarantine(options))
+
+
+def reported_inputs(corpus: Corpus, options: DeliveryOptions) -> list[str]:
+    """Where a report's rows are from. A dataset's page has those of earlier inputs too."""
+    if options.is_dataset and isinstance(options.output, str | os.PathLike):
+        return [os.path.abspath(options.output)]
+    return list(corpus.inputs)
 
 
 def deliver(
@@ -114,7 +121,7 @@ def _update_dataset(
     failure = None
     try:
         update_dataset(job, options, settings, summary)
-    except (FlaggedError, BadFilesError) as error:
+    except FinishedRunError as error:
         failure = error
     if summary.is_empty:
         _log.info(f"Nothing to do: no input files in {', '.join(summary.given)}.")
@@ -150,7 +157,7 @@ def _reporting(
     report, failure = start(), None
     try:
         yield report.digest.add
-    except (FlaggedError, BadFilesError) as error:
+    except FinishedRunError as error:
         failure = error
     if options.is_dataset:  # Its page is of all its rows, not only the new ones.
         from prosa.run.store import DatasetSummary, dataset_rows

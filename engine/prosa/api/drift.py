@@ -1,13 +1,15 @@
 """The drift of one `score` run: its summary, its report, its warning and its limit."""
 
+import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from prosa.errors import DriftError
 from prosa.model.drift.verdict import FEWEST_TEXTS, Comparison, Gap, Group, find_gaps, judge
 from prosa.model.drift.watch import Watch
 from prosa.options.commands import ScoreOptions
-from prosa.run.summary import DriftError, Summary
+from prosa.run.summary import Summary
 
 if TYPE_CHECKING:
     from prosa.report.names import Names
@@ -41,8 +43,21 @@ def _group_to_dict(group: Group) -> dict[str, Any]:
     }
 
 
-def _has_new_texts(run: dict[str, Any]) -> bool:
-    return bool((run.get("drift") or {}).get("texts") or (run.get("inputs") or {}).get("pruned"))
+def _standing(earlier: Iterable[dict[str, Any]], texts: int) -> Iterator[dict[str, Any]]:
+    """The `earlier` runs, newest first, whose drift counts against a run of so many `texts`.
+
+    A retry must not turn a failure into a success. So a verdict stands until enough texts to be judged have
+    followed it, and a run that was cut short is judged with the one that finishes its work.
+    """
+    for run in earlier:
+        if drift := run.get("drift"):
+            if texts >= FEWEST_TEXTS and drift.get("checked", True):
+                return
+            yield run
+            texts += drift["texts"]
+        is_redone = run.get("rows") and run.get("options", {}).get("redo")
+        if is_redone or (run.get("inputs") or {}).get("pruned"):
+            return
 
 
 class RunDrift:
@@ -53,6 +68,7 @@ class RunDrift:
         self._judged: tuple[int, int] | None = None
         self._drift: dict[str, Any] = {}
         self._gaps: list[Gap] = []
+        self._is_checked = False
 
     @property
     def _names(self) -> "Names":
@@ -60,12 +76,13 @@ class RunDrift:
 
         return Names(self._watch.scorer.model)
 
-    def _runs(self) -> list[dict[str, Any]]:
+    def _runs(self) -> Iterable[dict[str, Any]]:
+        """The dataset's latest runs, newest first."""
         if not self._options.is_dataset:
             return []
         from prosa.run.store import dataset_runs
 
-        return dataset_runs(self._options, last=_RUNS_READ)
+        return itertools.islice(dataset_runs(self._options), _RUNS_READ)
 
     def _judge(self, summary: Summary) -> dict[str, Any]:
         if self._judged == (progress := (summary.done.rows, summary.failed_again)):
@@ -83,7 +100,7 @@ class RunDrift:
         return self._drift
 
     def to_dict(self, summary: Summary) -> dict[str, Any]:
-        drift = self._judge(summary)
+        drift = self._judge(summary) | {"checked": self._is_checked}
         if (has_few := drift["texts"] < FEWEST_TEXTS) or not (drift["moved"] or self._gaps):
             return drift | {"not_compared": [f"A comparison takes {FEWEST_TEXTS} texts or more."] * has_few}
         from prosa.report.drift import describe_gap, describe_move
@@ -97,12 +114,18 @@ class RunDrift:
     def check(self, summary: Summary) -> DriftError | None:
         drift, limit, whose = self._judge(summary), self._options.max_drift, "the run"
         self._warn(drift)
+        self._is_checked = True
         if limit is None:
             return None
-        if not drift["texts"] and not (summary.inputs or {}).get("pruned"):
-            # Or a mere rerun would turn a failure into a success.
-            last: dict[str, Any] = next(filter(_has_new_texts, reversed(self._runs())), {})
-            drift, whose = last.get("drift") or drift, f"the last run with new texts ({last.get('started')})"
+        if drift["size"] <= limit and not self._options.redo and not (summary.inputs or {}).get("pruned"):
+            standing = _standing(self._runs(), drift["texts"])
+            if run := next((run for run in standing if run["drift"]["size"] > limit), None):
+                which = (
+                    "the last run that was judged"
+                    if run["drift"].get("checked", True)
+                    else "an unfinished run"
+                )
+                drift, whose = run["drift"], f"{which} ({run['started']})"
         if drift["size"] <= limit:
             return None
         from prosa.report.drift import describe_move
@@ -134,4 +157,4 @@ class RunDrift:
 
         names, is_dataset = self._names, self._options.is_dataset
         own = [drift_section(self._drift, self._gaps, names, is_dataset)] if self._drift.get("texts") else []
-        return own + history_section(self._runs(), names)
+        return own + history_section([*self._runs()][::-1], names)

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from prosa.annotation.from_spacy.annotator import ReadyDocs
-from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
+from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs, reported_inputs
 from prosa.api.ready_docs import annotate_docs, open_docs
 from prosa.api.sparse_export import sparse_export
 from prosa.corpus import ReadOptions, speech_of
@@ -76,7 +76,7 @@ def extract(inputs: Any, options: ExtractOptions) -> pl.DataFrame | Summary:
     def start_report() -> RowReport:
         from prosa.report.extraction import ExtractionReport
 
-        return ExtractionReport(extractor, work.schema, corpus.inputs)
+        return ExtractionReport(extractor, work.schema, reported_inputs(corpus, options))
 
     def pin() -> dict[str, Any]:
         from prosa.api.pins import pin_extraction

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from prosa.annotation.from_spacy.annotator import are_docs
-from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs
+from prosa.api.delivery import RowReport, check_destination, deliver, open_inputs, reported_inputs
 from prosa.api.drift import RunDrift
 from prosa.api.model import Model, load
 from prosa.api.prompts import pin_by, read_by, with_prompts
@@ -51,9 +51,8 @@ def score(model: Model | Location, inputs: Any, options: ScoreOptions) -> pl.Dat
         from prosa.report.scores import ScoreReport
 
         told, _ = read_by(model.trained, options.by)
-        return ScoreReport(
-            scorer, model.path, work.schema, corpus.inputs, options.report_lang, told, drift.sections
-        )
+        names = reported_inputs(corpus, options)
+        return ScoreReport(scorer, model.path, work.schema, names, options.report_lang, told, drift.sections)
 
     def pin() -> dict[str, Any]:
         from prosa.api.pins import pin_scoring

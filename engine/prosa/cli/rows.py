@@ -9,8 +9,7 @@ from typing import Any
 import polars as pl
 
 from prosa.cli.printing import cell_width, print_json, print_table
-from prosa.errors import BadFilesError
-from prosa.run.summary import FlaggedError
+from prosa.errors import FinishedRunError
 
 _MOST_ROWS = 500
 _COLUMN_GAP = 3
@@ -27,7 +26,7 @@ def deliver_rows(function: Callable[..., Any], inputs: list[str], json: bool, **
     failure = None
     try:
         summary = function(inputs, output=screen or output or "-", **options)
-    except (FlaggedError, BadFilesError) as error:
+    except FinishedRunError as error:
         summary, failure = error.summary, error
     if screen:
         screen.close()

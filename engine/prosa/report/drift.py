@@ -123,7 +123,10 @@ def _run_row(run: Record, names: Names) -> list[Any]:
     score = next((each for each in drift["measures"] if each["kind"] in (SCORE, CLASS)), None)
     figures: list[Cell | None] = [None, None]
     if score:
-        means = (f"{each['by']}: {_value(each, 'run')}" for each in _first_scores(drift)[:_MOST_LINES])
+        means = (
+            f"{each['by']}:\N{NO-BREAK SPACE}{_value(each, 'run')}"
+            for each in _first_scores(drift)[:_MOST_LINES]
+        )
         figures = [Cell("; ".join(means) or _value(score, "run"), _subject(score, names)), _shift(score)]
     verdict: str | Cell = say("drift.nothing" if drift["measures"] else "drift.not_judged")
     if drift["alarm"]:

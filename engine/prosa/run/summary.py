@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, Protocol
 
 import prosa
-from prosa.errors import ProsaError
+from prosa.errors import DriftError, FlaggedError
 from prosa.flags import FAILED
 from prosa.run.pool import Pool
 from prosa.run.work import Tally
@@ -20,7 +20,7 @@ class Drift(Protocol):
 
     def to_dict(self, summary: "Summary") -> dict[str, Any]: ...
 
-    def check(self, summary: "Summary") -> "DriftError | None":
+    def check(self, summary: "Summary") -> DriftError | None:
         """Warn of any drift, and give the error if it is over --max-drift."""
 
 
@@ -75,6 +75,7 @@ class Summary:
     def check(self, max_flagged: float | None) -> None:
         """Raise if a scheduler should not count the run as a success. The output is kept."""
         drifted = self.judge and self.judge.check(self)
+        also = f". Also, {drifted}" if drifted else ""
         # The whole dataset is judged too, or a mere rerun would turn a failure into a success.
         new = replace(self.done, rows=self.done.rows - self.failed_again)
         new.flagged -= self.failed_again
@@ -82,12 +83,12 @@ class Summary:
             if tally and tally.rows and max_flagged is not None and tally.flagged / tally.rows > max_flagged:
                 raise FlaggedError(
                     f"{tally.flagged:,} of {tally.rows:,} {rows} are flagged, "
-                    f"over --max-flagged {max_flagged:g}: {describe_flags(tally)}",
+                    f"over --max-flagged {max_flagged:g}: {describe_flags(tally)}{also}",
                     self,
                 )
         whole = self.dataset or self.done
         if whole.rows > 1 and whole.flags.get(FAILED) == whole.rows:
-            raise FlaggedError(f"all {whole.rows:,} texts failed: see the warnings", self)
+            raise FlaggedError(f"all {whole.rows:,} texts failed: see the warnings{also}", self)
         if drifted:
             raise drifted
 
@@ -111,18 +112,6 @@ class Summary:
             **({"drift": self.drift} if self.command == "score" else {}),
             "versions": {"prosa": prosa.__version__, "python": platform.python_version(), **self.versions},
         }
-
-
-class FlaggedError(ProsaError):
-    """Too many rows are flagged. The output has been written, and `summary` describes it."""
-
-    def __init__(self, message: str, summary: Summary) -> None:
-        super().__init__(message)
-        self.summary = summary
-
-
-class DriftError(FlaggedError):
-    """The run is further from the training texts than --max-drift allows. The output has been written."""
 
 
 def describe_flags(tally: Tally) -> str:

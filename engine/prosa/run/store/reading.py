@@ -51,6 +51,6 @@ def dataset_rows(options: DeliveryOptions) -> Iterator[pl.DataFrame]:
         yield from pl.read_parquet(folder.read(name) or b"").iter_slices()
 
 
-def dataset_runs(options: DeliveryOptions, last: int | None = None) -> list[dict[str, Any]]:
-    """The records of the dataset's `last` runs or of all, oldest first."""
-    return read_runs(folder_of(options), last)
+def dataset_runs(options: DeliveryOptions) -> Iterator[dict[str, Any]]:
+    """The records of the dataset's runs, newest first."""
+    return read_runs(folder_of(options))

@@ -1,21 +1,22 @@
 """The record that a dataset keeps of each run: one small file, which no later run has to read or list."""
 
+import contextlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from prosa.corpus import InputFile
 from prosa.corpus.messages import counted, listing
-from prosa.errors import BadFilesError
+from prosa.errors import BadFilesError, FlaggedError
 from prosa.options.groups import DeliveryOptions
 from prosa.run.store.columns import MODEL, MODEL_DIGEST, RUN
 from prosa.run.store.folder import Folder
 from prosa.run.store.manifest import FIRST_RELEASE, Manifest
 from prosa.run.store.parts import RUNS
 from prosa.run.store.recognition import path_of
-from prosa.run.summary import FlaggedError, Summary
+from prosa.run.summary import Summary
 
 _CAUSES_IN_A_TRACEBACK = 20
 
@@ -100,18 +101,11 @@ def _describe(value: Any) -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else f"<{type(value).__name__}>"
 
 
-def read_runs(folder: Folder, last: int | None = None) -> list[dict[str, Any]]:
-    """The records of the `last` runs or of all, oldest first. A damaged one is left out."""
-    names = sorted(name for name in (folder / RUNS).entries() if name.endswith("Z.json"))
-    records = []
-    for name in names[-last:] if last else names:
-        try:
-            records.append(
-                {"run": name.removesuffix(".json"), **json.loads(folder.read(f"{RUNS}/{name}") or "")}
-            )
-        except (ValueError, TypeError):
-            continue
-    return records
+def read_runs(folder: Folder) -> Iterator[dict[str, Any]]:
+    """The records of the runs, newest first, each read when it is taken. A damaged one is left out."""
+    for name in sorted((name for name in (folder / RUNS).entries() if name.endswith("Z.json")), reverse=True):
+        with contextlib.suppress(ValueError, TypeError):
+            yield {"run": name.removesuffix(".json"), **json.loads(folder.read(f"{RUNS}/{name}") or "")}
 
 
 def earlier_origin(
@@ -128,7 +122,7 @@ def earlier_origin(
 
 def _sole_run(folder: Folder, rows: int) -> str | None:
     """The run of 0.1.0 that computed all of a dataset's `rows`, if the records show that one did."""
-    for run in reversed(read_runs(folder)):
+    for run in read_runs(folder):
         if run.get("versions", {}).get("prosa") != FIRST_RELEASE:
             continue
         if run.get("status") == "running" or (run.get("dataset") or {}).get("rows") != rows:
