@@ -2,11 +2,13 @@
 
 import argparse
 import logging
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 import prosa
+from bench.tables import print_table
 
 #: The title of each case, its writers, the texts of each, the new engine's noise, and whether to group.
 CASES = [
@@ -35,22 +37,22 @@ def simulate(generator: np.random.Generator, writers: int, texts: int, noise: fl
     )
 
 
+def measure(generator: np.random.Generator, runs: int) -> Iterator[tuple[str, str, str]]:
+    for title, writers, texts, noise, is_grouped in CASES:
+        options = {"label": "human", "scale": "1:5:1", "group": "writer" if is_grouped else None}
+        tables = (simulate(generator, writers, texts, noise) for _ in range(runs))
+        evaluations = (prosa.evaluate(each, scores="new", against="old", **options) for each in tables)
+        tests = [each.results[0]["paired_test"]["figures"]["qwk"] for each in evaluations]
+        difference, found = np.mean([(test["difference"], test["p"] < 0.05) for test in tests], axis=0)
+        yield title, f"{difference:.3f}", f"{found:.1%}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=300)
-    runs, generator = parser.parse_args().runs, np.random.default_rng(0)
     logging.getLogger("prosa").setLevel(logging.ERROR)
-    print("| Case | Mean difference in QWK | A difference is found |\n|---|---|---|")
-    for title, writers, texts, noise, is_grouped in CASES:
-        options = {"scores": "new", "against": "old", "label": "human", "scale": "1:5:1"}
-        tests = [
-            prosa.evaluate(
-                simulate(generator, writers, texts, noise), group="writer" if is_grouped else None, **options
-            ).results[0]["paired_test"]["figures"]["qwk"]
-            for _ in range(runs)
-        ]
-        difference, found = np.mean([(test["difference"], test["p"] < 0.05) for test in tests], axis=0)
-        print(f"| {title} | {difference:.3f} | {found:.1%} |", flush=True)
+    rows = measure(np.random.default_rng(0), parser.parse_args().runs)
+    print_table("The paired test", ["Case", "Mean difference in QWK", "A difference is found"], rows)
 
 
 if __name__ == "__main__":

@@ -13,23 +13,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from bench.releases import add_release_option, release_variables
 from bench.tables import print_table
 
 _JOBS = ("train", "score", "compare", "large")
 _EXCERPT = 100
 
 
-def run(folder: Path, *arguments: object, python: Path | None = None) -> tuple[float, list[str]]:
-    """The seconds that one command takes; and with its CPU seconds and peak memory, as cells.
-
-    `python` is another release: its environment's interpreter, or a checkout to run with this one.
-    """
-    environment, is_checkout = dict(os.environ), python is not None and python.is_dir()
-    if python is not None:
-        sources = [python / part for part in ("engine", "kernels", "data")] if is_checkout else []
-        environment["PYTHONPATH"] = os.pathsep.join(map(str, sources))
-    interpreter = sys.executable if python is None or is_checkout else str(python)
-    command = [interpreter, "-m", "prosa", *map(str, arguments)]
+def run(folder: Path, *arguments: object, release: Path | None = None) -> tuple[float, list[str]]:
+    """The seconds that one command takes; and with its CPU seconds and peak memory, as cells."""
+    command = [sys.executable, "-m", "prosa", *map(str, arguments)]
+    environment = os.environ | release_variables(release)
     started = time.perf_counter()
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
@@ -91,31 +85,20 @@ def measure(arguments: argparse.Namespace, folder: Path) -> list[list[str]]:
     corpora, rows = arguments.data.resolve() / "corpora", []
     essays, two_cores = corpora / "ellipse.parquet", ("--workers", arguments.workers)
     # This release comes last, so that its model is the one to score with.
-    releases = {", the earlier release": arguments.against.absolute()} if arguments.against else {}
+    releases = {", the earlier release": arguments.release} if arguments.release else {}
     releases |= {"": None}
 
     def train(job: str, inputs: object) -> None:
-        for name, python in releases.items():
+        for name, release in releases.items():
             command = ("train", inputs, "--label", "cohesion", "-o", "m.prosa", *two_cores)
-            rows.append([f"`train`, {job}{name}", *run(folder, *command, python=python)[1]])
+            rows.append([f"`train`, {job}{name}", *run(folder, *command, release=release)[1]])
 
     write_essays(corpora, 100, folder / "few.parquet")
-    for python in releases.values():  # These compile the kernels.
-        for options in [
-            (),
-            *[("--source-column", "text", "--select", "cfs")] * ("compare" in arguments.only),
-        ]:
-            run(
-                folder,
-                "train",
-                "few.parquet",
-                "--label",
-                "cohesion",
-                "-o",
-                "m.prosa",
-                *options,
-                python=python,
-            )
+    warm_up = ("train", "few.parquet", "--label", "cohesion", "-o", "m.prosa")  # It compiles the kernels.
+    for release in releases.values():
+        run(folder, *warm_up, release=release)
+    if "compare" in arguments.only:
+        run(folder, *warm_up[:-1], "sourced.prosa", "--source-column", "text", "--select", "cfs")
     run(folder, "score", "m.prosa", "few.parquet")
     if {"train", "score"} & set(arguments.only):
         train("3,911 essays", essays)
@@ -145,11 +128,7 @@ def main() -> None:
     parser.add_argument("--units", type=int, default=4000, help="rows for compare")
     parser.add_argument("--folds", type=int, default=10, help="folds for compare")
     parser.add_argument("--rows", type=int, default=100_000, help="rows for the large training run")
-    parser.add_argument(
-        "--against",
-        type=Path,
-        help="train with an earlier release too: its checkout, or its environment's python",
-    )
+    add_release_option(parser)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(

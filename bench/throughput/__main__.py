@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from bench.releases import add_release_option
 from prosa.run.cores import thread_limits
 
 SECTIONS = ("headline", "release", "avx2", "calls", "stages", "shapes", "formats", "start", "interfaces")
@@ -15,9 +16,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds corpora/")
     parser.add_argument("--peers", type=Path, required=True, help="the Python of the peers' environment")
     parser.add_argument("--elfen", type=Path, help="a Python with elfen, whose PyTorch would slow the others")
-    parser.add_argument(
-        "--release", type=Path, help="a checkout of an earlier release, to time beside this one"
-    )
+    add_release_option(parser)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--words", type=int, default=10_000_000, help="for the headline; others use a part")
     parser.add_argument("--essays", type=int, default=100_000, help="the largest input of each interface")

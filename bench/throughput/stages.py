@@ -14,8 +14,8 @@ _STAGES = {
     "Reading and interning the bytes (the floor)": ("_join", "_find_chunks"),
     "Tokens and sentences": ("_split_chunks", "_lay_out", "_segment"),
     "Tagger and parser": ("run_networks",),
-    "Lemmas and whole words": ("_read_kinds", "finish"),
-    "Word data and indices": ("from_tokens",),
+    "Lemmas and whole words": ("read_kinds", "finish"),
+    "Word data and indices": ("split", "measure"),
     "Building the frame": ("frame",),
 }
 
@@ -31,6 +31,8 @@ def stages(bench: Workbench) -> None:
         for (file, _, name), (*_, cumulative, _) in statistics.stats.items():
             if Path(file).parent.name in ("annotation", "extraction") and "prosa_kernels" not in file:
                 by_name[name] += cumulative
+        if missing := [name for names in _STAGES.values() for name in names if name not in by_name]:
+            raise LookupError(f"`extract` calls no function named {missing[0]}: update _STAGES")
         seconds = {stage: sum(by_name[name] for name in names) for stage, names in _STAGES.items()}
         seconds |= {"The rest": statistics.total_tt - sum(seconds.values()), "All": statistics.total_tt}
         costs[language] = Counter(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
+from bench.releases import release_variables
 from bench.tables import print_table
 from bench.throughput.workbench import Timing, Workbench, count_words
 
@@ -18,8 +19,7 @@ def _speeds(texts: pl.Series, first: Callable[[], Timing], second: Callable[[], 
 
 
 def _release_row(bench: Workbench, language: str) -> tuple[str, ...]:
-    assert bench.release
-    sources = {"PYTHONPATH": ":".join(str(bench.release / part) for part in ("engine", "kernels", "data"))}
+    sources = release_variables(bench.release)
     texts, out = bench.texts(language, words=bench.words), bench.folder / "out.parquet"
     options = ("--workers", 1, "-o", out)
     bench.prosa("extract", bench.save(texts[:30]), *options, **sources)  # compiles
@@ -41,10 +41,8 @@ def release(bench: Workbench) -> None:
 
 
 def _avx2_rows(bench: Workbench) -> Iterator[tuple[str, ...]]:
-    texts, options = (
-        bench.texts("en", words=bench.words),
-        ("--workers", 1, "-o", bench.folder / "out.parquet"),
-    )
+    texts = bench.texts("en", words=bench.words)
+    options = ("--workers", 1, "-o", bench.folder / "out.parquet")
     for command in (("extract",), ("score", bench.default_model())):
         bench.prosa(*command, bench.save(texts[:300]), *options, **_AVX2)  # compiles
         whole = (*command, bench.save(texts), *options)

@@ -87,16 +87,8 @@ class Workbench:
         """The default scorer, trained on real essays."""
         file = self.folder / "cohesion.prosa"
         if not file.exists():
-            self.prosa(
-                "train",
-                self.data / "corpora" / "ellipse.parquet",
-                "--label",
-                "cohesion",
-                "--folds",
-                2,
-                "-o",
-                file,
-            )
+            essays = self.data / "corpora" / "ellipse.parquet"
+            self.prosa("train", essays, "--label", "cohesion", "--folds", 2, "-o", file)
         return file
 
     def save(self, texts: pl.Series, suffix: str = "parquet") -> Path:

@@ -213,11 +213,8 @@ def _parse(model: Model, gold: Gold, offset: int, end: int, exploration: float, 
             stack[depth] = ahead
             depth, ahead = depth + 1, ahead + 1
             continue
-        top, second, third = (
-            np.int64(stack[depth - 1]),
-            np.int64(stack[depth - 2]),
-            np.int64(stack[depth - 3]),
-        )
+        top, second = np.int64(stack[depth - 1]), np.int64(stack[depth - 2])
+        third = np.int64(stack[depth - 3])
         words = view.parser_words(nodes, top, second, ahead)
         features = view.parser_features(nodes, top, second, third, ahead)
         _forward(model, words, features, work)
