@@ -68,9 +68,9 @@ def _lines(text: Result) -> Iterator[str]:
     unit = f", unit {text['unit']}" if "unit" in text else ""
     score = "no score" if text["predicted"] is None else text["predicted"]
     score = f"{score:.4g}" if isinstance(score, float) else score
-    yield (f"{text['id']}{unit}: {_of(text)} = {score}" + f" ({text['flags']})" * bool(text["flags"]))
+    yield f"{text['id']}{unit}: {_of(text)} = {score}" + f" ({text['flags']})" * bool(text["flags"])
     if unit and text["unit_text"]:
-        yield (f"  “{text['unit_text']}”")
+        yield f"  “{text['unit_text']}”"
     if text["value"] is not None:
         standing = "" if text["percentile"] is None else f" (percentile {text['percentile']:.0f})"
         yield (
@@ -78,12 +78,12 @@ def _lines(text: Result) -> Iterator[str]:
             f"and at {text['baseline']:.2f} for an average training text."
         )
         if text["rounding"]:
-            yield (f"  {text['rounding']}")
+            yield f"  {text['rounding']}"
         groups = [(group["name"], group["contribution"]) for group in text["groups"]]
         if others := groups[_MOST_GROUPS:]:
             groups[_MOST_GROUPS:] = [("others", sum(share for _, share in others))]
         if groups:
-            yield ("  By group: " + ", ".join(f"{name} {share:+.2f}" for name, share in groups))
+            yield "  By group: " + ", ".join(f"{name} {share:+.2f}" for name, share in groups)
         for contribution in text["contributions"]:
-            yield (f"  - {contribution['sentence']}")
+            yield f"  - {contribution['sentence']}"
     yield ""

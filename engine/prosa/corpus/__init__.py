@@ -2,11 +2,13 @@
 
 On the way in, `opening` makes a `Corpus` through these steps:
 
-1. `discovery` and `folders` find the files, and `storage` opens their bytes.
+1. `discovery` and `folders` find the files, and `storage` opens their bytes, with `buckets` for the cloud.
 2. The readers in `tables` and `documents` give rows, whose texts are decoded and repaired by `text`.
 3. `columns` finds the text and the id, `labels` joins a table of ratings, and `conditions` serves --where.
    `column_types` gives each column one type, with the parser in `numbers`.
 4. A `Piece` is a part of the corpus that a worker can read alone, and it yields rows as `batches` describes.
+
+For a dataset, `quarantine` notes the files that cannot be read, so that the run can go on without them.
 
 On the way out, `writers` has a writer for each format.
 """

@@ -129,6 +129,10 @@ class Kind:
         return pl.select(pl.concat_str(parts, separator=self.separator, ignore_nulls=True)).to_series()
 
 
+#: The `names` of n-grams that nobody will read.
+NO_NAMES = pl.Series(dtype=pl.String)
+
+
 class Ngrams(NamedTuple):
     """A corpus's n-grams of one kind."""
 

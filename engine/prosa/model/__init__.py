@@ -2,8 +2,8 @@
 
 A `trained.TrainedModel` has a `Head` for each label and --by value, whose predictor is plain data. `file`
 stores it, and a `scorer.Scorer` applies it to batches of texts. `screen`, `signals` and `sketches` raise the
-flags, and `profile`, `contributions` and `attribution` are what explanations rest on. `padding` finds the
-sentences that are padding, and `trimming` measures texts without them. `calibration` gives
-each score its interval and doubt, and `review` reads --cut and --review.
-`drift` compares a whole run with the training texts.
+flags. Explanations rest on `profile`, `attribution`, `contributions` and `main_contributions`. `padding`
+finds the sentences that are padding, and `trimming` measures texts without them. `calibration` gives each
+score its interval and doubt, and `review` reads --cut and --review. `drift` compares a whole run with the
+training texts.
 """

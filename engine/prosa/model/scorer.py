@@ -21,7 +21,7 @@ from prosa.extraction.units import UNIT_SCHEMA, divide_units, texts_in
 from prosa.features import Batch, Features, all_kinds, block_of, compute_features, read_extras
 from prosa.features.blocks.encoder import Encoded
 from prosa.features.features import batch_bytes, block_versions, prepare_blocks
-from prosa.features.ngrams import Kind, Ngrams
+from prosa.features.ngrams import NO_NAMES, Kind, Ngrams
 from prosa.flags import (
     IN_TRAINING,
     OFF_TOPIC,
@@ -48,8 +48,6 @@ from prosa_kernels.hashing import HashTable, build_table
 from prosa_kernels.jit import Array
 from prosa_kernels.learn.copies import Rows, shingles
 from prosa_kernels.learn.texts import hash_texts
-
-_NO_NAMES = pl.Series(dtype=pl.String)
 
 
 class Scores(NamedTuple):
@@ -255,7 +253,7 @@ class Scorer:
         texts = trimmed.texts if Encoded.name in self._blocks else trimmed.written
         features = compute_features(self._blocks, Batch(texts, extraction, extras, passages))
         for name, (kind, keys, table) in self._known.items():
-            features.ngrams[name] = Ngrams(kind.count_known(tokens, table, len(keys)), keys, _NO_NAMES)
+            features.ngrams[name] = Ngrams(kind.count_known(tokens, table, len(keys)), keys, NO_NAMES)
         of_units = pl.DataFrame([batch[name] for name in dict.fromkeys(["text", *self.columns])])
         of_units = of_units if self.unit == "text" else of_units[rows]
         if self.model.columns.source and not self.reads.source:

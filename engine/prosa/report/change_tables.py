@@ -9,6 +9,7 @@ from prosa.report.page import Cell, Table
 from prosa.report.tables import Result, breakdown_table, figure_cells
 
 _MOST_LEVELS = 13
+_OF_BY_VALUES = ("qwk", "exact", "r", "smd", "mean_change")
 _LEFT_OUT = {
     "in_training": "trained on",
     "only_model": "that only the new scores",
@@ -41,6 +42,11 @@ def summary(result: Result) -> str:
 def agreement_table(result: Result) -> Table:
     rows = [[FIGURES[key].title, cell] for key, cell in figure_cells(result).items()]
     return Table(["", "new against old (95% interval)"], rows)
+
+
+def by_value_tables(result: Result, heading: str, intervals: bool) -> list[Table]:
+    parts = [([part["by"]], part) for part in result["parts"] if part["by"] is not None]
+    return [breakdown_table([heading], parts, _OF_BY_VALUES, intervals)] if parts else []
 
 
 def _transitions(transitions: Result, of: str) -> Table:

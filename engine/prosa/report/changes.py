@@ -12,10 +12,9 @@ from prosa.report.agreement import MOST_PLOTTED, agreement_blocks, figure_tiles
 from prosa.report.evaluation import alerts, describe_limits, evaluation_sections, subgroup_sections
 from prosa.report.methods import methods_section, name_inputs
 from prosa.report.page import Block, Page, Plot, Section
-from prosa.report.tables import Result, breakdown_table, glossary
+from prosa.report.tables import Result, glossary
 from prosa.report.wording import joined
 
-_OF_BY_VALUES = ("qwk", "exact", "r", "smd", "mean_change")
 _HEADLINE = ("qwk", "exact", "r", "smd", "mean_distance")
 _METHODS = (
     "Two sets of scores were compared on the rows that have both, leaving out any that a model of Prosa's "
@@ -43,8 +42,7 @@ def _sections(result: Result, scores: pl.DataFrame) -> list[Section]:
         figure_tiles({"figures": headline}),
     ]
     blocks += [*alerts(result["notes"]), change_tables.agreement_table(result)]
-    if parts[0]["by"] is not None:
-        blocks.append(breakdown_table(["part"], [([part["by"]], part) for part in parts], _OF_BY_VALUES))
+    blocks += change_tables.by_value_tables(result, "part", intervals=True)
     blocks.append(
         replace(glossary([result]), caption="Here the old scores stand in the place of the human's.")
     )

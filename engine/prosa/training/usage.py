@@ -8,7 +8,7 @@ import polars as pl
 
 from prosa.features import MIN_WRITERS
 from prosa.features.design import shared_ngrams
-from prosa.features.ngrams import Ngrams
+from prosa.features.ngrams import NO_NAMES, Ngrams
 from prosa.language.pack import Pack
 from prosa.model.usage import Usage, Vagueness, empty_words, read_words
 from prosa_kernels.hashing import empty_table
@@ -38,7 +38,6 @@ _ENDING_WORDS = 30
 _UNSEEN = 3  # Uses that are added to each count, so that a rare word has even odds.
 _ORDINARY_WORDS = 8000
 _LARGEST_BYTE = 127
-_NO_NAMES = pl.Series(dtype=pl.String)
 
 
 def _habits(batch: Batch) -> Array:
@@ -78,7 +77,7 @@ def list_words(batch: Batch, writers: Array, groups: Array) -> pl.DataFrame:
 def _word_counts(batch: Batch) -> Ngrams:
     tokens = batch.tokens
     return Ngrams(
-        count_rows(tokens.word_form, tokens.text_words, 1, batch.types), tokens.types.hash, _NO_NAMES
+        count_rows(tokens.word_form, tokens.text_words, 1, batch.types), tokens.types.hash, NO_NAMES
     )
 
 
@@ -88,7 +87,7 @@ def _run_counts(batch: Batch) -> Ngrams:
     numbers, firsts = number_keys(empty_table(len(runs)), 0, runs)
     counts = count_rows(numbers, batch.tokens.text_words, 1, len(firsts))
     kept = np.flatnonzero(count_users(counts, len(firsts), texts, texts)[0] >= MIN_WRITERS)
-    return Ngrams(take(counts, texts, renumbering(kept, len(firsts))), runs[firsts[kept]], _NO_NAMES)
+    return Ngrams(take(counts, texts, renumbering(kept, len(firsts))), runs[firsts[kept]], NO_NAMES)
 
 
 def _shared(counted: Ngrams, texts: pl.DataFrame, most: int) -> pl.DataFrame:
