@@ -70,13 +70,6 @@ def all_findings(batch: Batch) -> Findings:
     return Findings(*map(np.concatenate, zip(by_rule, learned, strict=True)))
 
 
-def error_kinds(batch: Batch) -> Array:
-    """For each token, as uint8, the kind of the error that begins there, or 0."""
-    found, errors = batch.shared(all_findings), np.zeros(len(batch.tokens.form), np.uint8)
-    errors[found.first] = found.kind
-    return errors
-
-
 @ERRORS.filled_by
 def _fill(batch: Batch, out: Array) -> None:
     found, tokens = batch.shared(all_findings), batch.tokens

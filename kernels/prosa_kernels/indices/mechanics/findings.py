@@ -15,7 +15,7 @@ from prosa_kernels.indices.mechanics.misspellings import misspelling_kinds
 from prosa_kernels.indices.mechanics.patterns import compiled_patterns, read_rules
 from prosa_kernels.indices.mechanics.surface import surface_marks, surface_spans, surface_suggestions
 from prosa_kernels.indices.mechanics.trees import SUBJECT_VERB, grammar_marks, verb_suggestions
-from prosa_kernels.jit import Array, frozen, kernel
+from prosa_kernels.jit import Array, kernel
 from prosa_kernels.model import shapes, tags
 from prosa_kernels.model.tokens import Tokens
 
@@ -130,13 +130,6 @@ def rule_findings(batch: Batch) -> Findings:
 def covered_tokens(batch: Batch) -> Array:
     """Every token of `rule_findings`."""
     return batch.shared(_settled)[1]
-
-
-def rule_errors(batch: Batch) -> Array:
-    """For each token, as uint8, the kind of the error that begins there, or 0."""
-    found, errors = rule_findings(batch), np.zeros(len(batch.tokens.form), np.uint8)
-    errors[found.first] = found.kind
-    return frozen(errors)
 
 
 def rule_suggestions(batch: Batch, marker: Marker, found: Findings) -> Array:
