@@ -9,7 +9,7 @@ from prosa.annotation.draft import Draft
 from prosa.annotation.segmenter import MARK, NO_MARK, Segmenter, Words, describe_words, load_segmenter
 from prosa.language.pack import Pack
 from prosa_kernels.annotate.lines import FULL_LINE
-from prosa_kernels.annotate.sentence_starts import start_odds
+from prosa_kernels.annotate.sentence_starts import choose_apart, start_odds
 from prosa_kernels.jit import Array
 from prosa_kernels.model import shapes
 from prosa_kernels.model.tokens import Tokens
@@ -152,14 +152,12 @@ class _Finder:
 
 def _peaks(odds: Array, offsets: Array) -> Array:
     """The likely starts in some passages, where of two that are close together the likelier is taken."""
-    is_likely, chosen = odds >= _LIKELY, set[int]()
+    is_likely, is_chosen = odds >= _LIKELY, np.zeros(len(odds), np.bool_)
     is_likely[offsets[:-1, None] + np.arange(_SHORTEST)] = False
     is_likely[offsets[1:, None] - np.arange(1, _SHORTEST)] = False
     likely = np.flatnonzero(is_likely)
-    for word in likely[np.argsort(-odds[likely], kind="stable")].tolist():
-        if chosen.isdisjoint(range(word - _SHORTEST + 1, word + _SHORTEST)):
-            chosen.add(word)
-    return np.array(sorted(chosen), np.int64)
+    choose_apart(likely[np.argsort(-odds[likely], kind="stable")], _SHORTEST, is_chosen)
+    return np.flatnonzero(is_chosen)
 
 
 def _merged(old: Array, added: Array) -> Array:

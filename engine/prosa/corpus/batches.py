@@ -42,7 +42,7 @@ def text_bytes(column: pl.Series) -> int:
 
 def row_sizes(batch: pl.DataFrame, row_bytes: int) -> pl.Series:
     """What each row counts for towards the size of a batch or a shard."""
-    return batch["text"].str.len_bytes().fill_null(0).cast(pl.Int64) + row_bytes
+    return batch.select(pl.col("text").str.len_bytes().fill_null(0).cast(pl.Int64) + row_bytes).to_series()
 
 
 def row_numbers(before: int, count: int) -> pl.Series:

@@ -54,6 +54,8 @@ class Units(NamedTuple):
 
 
 def _flags(states: Array) -> pl.Series:
+    if not states.any():
+        return pl.Series("flags", [""]).new_from_index(0, len(states))
     return pl.Series("flags", _FLAGS[states].tolist(), pl.String)
 
 

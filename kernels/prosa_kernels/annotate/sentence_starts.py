@@ -89,3 +89,13 @@ def start_odds(layers: Layers, rows: Array, offsets: Array, portion: int = 256) 
     products = np.zeros((len(values) + 2 * _FARTHEST, 3 * EMBEDDING), np.int32)
     _read(layers, frozen(rows), frozen(offsets), values, products, odds)
     return odds
+
+
+@kernel
+def choose_apart(words: Array, distance: int, is_chosen: Array) -> None:
+    """Choose each word in turn, unless a chosen one is nearer than `distance`."""
+    for word in words:
+        is_clear = True
+        for near in range(max(word - distance + 1, 0), min(word + distance, len(is_chosen))):
+            is_clear &= not is_chosen[near]
+        is_chosen[word] = is_clear

@@ -1,5 +1,6 @@
 """Undoes what a text went through on its way here: HTML, mojibake and a workbook's escapes."""
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -35,10 +36,9 @@ def repair_texts(texts: pl.Series) -> pl.Series:
     >>> repair_texts(pl.Series(["<p>Fish &amp; chips</p>"])).to_list()
     ['Fish & chips']
     """
-    suspects = texts.str.contains(_MAY_BE_MARKUP) | texts.str.contains(_MAY_BE_GARBLED)
-    if not suspects.any():
+    rows = _rows_with(texts, _MAY_BE_MARKUP, _MAY_BE_GARBLED)
+    if not len(rows):
         return texts
-    rows = suspects.arg_true()
     damaged = texts.gather(rows)
     for _ in range(_MOST_LAYERS):
         before = damaged
@@ -50,8 +50,18 @@ def repair_texts(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(rows, damaged)
 
 
+@functools.cache
+def _search(*signs: str) -> pl.Expr:
+    return pl.any_horizontal(pl.first().str.contains(sign) for sign in signs).arg_true()
+
+
+def _rows_with(texts: pl.Series, *signs: str) -> pl.Series:
+    """In one query, since Polars holds the GIL to prepare each."""
+    return texts.to_frame().select(_search(*signs)).to_series()
+
+
 def _mended(texts: pl.Series, sign: str, mend: Callable[[str], str]) -> pl.Series:
-    rows = texts.str.contains(sign).arg_true()
+    rows = _rows_with(texts, sign)
     return texts.clone().scatter(rows, list(map(mend, texts.gather(rows)))) if len(rows) else texts
 
 
