@@ -1,4 +1,4 @@
-"""The record that a dataset keeps of each run: one small file, which no later run has to read or list."""
+"""The record that a dataset keeps of each run: one small file, which later runs read only if they must."""
 
 import contextlib
 import json
