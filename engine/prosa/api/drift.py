@@ -100,7 +100,7 @@ class RunDrift:
         return self._drift
 
     def to_dict(self, summary: Summary) -> dict[str, Any]:
-        drift = self._judge(summary) | {"checked": self._is_checked}
+        drift: dict[str, Any] = self._judge(summary) | {"checked": self._is_checked}
         if (has_few := drift["texts"] < FEWEST_TEXTS) or not (drift["moved"] or self._gaps):
             return drift | {"not_compared": [f"A comparison takes {FEWEST_TEXTS} texts or more."] * has_few}
         from prosa.report.drift import describe_gap, describe_move
