@@ -27,8 +27,8 @@ _NGRAM_PENALTY = 0.7  # Times the mean squared length of a row.
 _WIDE_PENALTIES = (0.3, 1, 3, 10)  # Times the number of columns.
 _LANDMARKS = 1000
 _ROUNDS = 150
-#: Inner folds only weigh the member, so they take this many times fewer and larger steps.
-_HASTE = 2
+#: Inner folds only weigh the member, so from this many rows on they take half as many steps, twice as large.
+_HASTY_ROWS = 2000
 _MANY_ROWS = 20_000
 _BINNED_ROWS = 10_000  # Enough to place the edges of the bins.
 _JUDGE_PENALTY = 3.0
@@ -109,13 +109,14 @@ def _boosted_member(problem: Problem, columns: Array, fold_of: Array) -> _Member
         "enable_bundle": False,
         "is_enable_sparse": False,
     }
-    hasty = settings | {"learning_rate": _HASTE * settings["learning_rate"]}
+    haste = 2 if len(table) >= _HASTY_ROWS else 1
+    hasty = settings | {"learning_rate": haste * settings["learning_rate"]}
     held_out, trees = np.empty(responses.shape), []
     for output, values in enumerate(responses.T):
         binned = lightgbm.Dataset(table, np.ascontiguousarray(values), params=settings).construct()
         for fold in np.unique(fold_of):
             booster = lightgbm.train(
-                hasty, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS // _HASTE
+                hasty, binned.subset(np.flatnonzero(fold_of != fold).tolist()), _ROUNDS // haste
             )
             held_out[fold_of == fold, output] = booster.predict(table[fold_of == fold], num_threads=1)
         own = np.eye(responses.shape[1])[output]
