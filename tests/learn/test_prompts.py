@@ -2,7 +2,9 @@
 
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -235,3 +237,17 @@ def test_given_scores_have_a_scale_for_each_prompt(rated):
         "0 to 4 in steps of 1",
         "0 to 8 in steps of 2",
     ]
+
+
+def test_training_draws_a_writer_together_across_prompts():
+    """Two prompts with the same labels by the same writers are no more evidence than one of them."""
+    essays = pl.read_csv(Path(__file__).parents[2] / "data" / "samples" / "essays.csv")
+    twice = pl.concat(
+        [essays.with_columns(task=pl.lit("a")), essays.reverse().with_columns(task=pl.lit("b"))]
+    )
+    model = prosa.train(twice, "score", by="task", learner="ridge", features="linguistic", subgroup="school")
+    estimate, judged = model.trained.estimates[0], model.evaluation.results[0]
+    whole, part = (np.ptp(each["intervals"]["rmse"]) for each in (estimate, estimate["per_value"][0]))
+    assert whole > 0.88 * part
+    whole, part = (each["figures"]["rmse"] for each in (judged, judged["parts"][0]))
+    assert whole["high"] - whole["low"] > 0.88 * (part["high"] - part["low"])

@@ -19,6 +19,12 @@ def resampled_together(groups: Array, writers: Array) -> Array:
     return groups if len(np.unique(groups)) >= FEWEST_GROUPS else writers
 
 
+def if_spanning(groups: Array, sizes: Sequence[int]) -> Array | None:
+    """Return `groups` if one of them has rows in several of the consecutive parts that have these `sizes`."""
+    each = np.split(groups, np.cumsum(sizes)[:-1])
+    return groups if sum(len(np.unique(own)) for own in each) > len(np.unique(groups)) else None
+
+
 def resample(groups: Array, seed: int, resamples: int) -> Iterator[Array]:
     """Draw samples of whole groups. Each says how often it holds each row."""
     distinct, groups = np.unique(groups, return_inverse=True)
@@ -49,7 +55,11 @@ def bootstrap(
 
 
 def bootstrap_parts(
-    measures: Sequence[Callable[[Array], list[Figures]]], sizes: Sequence[int], groups: Array
+    measures: Sequence[Callable[[Array], list[Figures]]],
+    sizes: Sequence[int],
+    groups: Array,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
 ) -> list[list[Figures]]:
     """As `bootstrap`, for consecutive parts of the rows. They share samples, since a group may span them."""
     ends, lengths = np.cumsum(sizes)[:-1], [0] * len(measures)
@@ -59,7 +69,7 @@ def bootstrap_parts(
         lengths[:] = map(len, found)
         return [*itertools.chain(*found)]
 
-    measured = iter(bootstrap(of_samples, groups, 0))
+    measured = iter(bootstrap(of_samples, groups, seed, resamples))
     return [[*itertools.islice(measured, length)] for length in lengths]
 
 

@@ -1,5 +1,6 @@
 """The results of cross-validation: figures with their intervals, and out-of-fold predictions."""
 
+import functools
 import itertools
 import math
 from collections import Counter
@@ -14,6 +15,7 @@ from prosa.metrics import Figures, Paired, Use
 from prosa.model.score_columns import ScoreColumns, Scored, joined_schema
 from prosa.training.cross_validation import Outcome
 from prosa.training.examples import Examples
+from prosa.training.targets import groups_across
 from prosa.training.uncertainty import held_out_uncertainty
 from prosa_kernels.jit import Array
 
@@ -46,15 +48,25 @@ def measure(scale: Scale, truth: Array, prediction: Prediction, counts: Array | 
     return figures
 
 
-def _resampled(outcome: Outcome, resamples: int) -> Figures:
-    """Each figure's value and bootstrap values, averaged over the repeats."""
-    target, tested = outcome.target, outcome.target.tested
+def _of_repeats(outcome: Outcome, counts: Array) -> list[Figures]:
+    target = outcome.target
+    return [measure(target.scale, target.values[target.tested], each, counts) for each in outcome.predictions]
 
-    def of_repeats(counts: Array) -> list[Figures]:
-        return [measure(target.scale, target.values[tested], each, counts) for each in outcome.predictions]
 
-    together = metrics.resampled_together(target.groups[tested], target.writers[tested])
-    return _mean(metrics.bootstrap(of_repeats, together, outcome.candidate.seed, resamples))
+def _resampled(examples: Examples, outcomes: list[Outcome], resamples: int) -> list[Figures]:
+    """For each --by value, each figure's value and bootstrap values, averaged over the repeats."""
+    targets, seed = [outcome.target for outcome in outcomes], outcomes[0].candidate.seed
+    measures = [functools.partial(_of_repeats, outcome) for outcome in outcomes]
+    if (shared := groups_across(examples, targets)) is not None:
+        sizes = [len(target.tested) for target in targets]
+        return [*map(_mean, metrics.bootstrap_parts(measures, sizes, shared, seed, resamples))]
+    together = (
+        metrics.resampled_together(own.groups[own.tested], own.writers[own.tested]) for own in targets
+    )
+    return [
+        _mean(metrics.bootstrap(each, groups, seed, resamples))
+        for each, groups in zip(measures, together, strict=True)
+    ]
 
 
 def _values(figures: Figures) -> dict[str, Any]:
@@ -122,7 +134,7 @@ def estimate(examples: Examples, outcomes: list[Outcome]) -> dict[str, Any]:
     """The result of one label and candidate, ready for JSON. --by values weigh by their rows."""
     size = sum(outcome.target.folds.size for outcome in outcomes)
     resamples = int(np.clip(_MOST_RESAMPLED_ROWS // size, 100, metrics.RESAMPLES))
-    parts = [_resampled(outcome, resamples) for outcome in outcomes]
+    parts = _resampled(examples, outcomes, resamples)
     result: dict[str, Any] = {"label": outcomes[0].target.label.name, **outcomes[0].candidate.describe()}
     if outcomes[0].target.by is None:
         return metrics.defined(result | _with_intervals(parts[0]) | _details(examples, outcomes[0]))

@@ -12,6 +12,7 @@ from prosa.labels.cells import among, places, read_keys
 from prosa.labels.groups import link, numbered, split_by, title_of
 from prosa.labels.reading import Labels, LabelSpec, infer_scale
 from prosa.labels.scale import Scale
+from prosa.metrics.resampling import if_spanning, resampled_together
 from prosa.training.examples import Examples
 from prosa_kernels.jit import Array
 
@@ -34,6 +35,8 @@ class Target:
     writers: Array  # Rows with one id, one text or near-copies of one share a number.
     groups: Array  # So do rows with one --group value.
     near_copies: int  # The rows that have a near-copy among the others, besides any exact one.
+    #: For every example, the numbers of its id and of its --group value, which hold across --by values.
+    keys: tuple[Array, Array]
     #: (repeats, rows): each row's fold, TRAINING or UNUSED. It is empty until `assign_folds` has run.
     folds: Array = field(default_factory=lambda: np.empty((0, 0), np.int64))
     splits: Array | None = None  # Under --split, the name of each row's part.
@@ -92,11 +95,21 @@ def find_targets(
             identities, families = examples.identities[rows], examples.copies.families[rows]
             writers = link(ids[rows], identities, families)
             groups, copied = link(writers, given[rows]), _count_near_copies(identities, families)
-            targets.append(Target(own, by, scale, rows, on_scale, writers, groups, copied))
+            targets.append(Target(own, by, scale, rows, on_scale, writers, groups, copied, (ids, given)))
             _log.info(f"{title}: {scale}; {_grouping(targets[-1], group)}")
         if not any(target.label.name == spec.name for target in targets):
             raise InputError(f"no row has a text, a '{spec.name}' and a '{examples.columns.by}'")
     return targets
+
+
+def groups_across(examples: Examples, targets: list[Target]) -> Array | None:
+    """The groups in which the tested rows of one label are resampled, if any spans several --by values."""
+    if len(targets) < 2:
+        return None
+    each, (ids, given) = [target.rows[target.tested] for target in targets], targets[0].keys
+    rows = np.concatenate(each)
+    writers = link(ids[rows], examples.identities[rows], examples.copies.families[rows])
+    return if_spanning(resampled_together(link(writers, given[rows]), writers), [*map(len, each)])
 
 
 def _count_near_copies(identities: Array, families: Array) -> int:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 def out_of_fold(training: "Training", questions: list[Question], subgroups: Sequence[str]) -> Evaluation:
     """From the first repeat of the cross-validation, or from the test rows of a split."""
     from prosa.training.estimates import group_outcomes
+    from prosa.training.targets import groups_across
     from prosa.training.uncertainty import held_out_uncertainty
 
     examples, labels = training.examples, []
@@ -54,7 +55,8 @@ def out_of_fold(training: "Training", questions: list[Question], subgroups: Sequ
             "unlabelled": len(examples.frame) - labelled,
             "not_scored": labelled - used,
         }
-        labels.append(RatedLabel(parts, left_out))
+        shared = groups_across(examples, [outcome.target for outcome in group])
+        labels.append(RatedLabel(parts, left_out, shared))
     known = Rows(examples.frame, examples.words, examples.flags)
     return evaluate_labels(labels, known, subgroups, out_of_fold=True)
 

@@ -17,6 +17,7 @@ from prosa.labels.cells import places, read_keys
 from prosa.labels.groups import link, numbered
 from prosa.labels.scale import Scale
 from prosa.metrics import resampled_together
+from prosa.metrics.resampling import if_spanning
 from prosa.model.score_columns import Scored
 from prosa_kernels.jit import Array
 
@@ -101,8 +102,7 @@ def rate(scores: Scores, ratings: Ratings, writers: Writers, seen: Array) -> Rat
     shared = None
     if len(parts) > 1:
         groups = writers.resampled(np.concatenate([rated.rows for rated in parts]))
-        each = np.split(groups, np.cumsum([len(rated.rows) for rated in parts])[:-1])
-        shared = groups if sum(len(np.unique(own)) for own in each) > len(np.unique(groups)) else None
+        shared = if_spanning(groups, [len(rated.rows) for rated in parts])
     return RatedLabel(parts, left_out, shared)
 
 
