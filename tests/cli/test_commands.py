@@ -161,7 +161,7 @@ def test_a_dataset_refuses_another_model(command, model, table, samples, tmp_pat
     prosa.train(samples / "essays.csv", label="score", **options).save(other := tmp_path / "other.prosa")
     assert command("score", model, table, "-o", f"{tmp_path}/scores/").status == 0
     refused = command("score", other, table, "-o", f"{tmp_path}/scores/")
-    assert refused.status == 2 and "(model)" in refused.err
+    assert refused.status == 2 and "other settings (model," in refused.err
 
 
 def test_withheld_rows_keep_their_flags_and_lose_their_scores(model, samples):

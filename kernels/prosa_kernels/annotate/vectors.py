@@ -73,13 +73,18 @@ def _reduce(builder: Any, operation: str, vector: Any) -> Any:
 def _multiply_block(builder: Any, inputs: Any, weights: Any, count: int) -> Any:
     """LANES int32 outputs from `count` int16 inputs, and weights laid out as [run of inputs][lane][RUN]."""
     size = 2 * LANES  # weights in one multiplication: those of a few lanes
-    parts = [ir.Constant(ir.VectorType(_INT, LANES), None)] * (RUN * LANES // size)
-    for first in range(0, count, RUN):
-        run = load(builder, builder.gep(inputs, [_INT(first)]), _SHORT, RUN)
+    zero = ir.Constant(ir.VectorType(_INT, LANES), None)
+    totals = [cgutils.alloca_once_value(builder, zero) for _ in range(RUN * LANES // size)]
+    # Written out in full, the loop would need more registers than AVX2 has.
+    with cgutils.for_range(builder, cgutils.intp_t(count // RUN)) as loop:
+        first = builder.mul(loop.index, loop.index.type(RUN))
+        run = load(builder, builder.gep(inputs, [first]), _SHORT, RUN)
         repeated = _pick(builder, run, [*range(RUN)] * (size // RUN))
-        for part, total in enumerate(parts):
-            row = load(builder, builder.gep(weights, [_INT(first * LANES + part * size)]), _SHORT, size)
-            parts[part] = builder.add(total, _multiply_pairs(builder, repeated, row))
+        rows = builder.gep(weights, [builder.mul(first, first.type(LANES))])
+        for part, total in enumerate(totals):
+            row = load(builder, builder.gep(rows, [_INT(part * size)]), _SHORT, size)
+            builder.store(builder.add(builder.load(total), _multiply_pairs(builder, repeated, row)), total)
+    parts = [builder.load(total) for total in totals]
     while len(parts) > 1:
         parts = [_add_neighbours(builder, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
     return parts[0]
