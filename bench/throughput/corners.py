@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import polars as pl
 
 import prosa
 from bench.tables import print_table
-from bench.throughput.workbench import Timing, Workbench, count_words, regroup, time_call
+from bench.throughput.workbench import Timing, Workbench, count_words, regroup, time_call, time_process
 from prosa.sklearn import Indices
 
 _PROFILES = {"biber": "en", "cohmetrix": "en", "l2sca": "en", "taaco": "en", "nilcmetrix": "pt"}
@@ -194,5 +195,9 @@ def start(bench: Workbench) -> None:
         "The very first `prosa score`, which compiles": bench.prosa(*score, **cache),
         "The second": bench.prosa(*score, **cache),
     }
+    every_core = ("taskset", "--cpu-list", f"0-{os.cpu_count() - 1}", sys.executable, "-m", "prosa", *score)
+    timings[f"The very first, on {os.cpu_count()} cores"] = time_process(
+        *every_core, "--workers", os.cpu_count(), PROSA_CACHE_DIR=str(bench.folder / "other-cache")
+    )
     rows = ((name, f"{timing.seconds:.2f}", f"{timing.megabytes:,.0f}") for name, timing in timings.items())
     print_table("Starting", ("Command", "Seconds", "MB"), rows)

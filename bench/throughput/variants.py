@@ -1,6 +1,8 @@
-"""Prosa beside an earlier release, and beside itself on a simpler processor. The two sides take turns."""
+"""Prosa beside an earlier release, and beside itself on a simpler processor. The sides take turns."""
 
-from collections.abc import Callable, Iterator
+import functools
+import itertools
+from collections.abc import Callable
 
 import polars as pl
 
@@ -9,12 +11,12 @@ from bench.tables import print_table
 from bench.throughput.workbench import Timing, Workbench, count_words
 
 _AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
-_TURNS = 3
+_TURNS = 5
 
 
-def _speeds(texts: pl.Series, first: Callable[[], Timing], second: Callable[[], Timing]) -> list[float]:
+def _speeds(texts: pl.Series, *runs: Callable[[], Timing]) -> list[float]:
     """The median words a second of each."""
-    turns = [(first().seconds, second().seconds) for _ in range(_TURNS)]
+    turns = [[run().seconds for run in runs] for _ in range(_TURNS)]
     return [count_words(texts) / sorted(seconds)[_TURNS // 2] for seconds in zip(*turns, strict=True)]
 
 
@@ -40,18 +42,33 @@ def release(bench: Workbench) -> None:
         print_table("`extract` beside an earlier release, whole process", header, rows)
 
 
-def _avx2_rows(bench: Workbench) -> Iterator[tuple[str, ...]]:
-    texts = bench.texts("en", words=bench.words)
-    options = ("--workers", 1, "-o", bench.folder / "out.parquet")
-    for command in (("extract",), ("score", bench.default_model())):
-        bench.prosa(*command, bench.save(texts[:300]), *options, **_AVX2)  # compiles
-        whole = (*command, bench.save(texts), *options)
-        narrow, own = _speeds(
-            texts, lambda whole=whole: bench.prosa(*whole, **_AVX2), lambda whole=whole: bench.prosa(*whole)
-        )
-        yield f"`{command[0]}`", f"{narrow:,.0f}", f"{own:,.0f}", f"{narrow / own:.0%}"
-
-
 def avx2(bench: Workbench) -> None:
-    header = ("Work", "Words/s with AVX2", "With all that the processor has", "Share")
-    print_table("Kernels compiled for AVX2 only, English, whole process", header, _avx2_rows(bench))
+    texts, options = (
+        bench.texts("en", words=bench.words),
+        ("--workers", 1, "-o", bench.folder / "out.parquet"),
+    )
+    cases = list(itertools.product(({}, _AVX2), (("extract",), ("score", bench.default_model()))))
+    for variables, command in cases:
+        bench.prosa(*command, bench.save(texts[:300]), *options, **variables)  # compiles
+    file = bench.save(texts)
+    runs = (
+        functools.partial(bench.prosa, *command, file, *options, **variables) for variables, command in cases
+    )
+    extract, score, narrow_extract, narrow_score = _speeds(texts, *runs)
+    rows = [
+        (
+            "`extract`, words/s",
+            f"{extract:,.0f}",
+            f"{narrow_extract:,.0f}",
+            f"{narrow_extract / extract:.0%}",
+        ),
+        ("`score`, words/s", f"{score:,.0f}", f"{narrow_score:,.0f}", f"{narrow_score / score:.0%}"),
+        (
+            "`score` as a share of `extract`",
+            f"{score / extract:.0%}",
+            f"{narrow_score / narrow_extract:.0%}",
+            "",
+        ),
+    ]
+    header = ("English, whole process", "All of the processor", "AVX2 only", "Share")
+    print_table("Kernels compiled for AVX2 only", header, rows)
